@@ -1,0 +1,112 @@
+// Package action is the one vocabulary of things to do on a surface. A
+// chooser's pick, a plan's step and an entry of jev_actions are all an Action.
+package action
+
+import "errors"
+
+// Kind is an action's type.
+type Kind string
+
+// The kinds of action.
+const (
+	Click       Kind = "click"
+	DoubleClick Kind = "double_click"
+	Move        Kind = "move" // with a target, this hovers over it
+	Scroll      Kind = "scroll"
+	Type        Kind = "type"
+	Select      Kind = "select"
+	Keypress    Kind = "keypress"
+	Drag        Kind = "drag"
+	Wait        Kind = "wait"
+	Navigate    Kind = "navigate"
+	Back        Kind = "back"
+	Forward     Kind = "forward"
+	Reload      Kind = "reload"
+	Screenshot  Kind = "screenshot"
+	Dialog      Kind = "dialog"
+	Tab         Kind = "tab"
+	Viewport    Kind = "viewport"
+	Upload      Kind = "upload"
+)
+
+// Action is one thing to do, in the form that callers write and plans store.
+//
+// Code resolves names before a surface sees an action: there Target and To are
+// ids from the surface's last observation, Text has its placeholders filled,
+// and Within and Check are not used.
+type Action struct {
+	Type Kind `json:"type"`
+	// Target is an id, a control's name, a role, or visible text. It replaces
+	// X and Y. For a scroll it is a pane, or something in the pane or to be
+	// brought into view.
+	Target string `json:"target,omitempty"`
+	// Within is text from the target's row, card or section.
+	Within string `json:"within,omitempty"`
+	// Text is what to type (empty clears the field), the caption to select, a
+	// prompt's answer, or an upload's content.
+	Text *string `json:"text,omitempty"`
+	// Submit presses Enter after typing.
+	Submit bool     `json:"submit,omitempty"`
+	X      *float64 `json:"x,omitempty"`
+	Y      *float64 `json:"y,omitempty"`
+	// Button is "left" (the default), "right" or "wheel".
+	Button string `json:"button,omitempty"`
+	// Keys is one chord for a keypress, which focuses Target first if there is
+	// one, and the modifiers to hold for a click or drag.
+	Keys []string `json:"keys,omitempty"`
+	// DeltaX and DeltaY are a scroll's distance in CSS pixels.
+	DeltaX *float64 `json:"deltaX,omitempty"`
+	DeltaY *float64 `json:"deltaY,omitempty"`
+	// To is the target that a drag ends on; Path is its [x, y] points instead.
+	To   string      `json:"to,omitempty"`
+	Path [][]float64 `json:"path,omitempty"`
+	// MS is how long to wait. With Check it is the longest wait.
+	MS *int `json:"ms,omitempty"`
+	// Check makes a wait last until the check passes.
+	Check string `json:"check,omitempty"`
+	URL   string `json:"url,omitempty"`
+	// Accept answers a dialog.
+	Accept *bool `json:"accept,omitempty"`
+	// Index is the tab to switch to or, for a select, the position of the
+	// option among the control's options. Both count from 0.
+	Index  *int `json:"index,omitempty"`
+	Width  int  `json:"width,omitempty"`
+	Height int  `json:"height,omitempty"`
+	// Name is an upload's file name, and Base64 its content if Text is not.
+	Name   string `json:"name,omitempty"`
+	Base64 string `json:"base64,omitempty"`
+
+	// Phrase is set by code when Target is a passage's id: the words to aim at.
+	Phrase string `json:"-"`
+	// Origin is set by code when Text holds a secret. The surface types only
+	// if the frame that takes the keys has an origin that it admits.
+	Origin func(origin string) bool `json:"-"`
+}
+
+// Outcome is what a surface can say about an action that it carried out.
+type Outcome struct {
+	// Notes are short facts for the caller and the chooser: the field kept only
+	// part of the text, nothing scrolled, the page was still busy.
+	Notes []string
+	// Password reports that the text went into a password field.
+	Password bool
+}
+
+// A surface's error wraps one of these where it applies. After the first three
+// no input was sent. After any other error the action may have taken effect.
+var (
+	// ErrStale means that the target is gone or is no longer what was observed.
+	ErrStale = errors.New("stale target")
+	// ErrRefused means that the action cannot be done: the target is covered or
+	// disabled, the value does not fit, a dialog is open.
+	ErrRefused = errors.New("refused")
+	// ErrBlocked means that an address is outside the allowed origins.
+	ErrBlocked = errors.New("blocked")
+	// ErrNavigation means that a page could not be loaded, or kept being
+	// replaced while it was read.
+	ErrNavigation = errors.New("navigation failed")
+	// ErrTimeout means that the surface did not answer in time.
+	ErrTimeout = errors.New("timed out")
+	// ErrLost means that the page, the browser or the application is gone.
+	ErrLost = errors.New("lost")
+)

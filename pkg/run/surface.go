@@ -1,0 +1,28 @@
+package run
+
+import (
+	"context"
+
+	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+)
+
+// Surface is what a run drives: a browser session, a native window, or your
+// own. A run calls one method at a time.
+//
+// A surface that also has the method
+//
+//	Matches(ctx context.Context, selector string) (bool, error)
+//
+// supports selector checks, and one that has
+//
+//	Screenshot(ctx context.Context) (png []byte, err error)
+//
+// gets pictures in its trace. Screenshot may be called beside the other methods.
+type Surface interface {
+	// Observe reads the whole surface as it is now.
+	Observe(ctx context.Context) (*observe.Observation, error)
+	// Act does a once, and returns when the work that it caused has settled.
+	// A wait with no duration lasts until the surface changes, or about a second.
+	Act(ctx context.Context, a action.Action) (action.Outcome, error)
+}
