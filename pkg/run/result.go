@@ -1,0 +1,111 @@
+package run
+
+import (
+	"time"
+
+	"github.com/jev-mcp/jev-mcp/pkg/policy"
+	"github.com/jev-mcp/jev-mcp/pkg/verify"
+)
+
+// Status says why a run stopped.
+type Status string
+
+// The statuses.
+const (
+	Verified        Status = "verified"         // every check passed
+	DoneUnverified  Status = "done_unverified"  // said to be done, with no check
+	CheckFailed     Status = "check_failed"     // said to be done, though a check fails
+	NeedsDecision   Status = "needs_decision"   // only the caller can answer
+	NeedsReview     Status = "needs_review"     // a consequential action, REVIEW, or a human check
+	Uncertain       Status = "uncertain"        // the pick was not sure enough
+	Blocked         Status = "blocked"          // no way forward, circles, or a forbidden address
+	Paused          Status = "paused"           // the call's time ran out
+	StepLimit       Status = "step_limit"       // MaxSteps actions were taken
+	EvaluationLimit Status = "evaluation_limit" // twice as many decisions were
+	Interrupted     Status = "interrupted"      // see Failure
+	DryRun          Status = "dry_run"          // stopped before the first action, as asked
+)
+
+// Result is a run's account of itself when it stops. All its text is redacted,
+// and its counts span the whole run.
+type Result struct {
+	Status Status
+	// Stopped is the command line's word for it: reached, done, stuck,
+	// escalate, no_progress, blocked, budget, error or dry_run.
+	Stopped string
+	Message string
+	Failure *Failure
+	// Resumable reports that [Run.Resume] can continue the run, and Approvable
+	// that it can do so with Approve.
+	Resumable, Approvable bool
+	// Question is what the caller can answer, where there is something.
+	Question *Prompt
+
+	// Executed counts actions, and Decisions the questions that were put.
+	Executed, Decisions int
+	// Elapsed leaves out the time that the run stood stopped.
+	Elapsed time.Duration
+	// Steps has a record for each action that was attempted or executed.
+	Steps  []Step
+	Checks []verify.Result
+	// Page is nil if the surface was never read.
+	Page *Page
+	// Notes are short facts since the last stop: a new tab, a page still busy.
+	Notes []string
+	// InitialScreenshot and FinalScreenshot are paths, or empty.
+	InitialScreenshot, FinalScreenshot string
+
+	// Replay is the task that does again what was really done, by names and
+	// never by ids. Secrets and typed passwords stand in it as {{NAME}}.
+	Replay Task
+}
+
+// Failure says what interrupted a run.
+type Failure struct {
+	// Stage is observation, evaluation, text_helper, action or
+	// post_action_observation.
+	Stage string `json:"stage"`
+	// Category is cancelled, rate_limited, overloaded, navigation_context,
+	// timeout, document_not_ready or unexpected_error.
+	Category string `json:"category"`
+	Detail   string `json:"detail"`
+}
+
+// Prompt is a question in the short form that a caller reads: at most 30
+// options and 5,000 bytes. It has no options when it asks for a field's text.
+type Prompt struct {
+	Prompt  string          `json:"prompt"`
+	Options []policy.Option `json:"options"`
+}
+
+// Step is one record of a run's progress. A pick gives a decision record, and
+// an action an attempted and then an executed one.
+type Step struct {
+	Step      int    `json:"step"`
+	Operation string `json:"operation"`
+	// Target is the name of what was acted on.
+	Target             string   `json:"target,omitempty"`
+	Probability        *float64 `json:"probability,omitempty"`
+	ProviderConfidence *float64 `json:"providerConfidence,omitempty"`
+	// Status is decision, attempted, executed, stale or refused.
+	Status string `json:"status"`
+	// LatencyMS is the time that the decision took.
+	LatencyMS int64  `json:"latencyMs"`
+	Reason    string `json:"reason,omitempty"`
+}
+
+// Page is the evidence of where a run or batch ended.
+type Page struct {
+	URL   string `json:"url"`
+	Title string `json:"title"`
+	// Targets and Offscreen count the controls in and out of view.
+	Targets   int  `json:"targets"`
+	Offscreen int  `json:"offscreen"`
+	Scrolled  bool `json:"scrolled"`
+	// Text is what is in view, up to 6,000 bytes.
+	Text string `json:"text"`
+	// Elsewhere holds a few off-screen passages that match the goal or a check.
+	Elsewhere []string `json:"elsewhere,omitempty"`
+	// Dialog describes the native dialog that holds the page, if one does.
+	Dialog string `json:"dialog,omitempty"`
+}

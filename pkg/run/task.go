@@ -1,0 +1,92 @@
+// Package run is the loop: code observes, a chooser picks one of the options
+// that code built, code acts, code verifies.
+//
+// [Do] runs a task to its end. Beneath it a [Run] is a pulled state machine:
+// [Run.Advance] yields a question or a result, and answering the question lets
+// it advance again. [Batch] carries out written actions with the same executor.
+package run
+
+import (
+	"time"
+
+	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/verify"
+)
+
+// Task is what a run is to do. It needs a goal or a plan.
+type Task struct {
+	Goal string
+	// URL is opened first. If it is empty, the run starts where the surface is.
+	URL string
+	// Checks must all pass for the run to be verified.
+	Checks []verify.Check
+	// Values are named texts that a chooser may pick to type, and that
+	// {{name}} in a step's text stands for.
+	Values map[string]string
+	// Plan is run first, to its end.
+	Plan []action.Action
+}
+
+// Secret is a text that is typed by name and never shown.
+type Secret struct {
+	Name, Value string
+	// Allows reports whether the secret may be typed into a frame of an origin.
+	// If it is nil, the secret is typed nowhere.
+	Allows func(origin string) bool
+}
+
+// Redactor hides secrets and typed passwords in text.
+type Redactor interface {
+	Add(name, value string)
+	String(s string) string
+}
+
+// Options says how to run. The zero value is ready to use.
+type Options struct {
+	// MaxSteps limits the chooser's actions; decisions are limited to twice as
+	// many. The default is 20.
+	MaxSteps int
+	// MaxOptions limits the options in one question, as does a chooser that is
+	// policy.Capped. The default is 255.
+	MaxOptions int
+	// MinProbability stops the run as uncertain when the probability of a pick
+	// is lower or unknown. Zero turns it off.
+	MinProbability float64
+	// ConfidenceFloor does so when the confidence in an action is known and lower.
+	ConfidenceFloor float64
+	// WorkBudget limits the run's time, not counting the time that it stands
+	// stopped. The default is 100 s; a negative one is no limit.
+	WorkBudget time.Duration
+	// DecisionTimeout limits one call of a chooser or writer. Zero is no limit.
+	DecisionTimeout time.Duration
+
+	// NoReview lifts the guard that stops before a consequential pick.
+	NoReview bool
+	// NoTyping keeps a chooser from typing. Written steps still type.
+	NoTyping bool
+	// DryRun stops before the first action, the opening of Task.URL aside.
+	DryRun bool
+	// PlanOnly ends the run where it would otherwise ask a question.
+	PlanOnly bool
+	// AllowFiles admits file-contains checks, which read local files.
+	AllowFiles bool
+	// ExtraLines are added to the state that a chooser is shown.
+	ExtraLines []string
+
+	Secrets []Secret
+	// Redactor learns the secrets and every typed password. Share one between
+	// the runs on a surface, so that a later run hides an earlier one's password.
+	Redactor Redactor
+	// Memory carries a goal's last actions from one run to the next.
+	Memory *Memory
+
+	// NoVerbatimState keeps what the chooser was shown out of the trace.
+	NoVerbatimState bool
+	// SaveScreenshot stores a picture and returns its path. The labels are
+	// "jev-initial", "jev-final" and "step-N". If it is nil, none is taken.
+	SaveScreenshot func(label string, png []byte) (path string, err error)
+	// StepScreenshots also takes a picture at every step, for a report.
+	StepScreenshots bool
+	// OnStep is called with every step record as it is made.
+	OnStep func(Step)
+}

@@ -1,0 +1,119 @@
+// Package verify holds the checks that decide, in code, whether a run reached
+// its goal.
+package verify
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// Kind is the part of a check's spec before the colon.
+type Kind string
+
+// The kinds of check.
+const (
+	URLContains  Kind = "url-contains"
+	URLRegex     Kind = "url-regex"
+	TextContains Kind = "text-contains"
+	TextAbsent   Kind = "text-absent"
+	Selector     Kind = "selector"
+	Field        Kind = "field"
+	FileContains Kind = "file-contains"
+)
+
+// Check is a parsed postcondition.
+type Check struct {
+	spec  string
+	kind  Kind
+	value string
+	// subject is a field's name or a file's path.
+	subject string
+	pattern *regexp.Regexp
+	// flaw is why the check can never pass.
+	flaw string
+}
+
+// Result is the outcome of one check.
+type Result struct {
+	Spec   string `json:"spec"`
+	Passed bool   `json:"passed"`
+	Detail string `json:"detail"`
+}
+
+// String returns the spec as it was written.
+func (c Check) String() string { return c.spec }
+
+// Kind returns the check's kind.
+func (c Check) Kind() Kind { return c.kind }
+
+// Value returns what the check looks for.
+func (c Check) Value() string { return c.value }
+
+// Parse reads specs such as "text-contains:Saved", and refuses any that could
+// never pass.
+func Parse(specs ...string) ([]Check, error) {
+	checks, err := ParseLenient(specs...)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range checks {
+		if c.flaw != "" {
+			return nil, fmt.Errorf("check %.200q: %s", c.spec, c.flaw)
+		}
+	}
+	return checks, nil
+}
+
+// ParseLenient is Parse, except that an unknown kind or a missing value makes a
+// check that fails and says why. A bad regular expression is still an error.
+func ParseLenient(specs ...string) ([]Check, error) {
+	checks := make([]Check, len(specs))
+	for i, spec := range specs {
+		var err error
+		if checks[i], err = parse(spec); err != nil {
+			return nil, fmt.Errorf("check %.200q: %w", spec, err)
+		}
+	}
+	return checks, nil
+}
+
+func parse(spec string) (Check, error) {
+	kind, value, _ := strings.Cut(spec, ":")
+	c := Check{spec: spec, kind: Kind(strings.ToLower(strings.TrimSpace(kind))), value: value}
+	switch c.kind {
+	case URLContains, TextContains, TextAbsent, Selector:
+	case URLRegex:
+		var err error
+		if c.pattern, err = regexp.Compile(value); err != nil {
+			return c, errors.New(err.Error() + " (the syntax is Go's: no lookarounds or backreferences)")
+		}
+	case Field:
+		name, want, found := strings.Cut(value, "=")
+		if c.subject, c.value = strings.TrimSpace(name), want; !found || c.subject == "" {
+			c.flaw = "write it as field:NAME=VALUE"
+		}
+	case FileContains:
+		path, want, _ := strings.Cut(value, "::")
+		if c.subject, c.value = strings.TrimSpace(path), want; c.subject == "" {
+			c.flaw = "write it as file-contains:PATH::TEXT"
+		}
+	default:
+		c.flaw = "unknown kind; use url-contains:, url-regex:, text-contains:, text-absent:, selector: or field:NAME=VALUE"
+	}
+	if c.flaw == "" && strings.TrimSpace(value) == "" {
+		c.flaw = "empty value after the colon"
+	}
+	return c, nil
+}
+
+// Passed reports whether there are results and all of them passed.
+func Passed(results []Result) bool {
+	for _, r := range results {
+		if !r.Passed {
+			return false
+		}
+	}
+	return len(results) > 0
+}
