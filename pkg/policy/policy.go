@@ -15,6 +15,12 @@ type Capped interface {
 	MaxOptions() int
 }
 
+// Warmer is a Chooser that can connect to its server ahead of a question.
+type Warmer interface {
+	// Warm starts connecting and returns without waiting. It sends no question.
+	Warm(ctx context.Context)
+}
+
 // Writer writes the text for a field. Empty text means that it does not know.
 type Writer interface {
 	Write(ctx context.Context, q TextQuestion) (string, error)
@@ -55,6 +61,30 @@ const (
 	Review  = "REVIEW"
 )
 
+// The stop options of a free-standing decision. In a question that offers
+// them, ids such as [Done] have no special meaning.
+const (
+	ReservedDone  = "__done__"
+	ReservedStuck = "__stuck__"
+)
+
+// typeText starts the id of an option that types into a field.
+const typeText = "TYPE_TEXT:"
+
+func find(options []Option, id string) (Option, bool) {
+	for _, o := range options {
+		if o.ID == id {
+			return o, true
+		}
+	}
+	return Option{}, false
+}
+
+func (q Question) freeStanding() bool {
+	_, ok := find(q.Options, ReservedStuck)
+	return ok
+}
+
 // Answer is a chooser's reply. A nil number is unknown, not zero.
 type Answer struct {
 	// Choice is the id of the option picked.
@@ -66,6 +96,8 @@ type Answer struct {
 	Probabilities map[string]float64
 	// Value is the id picked among Question.Values, if any.
 	Value string
+	// ValueProbability is the chance that the chooser gives Value.
+	ValueProbability *float64
 	// Text is the text for a TYPE_TEXT pick, if the chooser wrote it at once.
 	Text *string
 	// Done is the chance that the goal is already met.
@@ -78,10 +110,20 @@ type Answer struct {
 	CostUSD      *float64
 }
 
+// Certainty is the answer's confidence or, if it has none, its probability.
+func (a Answer) Certainty() *float64 {
+	if a.Confidence != nil {
+		return a.Confidence
+	}
+	return a.Probability
+}
+
 // TextQuestion asks what to type into one field.
 type TextQuestion struct {
 	Goal string
 	// Field describes the field as its option did.
 	Field string
 	State string
+	// Values are the texts that the caller supplied, as in a Question.
+	Values []Option
 }

@@ -1,0 +1,99 @@
+package fakemodel
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// Chat starts a chat-completions server. It takes Key or, like a local server,
+// no key, and refuses the named request fields as OpenAI's reasoning models do.
+// answer may be called concurrently.
+func Chat(answer func(Request) Reply, refuses ...string) *Server {
+	return start("/v1", "/chat/completions", chat{refuses}, answer)
+}
+
+type chat struct{ refuses []string }
+
+var chatFields = []string{
+	"model", "messages", "response_format", "logprobs", "top_logprobs", "temperature",
+	"reasoning_effort", "max_tokens", "max_completion_tokens",
+}
+
+type chatRequest struct {
+	Model    string
+	Messages []struct{ Role, Content string }
+	Logprobs bool
+}
+
+func (c chat) read(header http.Header, body []byte) (Request, Reply) {
+	if auth := header.Get("Authorization"); auth != "" && auth != "Bearer "+Key {
+		// OpenAI's message quotes the key.
+		return Request{}, Reply{Status: http.StatusUnauthorized, Body: chatError("Incorrect API key provided: "+strings.TrimPrefix(auth, "Bearer "), nil)}
+	}
+	var wire chatRequest
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(body, &fields) != nil || json.Unmarshal(body, &wire) != nil || wire.Model == "" || len(wire.Messages) == 0 {
+		return Request{}, Reply{Status: http.StatusBadRequest}
+	}
+	for field := range fields {
+		if !slices.Contains(chatFields, field) || slices.Contains(c.refuses, field) {
+			message := fmt.Sprintf("Unsupported parameter: '%s' is not supported with this model.", field)
+			return Request{}, Reply{Status: http.StatusBadRequest, Body: chatError(message, field)}
+		}
+	}
+	r := Request{Model: wire.Model}
+	for _, m := range wire.Messages {
+		if m.Role == "system" {
+			r.Instructions = m.Content
+		} else {
+			r.State = m.Content
+		}
+	}
+	r.Options = PromptOptions(r.State)
+	return r, Reply{}
+}
+
+// PromptOptions reads the options out of the user message of a chat prompt.
+func PromptOptions(prompt string) (options []Option) {
+	_, list, _ := strings.Cut(prompt, "\nOPTIONS:\n")
+	for line := range strings.Lines(list) {
+		id, label, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
+		options = append(options, Option{id, label})
+	}
+	return options
+}
+
+func (chat) answer(r Request, reply Reply) any {
+	key, value, tail := "choice", reply.Choice, ""
+	if len(r.Options) == 0 {
+		key, value = "text", reply.Text
+	} else if reply.Value != "" {
+		tail = fmt.Sprintf(`,"value":%q`, reply.Value)
+	}
+	quoted, _ := json.Marshal(value) // a string always encodes
+	pieces := []string{`{"` + key + `":"`, string(quoted[1 : len(quoted)-1]), `"` + tail + `}`}
+	choice := map[string]any{
+		"index": 0, "finish_reason": "stop", "logprobs": nil,
+		"message": map[string]any{"role": "assistant", "content": strings.Join(pieces, "")},
+	}
+	if wire := (chatRequest{}); json.Unmarshal(r.Body, &wire) == nil && wire.Logprobs {
+		var tokens []any
+		for i, logprob := range []float64{-0.01, math.Log(reply.Probability), -0.01} {
+			tokens = append(tokens, map[string]any{"token": pieces[i], "logprob": logprob})
+		}
+		choice["logprobs"] = map[string]any{"content": tokens}
+	}
+	usage := map[string]int{"prompt_tokens": len(r.Body) / 4, "completion_tokens": 10}
+	return map[string]any{"object": "chat.completion", "model": r.Model, "choices": []any{choice}, "usage": usage}
+}
+
+func (chat) errorBody(status int) string { return chatError(http.StatusText(status), nil) }
+
+func chatError(message string, param any) string {
+	body, _ := json.Marshal(map[string]any{"error": map[string]any{"message": message, "type": "invalid_request_error", "param": param, "code": nil}})
+	return string(body)
+}

@@ -1,0 +1,225 @@
+package policy
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+	"unicode"
+)
+
+const (
+	maxReplyBytes = 8 << 20
+	connectLimit  = 15 * time.Second
+	idleLimit     = 90 * time.Second
+)
+
+// endpoint is one route of a model's server, on kept-alive connections.
+type endpoint struct {
+	url  string
+	host string
+	key  string
+	// keyName is the variable that usually holds the key, for messages.
+	keyName  string
+	timeout  time.Duration
+	client   *http.Client
+	lastUsed atomic.Int64
+}
+
+// newEndpoint joins base and route; base may already end in any leading part of
+// the route. Only the default server is known to need a key.
+func newEndpoint(base, defaultBase, route, key, keyName string, timeout time.Duration) (*endpoint, error) {
+	if base = strings.TrimSpace(base); base == "" {
+		base = defaultBase
+	}
+	u, err := url.Parse(base)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, fmt.Errorf("the base URL must be an http or https address, such as %s", defaultBase)
+	}
+	key = strings.TrimSpace(key)
+	if key == "" && strings.Contains(defaultBase+"/", "//"+u.Host+"/") {
+		return nil, fmt.Errorf("%s needs an API key: set %s", u.Host, keyName)
+	}
+	if strings.ContainsFunc(key, unicode.IsControl) {
+		return nil, fmt.Errorf("the API key holds a line break or control character; check %s", keyName)
+	}
+	path := strings.TrimRight(u.Path, "/")
+	for part := route; part != ""; part = part[:strings.LastIndex(part, "/")] {
+		if trimmed, found := strings.CutSuffix(path, part); found {
+			path = trimmed
+			break
+		}
+	}
+	u.Path = path + route
+	return &endpoint{
+		url: u.String(), host: u.Host, key: key, keyName: keyName, timeout: timeout,
+		client: &http.Client{
+			// A redirect would send the page to a server that nobody chose.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+			Transport: &http.Transport{
+				Proxy:               http.ProxyFromEnvironment,
+				DialContext:         (&net.Dialer{Timeout: connectLimit}).DialContext,
+				TLSHandshakeTimeout: connectLimit,
+				IdleConnTimeout:     idleLimit,
+				MaxIdleConnsPerHost: 16,
+				ForceAttemptHTTP2:   true,
+			},
+		},
+	}, nil
+}
+
+// warm opens a connection, proxy and TLS included, without using it. net/http
+// finishes a dial whose request was cancelled, and keeps the connection.
+func (e *endpoint) warm(ctx context.Context) {
+	now := time.Now().UnixNano()
+	if now-e.lastUsed.Load() < int64(idleLimit) {
+		return
+	}
+	e.lastUsed.Store(now)
+	ctx, cancel := context.WithTimeout(ctx, connectLimit)
+	defer cancel()
+	abandoned := make(chan struct{})
+	defer close(abandoned)
+	abandon := func() { cancel(); <-abandoned }
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		DNSStart:     func(httptrace.DNSStartInfo) { abandon() },
+		ConnectStart: func(string, string) { abandon() },
+	})
+	req, err := http.NewRequestWithContext(ctx, http.MethodHead, e.url, nil)
+	if err != nil {
+		return
+	}
+	if resp, err := e.client.Do(req); err == nil {
+		_ = resp.Body.Close()
+	}
+}
+
+// post sends request and decodes the answer into reply. Its errors are *Error.
+func (e *endpoint) post(ctx context.Context, request, reply any) error {
+	ctx, cancel := context.WithTimeout(ctx, e.timeout)
+	defer cancel()
+	defer func() { e.lastUsed.Store(time.Now().UnixNano()) }()
+	began := time.Now()
+	resp, body, err := e.exchange(ctx, request)
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled):
+		return &Error{Detail: "the request to " + e.host + " was cancelled", cause: ctx.Err()}
+	case err != nil && ctx.Err() != nil:
+		waited := time.Since(began).Round(100 * time.Millisecond)
+		return &Error{Detail: fmt.Sprintf("%s timed out: no answer in %s", e.host, waited), cause: ctx.Err()}
+	case err != nil:
+		if u, ok := errors.AsType[*url.Error](err); ok {
+			err = u.Err // without the address, which may hold a credential
+		}
+		return &Error{Detail: fmt.Sprintf("no answer from %s: %s", e.host, cut(e.scrub(err.Error()), 240))}
+	case len(body) > maxReplyBytes:
+		return &Error{Status: resp.StatusCode, Detail: fmt.Sprintf("%s sent a reply of over %d MiB", e.host, maxReplyBytes>>20)}
+	case resp.StatusCode != http.StatusOK:
+		return e.refusal(resp.StatusCode, resp.Header, body)
+	}
+	// A gateway can put its upstream's failure in a 200.
+	var wrapped struct{ Error any }
+	if json.Unmarshal(body, &wrapped) == nil && wrapped.Error != nil {
+		status := resp.StatusCode
+		if fields, ok := wrapped.Error.(map[string]any); ok {
+			if code, ok := fields["code"].(float64); ok && code >= 400 && code < 600 {
+				status = int(code)
+			}
+		}
+		return e.refusal(status, resp.Header, body)
+	}
+	if err := json.NewDecoder(bytes.NewReader(body)).Decode(reply); err != nil {
+		return &Error{Status: resp.StatusCode, Detail: e.host + " sent a reply that is not this API's JSON; check the base URL"}
+	}
+	return nil
+}
+
+func (e *endpoint) exchange(ctx context.Context, request any) (*head, []byte, error) {
+	payload, err := encode(request)
+	if err != nil {
+		return nil, nil, err
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url, bytes.NewReader(payload))
+	if err != nil {
+		return nil, nil, err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("User-Agent", "jev-mcp")
+	if e.key != "" {
+		req.Header.Set("Authorization", "Bearer "+e.key)
+	}
+	// A question has no side effect. This entry is not sent; it lets net/http
+	// redial when the server has dropped a kept-alive connection.
+	req.Header["Idempotency-Key"] = nil
+	resp, err := e.client.Do(req)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = resp.Body.Close() }()
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes+1))
+	return &head{resp.StatusCode, resp.Header}, body, err
+}
+
+// head is an HTTP response without its body.
+type head struct {
+	StatusCode int
+	Header     http.Header
+}
+
+// scrub makes text from the server safe to show: one line, without the key.
+func (e *endpoint) scrub(s string) string {
+	return oneLine(e.withoutKey(s))
+}
+
+func (e *endpoint) withoutKey(s string) string {
+	// Local servers take placeholders such as "x", which hide nothing.
+	if len(e.key) < 4 {
+		return s
+	}
+	return strings.ReplaceAll(s, e.key, "[key]")
+}
+
+// encode is json.Marshal without the six-byte escapes for <, > and &.
+func encode(v any) ([]byte, error) {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	err := enc.Encode(v)
+	return bytes.TrimSpace(buf.Bytes()), err
+}
+
+// count returns v if it is a token count, and otherwise nil.
+func count(v any) *int {
+	if n, ok := v.(float64); ok && n >= 0 && n <= math.MaxInt32 {
+		return new(int(n))
+	}
+	return nil
+}
+
+// cost prices an answer in US dollars, from prices per million tokens. It is
+// nil if no count has a price.
+func cost(a Answer, inputPrice, outputPrice *float64) *float64 {
+	var total *float64
+	add := func(tokens *int, price *float64) {
+		if tokens == nil || price == nil {
+			return
+		}
+		if total == nil {
+			total = new(0.0)
+		}
+		*total = math.Round((*total+float64(*tokens)**price/1e6)*1e10) / 1e10
+	}
+	add(a.InputTokens, inputPrice)
+	add(a.OutputTokens, outputPrice)
+	return total
+}

@@ -1,0 +1,203 @@
+package policy
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	systemOneBase       = "https://api.typesafe.ai"
+	systemOneMaxOptions = 255
+	// questionBytes is the 32k tokens allowed for the state plus one question,
+	// at the 1.84 bytes a token measured for dense JSON.
+	questionBytes = 58_000
+	// minLabelBytes is the length under which no description is shortened.
+	minLabelBytes = 120
+	// noValue lets the model say that none of the values belongs in the field.
+	noValue = "NONE_OF_THESE"
+)
+
+// SystemOneConfig describes a System One server. Zero fields take defaults.
+type SystemOneConfig struct {
+	// BaseURL may end in /v1. The default is https://api.typesafe.ai.
+	BaseURL string
+	// APIKey is required by the default server.
+	APIKey string
+	// Model defaults to "jev-latest".
+	Model string
+	// MaxOptions is the most that the server takes in one choice: 255 by default.
+	MaxOptions int
+	// InputPrice is in US dollars per million input tokens: 0.042 by default.
+	InputPrice *float64
+	// Timeout bounds one decision: 30 s by default.
+	Timeout time.Duration
+}
+
+// SystemOne is a Chooser that asks TypeSafe's Jev, or another server with its
+// API. It never retries a refusal, and is safe for concurrent use.
+type SystemOne struct {
+	config   SystemOneConfig
+	endpoint *endpoint
+}
+
+// NewSystemOne checks c and returns its chooser. It does not connect.
+func NewSystemOne(c SystemOneConfig) (*SystemOne, error) {
+	c.Model = cmp.Or(c.Model, "jev-latest")
+	c.InputPrice = cmp.Or(c.InputPrice, new(0.042))
+	if c.MaxOptions <= 0 || c.MaxOptions > systemOneMaxOptions {
+		c.MaxOptions = systemOneMaxOptions
+	}
+	e, err := newEndpoint(c.BaseURL, systemOneBase, "/v1/systemone", c.APIKey, "TYPESAFE_API_KEY", cmp.Or(c.Timeout, 30*time.Second))
+	if err != nil {
+		return nil, err
+	}
+	return &SystemOne{config: c, endpoint: e}, nil
+}
+
+// Model is the name that requests carry. An Answer has the version that answered.
+func (s *SystemOne) Model() string { return s.config.Model }
+
+// MaxOptions implements Capped.
+func (s *SystemOne) MaxOptions() int { return s.config.MaxOptions }
+
+// Warm implements Warmer.
+func (s *SystemOne) Warm(ctx context.Context) { s.endpoint.warm(ctx) }
+
+// Close drops the connections that are not in use.
+func (s *SystemOne) Close() { s.endpoint.client.CloseIdleConnections() }
+
+// Choose asks q, and in the same request its side questions "value" and "done".
+func (s *SystemOne) Choose(ctx context.Context, q Question) (Answer, error) {
+	a := Answer{Provider: "jev", Model: s.config.Model}
+	if len(q.Options) > s.config.MaxOptions {
+		return a, fmt.Errorf("the question has %d options, stop options included, and %s takes at most %d",
+			len(q.Options), s.endpoint.host, s.config.MaxOptions)
+	}
+	q.ID = cmp.Or(q.ID, "action")
+	// Numbers are read as any, so that a doubtful one is only unknown.
+	var reply struct {
+		Model   string
+		Answers map[string]struct {
+			Type, Choice                    string
+			Confidence, Probabilities, Noul any
+		}
+		Usage map[string]any
+	}
+	request := map[string]any{"model": s.config.Model, "state": q.State, "questions": s.questions(q)}
+	if err := s.endpoint.post(ctx, request, &reply); err != nil {
+		return a, err
+	}
+	a.Model = cmp.Or(cut(s.endpoint.scrub(reply.Model), 100), a.Model)
+	a.InputTokens, a.OutputTokens = count(reply.Usage["input_tokens"]), count(reply.Usage["output_tokens"])
+	a.CostUSD = cost(a, s.config.InputPrice, nil)
+	if billed, ok := reply.Usage["cost"].(float64); ok && billed >= 0 {
+		a.CostUSD = &billed
+	}
+
+	main := reply.Answers[q.ID]
+	if main.Type == "refusal" {
+		return a, &Error{Status: 200, Detail: s.endpoint.host + " declined to answer the question"}
+	}
+	a.Choice, a.Confidence = main.Choice, chance(main.Confidence)
+	if _, ok := find(q.Options, a.Choice); !ok {
+		a.Choice = s.endpoint.withoutKey(a.Choice)
+	}
+	a.Probabilities = chances(main.Probabilities, q.Options)
+	if p, ok := a.Probabilities[a.Choice]; ok {
+		a.Probability = &p
+	}
+	if value, ok := find(q.Values, reply.Answers["value"].Choice); ok {
+		a.Value = value.ID
+		if p, ok := chances(reply.Answers["value"].Probabilities, q.Values)[value.ID]; ok {
+			a.ValueProbability = &p
+		}
+	}
+	if q.AskDone {
+		a.Done = chance(reply.Answers["done"].Noul)
+	}
+	return a, nil
+}
+
+// chances keeps the sound probabilities of offered options.
+func chances(v any, options []Option) map[string]float64 {
+	given, _ := v.(map[string]any)
+	kept := map[string]float64{}
+	for _, o := range options {
+		if p := chance(given[o.ID]); p != nil {
+			kept[o.ID] = *p
+		}
+	}
+	return kept
+}
+
+type wireQuestion struct {
+	Type         string   `json:"type"`
+	Instructions string   `json:"instructions"`
+	Criteria     criteria `json:"criteria"`
+}
+
+// questions puts the goal in every question, because they cannot see one
+// another, and keeps it out of the state, which the page writes.
+func (s *SystemOne) questions(q Question) map[string]wireQuestion {
+	ask := func(kind, instructions string, options []Option) wireQuestion {
+		instructions = strings.TrimSpace("Goal: " + q.Goal + "\n" + instructions)
+		return wireQuestion{kind, instructions, fit(options, questionBytes-len(q.State)-len(instructions))}
+	}
+	all := map[string]wireQuestion{}
+	if len(q.Values) > 0 {
+		values := slices.Clone(q.Values[:min(len(q.Values), s.config.MaxOptions-1)])
+		if _, taken := find(values, noValue); !taken {
+			values = append(values, Option{ID: noValue, Label: "None of these belongs in that field"})
+		}
+		all["value"] = ask("choice", "Which text belongs in the next field that the goal needs filled?", values)
+	}
+	if q.AskDone {
+		all["done"] = ask("noul", "Does the state show that the whole goal has been met?", []Option{
+			{ID: "true", Label: "The result itself is on the page"},
+			{ID: "false", Label: "A step remains, or the result is only linked to"},
+		})
+	}
+	all[q.ID] = ask("choice", q.Instructions, q.Options)
+	return all
+}
+
+// fit shortens the longest descriptions until the options take at most room
+// bytes, or none is longer than minLabelBytes.
+func fit(options []Option, room int) criteria {
+	size := func(limit int) (total int) {
+		for _, o := range options {
+			total += len(o.ID) + min(len(o.Label), limit) + len(`"":"",`)
+		}
+		return total
+	}
+	limit := questionBytes
+	for limit > minLabelBytes && size(limit) > room {
+		limit = max(minLabelBytes, limit*9/10)
+	}
+	fitted := slices.Clone(options)
+	for i := range fitted {
+		fitted[i].Label = cut(fitted[i].Label, limit)
+	}
+	return fitted
+}
+
+// criteria is a JSON object in the order given. Jev leans toward the first
+// option, and a Go map would sort BLOCKED to the front.
+type criteria []Option
+
+func (c criteria) MarshalJSON() ([]byte, error) {
+	out := []byte{'{'}
+	for i, o := range c {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		id, _ := encode(o.ID) // a string always encodes
+		label, _ := encode(o.Label)
+		out = fmt.Appendf(out, "%s:%s", id, label)
+	}
+	return append(out, '}'), nil
+}
