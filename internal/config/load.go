@@ -1,0 +1,148 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jev-mcp/jev-mcp/internal/input"
+	"github.com/jev-mcp/jev-mcp/internal/origin"
+	"github.com/jev-mcp/jev-mcp/internal/userdir"
+)
+
+// Load reads the settings afresh. flagPath is the --config flag, or empty. An
+// error names the file or variable, the key and the cause; the settings that
+// come with it are the defaults.
+func Load(flagPath string, getenv func(string) string) (s Settings, warnings []string, err error) {
+	s = Defaults()
+	if s.Path, warnings = locate(flagPath, getenv); s.Path != "" {
+		unknown, err := s.readFile()
+		if err != nil {
+			return Defaults(), warnings, fmt.Errorf("settings: %w", err)
+		}
+		for _, key := range unknown {
+			warnings = append(warnings, fmt.Sprintf("%s: unknown key %q is ignored", s.Path, key))
+		}
+	}
+	if err := s.readEnvironment(getenv); err != nil {
+		return Defaults(), warnings, fmt.Errorf("settings: %w", err)
+	}
+	s.normalize()
+	return s, warnings, nil
+}
+
+// DefaultPath returns where the settings file belongs.
+func DefaultPath() string {
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		dir = filepath.Join(userdir.Home(), ".config")
+	}
+	return filepath.Join(dir, "jev-mcp", "config.json")
+}
+
+func defaultOutputDir() string { return filepath.Join(userdir.Cache(), "jev-mcp") }
+
+// locate returns the file to read, if any.
+func locate(flagPath string, getenv func(string) string) (path string, warnings []string) {
+	if flagPath != "" {
+		return expandHome(flagPath), nil
+	}
+	for _, name := range []string{"JEV_MCP_CONFIG", "PI_JEV_BROWSER_CONFIG"} {
+		switch path := expandHome(strings.TrimSpace(getenv(name))); {
+		case path == "":
+		case missing(path):
+			return "", []string{fmt.Sprintf("%s names %s, which does not exist; the defaults apply", name, path)}
+		default:
+			return path, nil
+		}
+	}
+	for _, path := range []string{DefaultPath(), filepath.Join(userdir.Home(), ".pi", "agent", "pi-jev-browser.config.json")} {
+		if !missing(path) {
+			return path, nil
+		}
+	}
+	return "", nil
+}
+
+func missing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+func (s *Settings) readFile() (unknown []string, err error) {
+	value, err := input.ReadFile(s.Path)
+	if err != nil {
+		return nil, err
+	}
+	if value == nil {
+		return nil, fmt.Errorf("%s: must be an object, not null", s.Path)
+	}
+	if unknown, err = input.DecodeExact(value, s); err == nil {
+		err = s.checkOrigins()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Path, err)
+	}
+	return unknown, nil
+}
+
+func (s *Settings) checkOrigins() error {
+	lists := map[string][]string{
+		"allowedOrigins":          s.AllowedOrigins,
+		"resourceOrigins":         s.ResourceOrigins,
+		"browser.insecureOrigins": s.Browser.InsecureOrigins,
+	}
+	for name, secret := range s.Secrets {
+		lists["secrets["+name+"].origins"] = secret.Origins
+	}
+	for _, key := range slices.Sorted(maps.Keys(lists)) {
+		if _, err := origin.Parse(lists[key]); err != nil {
+			return fmt.Errorf("%s: %w", key, err)
+		}
+	}
+	return nil
+}
+
+// normalize clamps numbers, and gives blank texts their defaults.
+func (s *Settings) normalize() {
+	s.Viewport.Width = min(max(s.Viewport.Width, 640), 2560)
+	s.Viewport.Height = min(max(s.Viewport.Height, 480), 1600)
+	s.Stream.IntervalMS = min(max(s.Stream.IntervalMS, 250), 10_000)
+	s.CallBudgetMS = min(max(s.CallBudgetMS, 100), 3_600_000)
+	if s.TypeSafe.MaxOptions != 0 {
+		s.TypeSafe.MaxOptions = min(max(s.TypeSafe.MaxOptions, 8), 255)
+	}
+	if s.TypeSafe.Price != nil {
+		s.TypeSafe.Price = new(max(*s.TypeSafe.Price, 0))
+	}
+
+	for _, text := range []*string{&s.TypeSafe.APIKey, &s.TypeSafe.Model, &s.OpenAI.APIKey, &s.OpenAI.Model, &s.OutputDir} {
+		*text = strings.TrimSpace(*text)
+	}
+	if s.TypeSafe.Model == "" {
+		s.TypeSafe.Model = Defaults().TypeSafe.Model
+	}
+	if s.OutputDir == "" {
+		s.OutputDir = defaultOutputDir()
+	}
+	for _, path := range []*string{&s.OutputDir, &s.Browser.Path, &s.Browser.StorageState} {
+		*path = expandHome(*path)
+	}
+	// Results name files in it to callers that have another working folder.
+	if abs, err := filepath.Abs(s.OutputDir); err == nil {
+		s.OutputDir = abs
+	}
+}
+
+func expandHome(path string) string {
+	rest, ok := strings.CutPrefix(path, "~")
+	if !ok || rest != "" && !os.IsPathSeparator(rest[0]) {
+		return path
+	}
+	return filepath.Join(userdir.Home(), rest)
+}

@@ -1,0 +1,28 @@
+package config
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/jev-mcp/jev-mcp/internal/browserfind"
+	"github.com/jev-mcp/jev-mcp/internal/download"
+	"github.com/jev-mcp/jev-mcp/internal/origin"
+	"github.com/jev-mcp/jev-mcp/pkg/run"
+)
+
+// RunSecrets returns the secrets whose variables are set, in order of name.
+func (s *Settings) RunSecrets() []run.Secret {
+	var secrets []run.Secret
+	for _, name := range slices.Sorted(maps.Keys(s.Secrets)) {
+		secret := s.Secrets[name]
+		if origins, err := origin.Parse(secret.Origins); err == nil && secret.Value != "" {
+			secrets = append(secrets, run.Secret{Name: name, Value: secret.Value, Allows: origins.Allows})
+		}
+	}
+	return secrets
+}
+
+// BrowserRequest says which browser to find or download.
+func (s *Settings) BrowserRequest() browserfind.Request {
+	return browserfind.Request{Path: s.Browser.Path, Windowed: !s.Headless, Download: download.Options(s.Browser.Download)}
+}

@@ -1,0 +1,129 @@
+// Package taskfile reads and writes task files. A saved plan is a task file
+// whose tasks have a plan.
+package taskfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jev-mcp/jev-mcp/internal/input"
+	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/run"
+)
+
+// Version is the version of the format that Save writes.
+const Version = 1
+
+// File is a flow: tasks that run one after another on one page.
+type File struct {
+	Version int    `json:"version"`
+	Start   string `json:"start,omitempty"`
+	// Hosts are where the flow may go. Each covers its subdomains.
+	Hosts []string `json:"hosts,omitempty" validate:"dive,notblank"`
+	Tasks []Task   `json:"tasks" validate:"required,min=1,dive"`
+}
+
+// Task is one goal. It needs a goal or a plan.
+type Task struct {
+	Goal   string   `json:"goal"`
+	Verify []string `json:"verify"`
+	// Steps limits the chooser's steps, if it is set.
+	Steps  *int              `json:"steps,omitempty"`
+	Values map[string]string `json:"values,omitempty"`
+	Plan   []action.Action   `json:"plan,omitempty"`
+}
+
+// Load reads a task file, or a bare list of tasks. Its errors and warnings name
+// the file and the place.
+func Load(path string) (f *File, warnings []string, err error) {
+	value, err := input.ReadFile(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if list, ok := value.([]any); ok {
+		value = map[string]any{"tasks": list}
+	}
+	f = new(File)
+	unknown, err := input.Decode(value, f)
+	if f.Version > Version {
+		return nil, nil, fmt.Errorf("%s: version %d needs a newer jev-mcp", path, f.Version)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	for _, key := range unknown {
+		// Without a misspelt "within", a step could act on another control.
+		if strings.Contains(key, ".plan[") {
+			return nil, nil, fmt.Errorf("%s: %s: unknown key", path, key)
+		}
+		warnings = append(warnings, fmt.Sprintf("%s: unknown key %q is ignored", path, key))
+	}
+	for i, t := range f.Tasks {
+		if strings.TrimSpace(t.Goal) == "" && len(t.Plan) == 0 {
+			return nil, warnings, fmt.Errorf("%s: tasks[%d].goal: is required, unless there is a plan", path, i)
+		}
+	}
+	return f, warnings, nil
+}
+
+// FromRun returns the stored form of a run's replay.
+func FromRun(t run.Task) Task {
+	task := Task{Goal: t.Goal, Verify: []string{}, Values: t.Values, Plan: t.Plan}
+	for _, check := range t.Checks {
+		task.Verify = append(task.Verify, check.String())
+	}
+	return task
+}
+
+// Hosts returns the hosts of some addresses, each once. That of a file is "file".
+func Hosts(addresses ...string) []string {
+	var hosts []string
+	for _, address := range addresses {
+		u, err := url.Parse(address)
+		if err != nil {
+			continue
+		}
+		host := strings.ToLower(u.Hostname())
+		if u.Scheme == "file" {
+			host = "file"
+		}
+		if host != "" && !slices.Contains(hosts, host) {
+			hosts = append(hosts, host)
+		}
+	}
+	return hosts
+}
+
+// Save writes f, private to the user. It replaces a file at path in one step,
+// so a failure leaves that file whole.
+func Save(path string, f File) error {
+	f.Version = Version
+	var text bytes.Buffer
+	enc := json.NewEncoder(&text)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	if err := enc.Encode(f); err != nil {
+		return err
+	}
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	tmp, err := os.CreateTemp(dir, ".plan-*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(tmp.Name()) }()
+	_, err = tmp.Write(text.Bytes())
+	if err := errors.Join(err, tmp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(tmp.Name(), path)
+}

@@ -1,0 +1,197 @@
+// Package trace records runs as JSON Lines, reads them back, and renders them
+// as one self-contained HTML page. The server and the command line write the
+// same format, which extends that of jev-browser-pilot.
+package trace
+
+// Version is the version of the format that a Writer writes.
+const Version = 1
+
+// Record is one line of a trace: a *Step, *Act, *Blocked, *Verified or *Episode.
+type Record interface {
+	header() *Header
+	kind() string
+}
+
+// Header is on every record. A Writer fills it in.
+type Header struct {
+	Kind    string `json:"kind,omitempty"`
+	Version int    `json:"version,omitempty"`
+	// Time is local, in whole seconds, with no zone.
+	Time string `json:"ts,omitempty"`
+}
+
+func (h *Header) header() *Header { return h }
+
+// Move is what a decision and the action that follows it have in common.
+type Move struct {
+	// Step counts from 1 within a run.
+	Step int `json:"step"`
+	// Operation is CLICK, TYPE_TEXT, DONE, REOBSERVE and so on.
+	Operation string `json:"operation,omitempty"`
+	// Target describes the control, as in `link "Library Reference"`.
+	Target             string   `json:"target,omitempty"`
+	Probability        *float64 `json:"probability,omitempty"`
+	ProviderConfidence *float64 `json:"providerConfidence,omitempty"`
+	// Status is "decision" in a Step. In an Act it is "attempted" before the
+	// input is sent, then "executed", or "stale" or "failed" with a Reason.
+	Status string `json:"status,omitempty"`
+	// LatencyMS is how long the decision or the action took.
+	LatencyMS int64  `json:"latencyMs"`
+	Reason    string `json:"reason,omitempty"`
+	// Screenshot is the path of a picture: before a Step, after an Act.
+	Screenshot string `json:"screenshot,omitempty"`
+}
+
+// Step is one question and its answer. It is written before the action.
+type Step struct {
+	Header
+	Move
+	// Index repeats Move.Step. A Writer fills it in.
+	Index int    `json:"index"`
+	Goal  string `json:"goal"`
+	URL   string `json:"url"`
+	Title string `json:"title"`
+	// Candidates were offered, out of MatchedTotal on the page.
+	Candidates   int  `json:"candidates"`
+	MatchedTotal int  `json:"matched_total"`
+	Truncated    bool `json:"truncated"`
+	// Action and Verified are null on a line of their own, as nothing has been
+	// done yet. A Writer fills them in for Episode.StepsDetail.
+	Action     *string   `json:"action"`
+	Verified   *bool     `json:"verified"`
+	NoProgress bool      `json:"no_progress"`
+	Decision   *Decision `json:"decision,omitempty"`
+	// State and Options are what the chooser was shown.
+	State   string   `json:"state,omitempty"`
+	Options []Option `json:"options,omitempty"`
+	Note    string   `json:"note,omitempty"`
+}
+
+// Option is one answer that was on offer.
+type Option struct {
+	ID    string `json:"id"`
+	Label string `json:"label"`
+}
+
+// Decision is a chooser's answer. A nil field is unknown, not zero.
+type Decision struct {
+	// Outcome is "act", "done", "stuck", "escalate" or "error".
+	Outcome       string             `json:"outcome"`
+	Pick          *string            `json:"pick"`
+	Label         *string            `json:"label"`
+	Confidence    *float64           `json:"confidence"`
+	LatencyMS     int64              `json:"latency_ms"`
+	Provider      string             `json:"provider"`
+	Model         *string            `json:"model"`
+	InputTokens   *int               `json:"input_tokens"`
+	OutputTokens  *int               `json:"output_tokens"`
+	CostUSD       *float64           `json:"cost_usd"`
+	Reason        string             `json:"reason"`
+	Error         string             `json:"error,omitempty"`
+	Probabilities map[string]float64 `json:"probabilities,omitempty"`
+}
+
+// Act is one action, picked by a chooser or named by a plan. Its kind is "act"
+// once it was executed, and "attempt" with any other status.
+type Act struct {
+	Header
+	Move
+	// Clicked repeats Move.Target. A Writer fills it in.
+	Clicked string `json:"clicked"`
+	// OptionID is the chooser's pick. It is empty for a plan's step.
+	OptionID string `json:"option_id"`
+	// Tag is the control's role.
+	Tag string `json:"tag"`
+	// Navigation is "settled", "no_change" or "timeout".
+	Navigation string `json:"navigation,omitempty"`
+	// URL is the address after the action.
+	URL    string `json:"url"`
+	Engine string `json:"engine,omitempty"`
+	// Note says what the action changed.
+	Note string `json:"note,omitempty"`
+}
+
+// Blocked is a navigation off the allowed origins.
+type Blocked struct {
+	Header
+	Step    int      `json:"step"`
+	URL     string   `json:"url"`
+	Allowed []string `json:"allowed"`
+}
+
+// Verified says that the checks passed before a decision was needed.
+type Verified struct {
+	Header
+	Step int    `json:"step"`
+	URL  string `json:"url"`
+}
+
+// Episode is the result of a run. It follows the run's other records.
+type Episode struct {
+	Header
+	// Type is "result". A Writer fills it in.
+	Type     string `json:"type,omitempty"`
+	Goal     string `json:"goal"`
+	StartURL string `json:"start_url"`
+	// Reached reports that every check passed, and that there was one.
+	Reached bool `json:"reached"`
+	// Stopped is the command line's word for Status.
+	Stopped string   `json:"stopped"`
+	Status  string   `json:"status,omitempty"`
+	Message string   `json:"message,omitempty"`
+	Failure *Failure `json:"failure,omitempty"`
+	// Steps counts plan steps and chooser steps. Decisions counts questions.
+	Steps             int     `json:"steps"`
+	Decisions         int     `json:"decisions"`
+	FinalURL          string  `json:"final_url"`
+	ElapsedMS         int64   `json:"elapsedMs"`
+	Checks            []Check `json:"checks"`
+	InitialScreenshot string  `json:"initialScreenshot,omitempty"`
+	FinalScreenshot   string  `json:"finalScreenshot,omitempty"`
+
+	// A Writer works out the rest from the run's steps.
+	Provider        string  `json:"provider"`
+	Model           *string `json:"model"`
+	MedianLatencyMS *int64  `json:"median_latency_ms"`
+	MinLatencyMS    *int64  `json:"min_latency_ms"`
+	MaxLatencyMS    *int64  `json:"max_latency_ms"`
+	InputTokens     int     `json:"input_tokens"`
+	OutputTokens    int     `json:"output_tokens"`
+	CostUSD         float64 `json:"cost_usd"`
+	StepsDetail     []Step  `json:"steps_detail,omitzero"`
+}
+
+// Check is the result of one postcondition.
+type Check struct {
+	Spec   string `json:"spec"`
+	Passed bool   `json:"passed"`
+	Detail string `json:"detail"`
+}
+
+// Failure says why a run was interrupted.
+type Failure struct {
+	Stage    string `json:"stage"`
+	Category string `json:"category"`
+	Detail   string `json:"detail"`
+}
+
+const (
+	kindStep     = "step"
+	kindAct      = "act"
+	kindAttempt  = "attempt"
+	kindBlocked  = "blocked"
+	kindVerified = "verified_before_decision"
+	kindEpisode  = "episode"
+)
+
+func (*Step) kind() string     { return kindStep }
+func (*Blocked) kind() string  { return kindBlocked }
+func (*Verified) kind() string { return kindVerified }
+func (*Episode) kind() string  { return kindEpisode }
+
+func (a *Act) kind() string {
+	if a.Status == "" || a.Status == "executed" {
+		return kindAct
+	}
+	return kindAttempt
+}
