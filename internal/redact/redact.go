@@ -1,0 +1,108 @@
+// Package redact replaces secrets in text with their names.
+//
+// Browsers and servers disagree on which characters to escape, so a secret is
+// matched one character at a time, each in any of its spellings: plain, URL,
+// JSON or HTML, or one of those inside another.
+package redact
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unicode/utf8"
+)
+
+const (
+	// A value shorter than this is replaced only as a whole word, or it would
+	// riddle every page.
+	minInsideWord = 4
+	// From this length a value is also replaced in upper and lower case, as a
+	// style sheet may show it. A shorter one could be an ordinary word.
+	minAnyCase = 10
+)
+
+// Redactor knows a set of secrets. It is safe for concurrent use, and a nil
+// Redactor knows none.
+type Redactor struct {
+	adding sync.Mutex
+	known  atomic.Pointer[table]
+}
+
+// table is not changed once it is published.
+type table struct {
+	secrets []secret
+	// starts marks the bytes at which a secret or a placeholder can begin.
+	starts [256]bool
+}
+
+// New returns a Redactor that knows no secret yet.
+func New() *Redactor { return &Redactor{} }
+
+// Add makes String replace value with {{name}}. Space around the value is not
+// part of it. A value that is already known keeps its first name.
+func (r *Redactor) Add(name, value string) {
+	value = strings.TrimSpace(value)
+	if r == nil || value == "" {
+		return
+	}
+	r.adding.Lock()
+	defer r.adding.Unlock()
+	var t table
+	if old := r.known.Load(); old != nil {
+		t = table{slices.Clone(old.secrets), old.starts}
+	}
+	values := []string{value}
+	if utf8.RuneCountInString(value) >= minAnyCase {
+		values = append(values, strings.ToUpper(value), strings.ToLower(value))
+	}
+	for _, v := range values {
+		if !slices.ContainsFunc(t.secrets, func(s secret) bool { return s.value == v }) {
+			t.secrets = append(t.secrets, newSecret("{{"+name+"}}", v))
+			for _, b := range []byte(v[:1] + escapeStarts + "{") {
+				t.starts[b] = true
+			}
+		}
+	}
+	r.known.Store(&t)
+}
+
+// String returns s with every secret replaced. Call it before cutting text to
+// length, since half a secret is not recognised. Calling it twice is harmless.
+func (r *Redactor) String(s string) string {
+	if r == nil {
+		return s
+	}
+	t := r.known.Load()
+	if t == nil {
+		return s
+	}
+	var out strings.Builder
+	written, covered := 0, 0
+	// Every position is tried, even inside a match, because secrets can overlap.
+	for i := range len(s) {
+		if !t.starts[s[i]] {
+			continue
+		}
+		placeholder, end := "", covered
+		for k := range t.secrets {
+			sec := &t.secrets[k]
+			if e := sec.match(s, i); e > end {
+				placeholder, end = sec.placeholder, e
+			}
+			if i >= covered && strings.HasPrefix(s[i:], sec.placeholder) {
+				covered = i + len(sec.placeholder)
+			}
+		}
+		if end > covered {
+			out.WriteString(s[written:max(written, i)])
+			out.WriteString(placeholder)
+			written, covered = end, end
+		}
+	}
+	if written == 0 {
+		return s
+	}
+	out.WriteString(s[written:])
+	return out.String()
+}

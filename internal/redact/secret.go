@@ -1,0 +1,141 @@
+package redact
+
+import (
+	"fmt"
+	"html"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// escapeStarts are the bytes that begin an escaped character.
+const escapeStarts = `%\&+`
+
+type secret struct {
+	placeholder, value string
+	chars              []char
+}
+
+// char is one character of a secret, or one run of white space, which stands
+// for any other run.
+type char struct {
+	plain   string
+	space   bool
+	escapes []string
+}
+
+var anySpace = char{space: true, escapes: slices.Concat(escapes(' '), escapes('\t'), escapes('\n'), escapes('\r'), escapes('\u00a0'))}
+
+func newSecret(placeholder, value string) secret {
+	s := secret{placeholder: placeholder, value: value}
+	for i, word := range strings.Fields(value) {
+		if i > 0 {
+			s.chars = append(s.chars, anySpace)
+		}
+		for word != "" {
+			r, size := utf8.DecodeRuneInString(word)
+			s.chars = append(s.chars, char{plain: word[:size], escapes: escapes(r)})
+			word = word[size:]
+		}
+	}
+	return s
+}
+
+var (
+	shortEscapes = map[rune][]string{
+		' ': {"+"}, '\t': {`\t`}, '\n': {`\n`}, '\r': {`\r`}, '/': {`\/`}, '\\': {`\\`},
+		'"': {`\"`, "&quot;"}, '\'': {`\'`, "&apos;", "&#039;"}, '&': {"&amp;"}, '<': {"&lt;"}, '>': {"&gt;"},
+	}
+	inJSON = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+)
+
+// escapes lists how r is escaped once, and how each of those is escaped again.
+func escapes(r rune) []string {
+	var percent, utf16Units string
+	for _, b := range []byte(string(r)) {
+		percent += fmt.Sprintf("%%%02x", b)
+	}
+	for _, u := range utf16.AppendRune(nil, r) {
+		utf16Units += fmt.Sprintf(`\u%04x`, u)
+	}
+	once := append([]string{percent, utf16Units, fmt.Sprintf("&#%d;", r), fmt.Sprintf("&#x%x;", r)}, shortEscapes[r]...)
+	if r <= unicode.MaxLatin1 {
+		once = append(once, fmt.Sprintf("%%%02x", r), fmt.Sprintf(`\x%02x`, r))
+	}
+	var all []string
+	for _, e := range once {
+		all = append(all, e, url.QueryEscape(e), strings.ReplaceAll(e, "%", "%25"), inJSON.Replace(e),
+			html.EscapeString(e), strings.ReplaceAll(e, "&", `\u0026`))
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// match returns where the longest spelling of the secret that starts at
+// text[start] ends, or 0.
+func (s *secret) match(text string, start int) int {
+	// "%25" is both "%" and the start of "%", "2", "5", so every reading is followed.
+	var a, b [4]int
+	ends, next := append(a[:0], start), b[:0]
+	for k := range s.chars {
+		c := &s.chars[k]
+		for _, at := range ends {
+			next = c.appendEnds(next, text, at)
+		}
+		for i := 0; c.space && i < len(next); i++ {
+			next = c.appendEnds(next, text, next[i])
+		}
+		if len(next) == 0 {
+			return 0
+		}
+		ends, next = next, ends[:0]
+	}
+	end := slices.Max(ends)
+	if len(s.chars) < minInsideWord {
+		before, _ := utf8.DecodeLastRuneInString(text[:start])
+		after, _ := utf8.DecodeRuneInString(text[end:])
+		if inWord(before) || inWord(after) {
+			return 0
+		}
+	}
+	return end
+}
+
+func inWord(r rune) bool { return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
+
+// appendEnds adds the end of each spelling of c that starts at text[at].
+func (c *char) appendEnds(ends []int, text string, at int) []int {
+	rest := text[at:]
+	if rest == "" {
+		return ends
+	}
+	add := func(length int) {
+		// Only the newest ends can repeat, and a long run of spaces has many.
+		if !slices.Contains(ends[max(0, len(ends)-16):], at+length) {
+			ends = append(ends, at+length)
+		}
+	}
+	if _, size := utf8.DecodeRuneInString(rest); c.is(rest[:size]) {
+		add(size)
+	}
+	if strings.IndexByte(escapeStarts, rest[0]) < 0 {
+		return ends
+	}
+	for _, e := range c.escapes {
+		if e[0] == rest[0] && len(e) <= len(rest) && strings.EqualFold(e, rest[:len(e)]) {
+			add(len(e))
+		}
+	}
+	if rest[0] == '&' {
+		const longestEntity = 16
+		if n := strings.IndexByte(rest[:min(len(rest), longestEntity)], ';') + 1; n > 0 && c.is(html.UnescapeString(rest[:n])) {
+			add(n)
+		}
+	}
+	return ends
+}
+
+func (c *char) is(s string) bool { return s == c.plain || c.space && strings.TrimSpace(s) == "" }
