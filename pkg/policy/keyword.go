@@ -2,7 +2,9 @@ package policy
 
 import (
 	"context"
+	"errors"
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -15,13 +17,15 @@ const KeywordModel = "keyword-overlap-1"
 // with the goal wins. It is a fixture for demos and tests, and never says done.
 type Keyword struct{}
 
-// Choose scores the labels of a free-standing decision, or the names of a run's
-// actions. An option gets a point for each word of three or more characters
-// that it shares with the goal, and two if the goal holds all of it.
+// Choose scores each option's Name: a point for each word of three or more
+// characters that it shares with the goal, and two if the goal holds all of it.
+// If none scores, it asks for more options or gives up.
 func (Keyword) Choose(_ context.Context, q Question) (Answer, error) {
 	a := Answer{Provider: "keyword", Model: KeywordModel, Choice: Blocked}
-	free := q.freeStanding()
-	if free {
+	if q.freeStanding() {
+		if !slices.ContainsFunc(q.Options, func(o Option) bool { return o.Name != "" }) {
+			return a, errors.New("no options")
+		}
 		a.Choice = ReservedStuck
 	} else if _, ok := find(q.Options, More); ok {
 		a.Choice = More
@@ -30,11 +34,7 @@ func (Keyword) Choose(_ context.Context, q Question) (Answer, error) {
 	wanted := words(goal)
 	var bestScore, bestOverlap int
 	for _, o := range q.Options {
-		text := o.Name
-		if free && o.ID != ReservedDone && o.ID != ReservedStuck {
-			text = o.Label
-		}
-		text = strings.Trim(strings.ToLower(text), `'" `)
+		text := strings.Trim(strings.ToLower(o.Name), `'" `)
 		overlap := 0
 		for word := range words(text) {
 			if wanted[word] {
