@@ -100,7 +100,7 @@ func fit(v any, to reflect.Type) (any, error) {
 	case want == "" || got == "":
 		return v, nil
 	case want != got:
-		return nil, fmt.Errorf("must be %s, not %s", want, describe(v, got))
+		return nil, fmt.Errorf("must be %s, not %s", want, describe(v, got, want))
 	case indirect(to).Kind() == reflect.Struct:
 		// mapstructure takes the tag that hides a field for the field's name.
 		if object, _ := v.(map[string]any); object["-"] != nil {
@@ -119,10 +119,10 @@ func fit(v any, to reflect.Type) (any, error) {
 	return f, nil
 }
 
-// describe shows a short string, since it is the likeliest slip. A long one
-// may be a key or a page.
-func describe(v any, got string) string {
-	if s, ok := v.(string); ok && len(s) <= 12 {
+// describe shows a short string that stands for a number or a boolean. Any
+// other string may be a password.
+func describe(v any, got, want string) string {
+	if s, ok := v.(string); ok && len(s) <= 12 && (want == typeNumber || want == typeBoolean) {
 		return "the string " + strconv.Quote(s)
 	}
 	return got

@@ -95,7 +95,7 @@ func cause(data []byte, at int, err *json.SyntaxError) string {
 	switch {
 	case strings.HasPrefix(err.Error(), "unexpected end"):
 		return "it ends too early"
-	case strings.HasSuffix(err.Error(), "escape code"):
+	case strings.Contains(err.Error(), "escape"):
 		return `a backslash in a string must be doubled, as in "C:\\Users"`
 	case r == '/' || r == '#':
 		return "comments are not allowed"
