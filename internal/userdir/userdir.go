@@ -21,15 +21,23 @@ func Home() string {
 }
 
 // Cache returns the user's cache folder.
-func Cache() string {
-	if dir, err := os.UserCacheDir(); err == nil {
+func Cache() string { return standard(os.UserCacheDir, "Library/Caches", "AppData/Local", ".cache") }
+
+// Config returns the user's configuration folder.
+func Config() string {
+	return standard(os.UserConfigDir, "Library/Application Support", "AppData/Roaming", ".config")
+}
+
+// standard asks the environment, and failing that takes the system's usual place under Home.
+func standard(ask func() (string, error), darwin, windows, other string) string {
+	if dir, err := ask(); err == nil {
 		return dir
 	}
 	switch runtime.GOOS {
 	case "darwin":
-		return filepath.Join(Home(), "Library", "Caches")
+		return filepath.Join(Home(), darwin)
 	case "windows":
-		return filepath.Join(Home(), "AppData", "Local")
+		return filepath.Join(Home(), windows)
 	}
-	return filepath.Join(Home(), ".cache")
+	return filepath.Join(Home(), other)
 }
