@@ -1,0 +1,58 @@
+name: test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_call:
+
+permissions:
+  contents: read
+
+jobs:
+  # The whole suite needs Debian's browsers, sites and desktop programs.
+  linux:
+    runs-on: ubuntu-latest
+    container:
+      image: golang:1.26-bookworm
+      options: --init --shm-size=2g
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 22
+      - run: git config --global --add safe.directory '*'
+      - run: .ci/run
+
+  # Elsewhere: the packages that need none of those, and the demo on the runner's own Chrome.
+  portable:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    env:
+      JEV_MCP_DOWNLOAD: "false"
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26"
+      - run: go test ./pkg/{action,policy,run,verify} ./internal/{browserfind,download,input,install,origin,redact}
+      - run: go install ./cmd/jev-mcp
+      - run: jev-mcp doctor
+      - run: jev-mcp demo
+
+  docker:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v6
+      - run: docker build -t jev-mcp .
+      - run: docker run --rm --network none jev-mcp demo

@@ -1,0 +1,35 @@
+# scripts/setup puts the tools that it has to install into .tools/bin.
+export PATH := $(CURDIR)/.tools/bin:$(PATH):$(shell go env GOPATH)/bin
+
+# For example: make test TESTFLAGS='-race -run Dialog' PACKAGES=./pkg/session
+TESTFLAGS ?=
+PACKAGES ?= ./...
+
+.PHONY: build demo test lint dist bench
+
+build:
+	go build -o bin/ ./cmd/jev-mcp
+
+demo: build
+	@scripts/setup browser
+	bin/jev-mcp demo
+
+# Most packages start browsers, so only two run at a time.
+test:
+	@scripts/setup test
+	go test -p 2 -timeout 40m $(TESTFLAGS) $(PACKAGES)
+
+# env makes the older make of macOS search the PATH above.
+lint:
+	@scripts/setup lint
+	env golangci-lint run --allow-serial-runners ./...
+	node_modules/.bin/tsc
+	env actionlint
+
+dist:
+	@scripts/setup dist
+	scripts/dist
+
+bench:
+	@scripts/setup test
+	benchmarks/run.sh
