@@ -93,6 +93,9 @@ type Control struct {
 	InView   bool
 	Disabled bool
 	Password bool
+	// Guessed reports that the page gives the control no name, so Name was taken
+	// from text nearby or from its icon.
+	Guessed bool
 	// Submits reports that clicking the control submits its form.
 	Submits bool
 }

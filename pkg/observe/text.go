@@ -1,0 +1,79 @@
+package observe
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Text returns all rendered text, a passage a line.
+func (o *Observation) Text() string {
+	return o.lines(func(p *Passage) string { return p.Text })
+}
+
+// ViewText returns the text that is in view, a passage a line.
+func (o *Observation) ViewText() string {
+	return o.lines(func(p *Passage) string { return p.Shown })
+}
+
+func (o *Observation) lines(of func(*Passage) string) string {
+	var b strings.Builder
+	for i := range o.Passages {
+		if text := of(&o.Passages[i]); text != "" {
+			if b.Len() > 0 {
+				b.WriteByte('\n')
+			}
+			b.WriteString(text)
+		}
+	}
+	return b.String()
+}
+
+// Control returns the control with the given id, or nil.
+func (o *Observation) Control(id string) *Control {
+	for i := range o.Controls {
+		if o.Controls[i].ID == id {
+			return &o.Controls[i]
+		}
+	}
+	return nil
+}
+
+// Describe returns one line for a chooser or a caller, such as
+// `checkbox "Paid" (unchecked) in row: Quito`. Long parts are cut, so secrets
+// must be taken out of the control first.
+func (c Control) Describe() string {
+	var facts []string
+	if c.Value != "" {
+		facts = append(facts, "value: "+brief(c.Value, 60))
+	}
+	if c.Password {
+		facts = append(facts, "password")
+	}
+	for _, state := range c.States {
+		facts = append(facts, brief(state, 100))
+	}
+	if c.Disabled {
+		facts = append(facts, "disabled")
+	}
+	if c.CoveredBy != "" {
+		facts = append(facts, "covered by "+brief(c.CoveredBy, 60))
+	}
+	line := c.Role + ` "` + brief(c.Name, 80) + `"`
+	if len(facts) > 0 {
+		line += " (" + strings.Join(facts, ", ") + ")"
+	}
+	if c.Context != "" {
+		line += " in " + brief(c.Context, 70)
+	}
+	return line
+}
+
+// brief puts s on one line of at most n characters. Double quotes become
+// single ones, so that the only quoted part of a description is the name.
+func brief(s string, n int) string {
+	s = strings.ReplaceAll(strings.Join(strings.Fields(s), " "), `"`, "'")
+	if utf8.RuneCountInString(s) > n {
+		s = string([]rune(s)[:n-1]) + "…"
+	}
+	return s
+}
