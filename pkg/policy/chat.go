@@ -81,7 +81,7 @@ func TextPrompt(q TextQuestion) (system, user string) {
 	return system, evidence(q.Goal, q.State, q.Values) + "\nFIELD: " + oneLine(q.Field)
 }
 
-// evidence indents the state, so that no line of a page can pass for the goal
+// evidence marks each line of the state, so that no line of a page can pass for the goal
 // or an option.
 func evidence(goal, state string, values []Option) string {
 	var b strings.Builder
@@ -94,8 +94,8 @@ func evidence(goal, state string, values []Option) string {
 		b.WriteString("\n")
 	}
 	b.WriteString("\nSTATE:\n")
-	for line := range strings.Lines(state) {
-		fmt.Fprintf(&b, "| %s\n", strings.TrimRight(line, "\r\n"))
+	for line := range strings.FieldsFuncSeq(state, func(r rune) bool { return strings.ContainsRune("\n\r\v\f\u0085\u2028\u2029", r) }) {
+		fmt.Fprintf(&b, "| %s\n", line)
 	}
 	return b.String()
 }

@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -80,11 +81,10 @@ func (o *OpenAI) Choose(ctx context.Context, q Question) (Answer, error) {
 	reply, err := o.complete(ctx, request)
 	if err == nil {
 		a, err = ParseChoice(q, reply.text)
-		err = o.explain(reply, err)
 	}
-	a.Probability = spelled(a.Choice, reply.tokens())
-	if a.Probability != nil {
-		a.Probabilities = map[string]float64{a.Choice: *a.Probability}
+	a.Probability = nil
+	if p := spelled(a.Choice, reply.tokens()); p != nil && a.Choice != "" {
+		a.Probability, a.Probabilities = p, map[string]float64{a.Choice: *p}
 	}
 	a.Provider, a.Model = "openai", cmp.Or(cut(o.endpoint.scrub(reply.Model), 100), o.config.Model)
 	a.InputTokens, a.OutputTokens = count(reply.Usage["prompt_tokens"]), count(reply.Usage["completion_tokens"])
@@ -99,8 +99,7 @@ func (o *OpenAI) Write(ctx context.Context, q TextQuestion) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := ParseText(reply.text)
-	return text, o.explain(reply, err)
+	return ParseText(reply.text)
 }
 
 func oneOf(options []Option) map[string]any {
@@ -188,21 +187,16 @@ func (o *OpenAI) complete(ctx context.Context, request map[string]any) (completi
 		return reply, fmt.Errorf("the model declined to answer: %s", cut(o.endpoint.scrub(first.Message.Refusal), 200))
 	}
 	reply.text = strings.TrimSpace(first.Message.Content)
-	// Some servers file a finished answer under reasoning. Unfinished reasoning
-	// is no answer.
-	if reply.text == "" && first.FinishReason != "length" {
+	// An id in unfinished prose or reasoning is no answer.
+	if first.FinishReason == "length" && !json.Valid([]byte(reply.text)) {
+		return reply, fmt.Errorf("the model spent its %d tokens before it answered; raise --max-tokens or use a model that thinks less", o.config.MaxTokens)
+	}
+	// Some servers file the answer under reasoning.
+	if reply.text == "" {
 		reply.text = cmp.Or(first.Message.Reasoning, first.Message.ReasoningContent)
 	}
 	reply.text = o.endpoint.withoutKey(reply.text)
 	return reply, nil
-}
-
-// explain blames the token cap for an unreadable reply that reached it.
-func (o *OpenAI) explain(reply completion, err error) error {
-	if err != nil && reply.Choices[0].FinishReason == "length" {
-		return fmt.Errorf("the model spent its %d tokens before it answered; raise the max-tokens limit or use a model that thinks less", o.config.MaxTokens)
-	}
-	return err
 }
 
 // adapt takes out of request what the server is known to refuse.
@@ -240,18 +234,19 @@ func (o *OpenAI) learn(request map[string]any, err error) bool {
 }
 
 // spelled is the probability of the tokens that spell id. It looks from the
-// end, since thinking may be in the list, and prefers the id in quotes.
+// end, since thinking may be in the list.
 func spelled(id string, tokens []token) *float64 {
 	var all strings.Builder
 	for _, t := range tokens {
 		all.WriteString(t.Token)
 	}
 	start := strings.LastIndex(all.String(), `"`+id+`"`) + 1
-	if start == 0 {
+	if start == 0 { // not JSON: a bare id, perhaps
+		before, bare := strings.CutSuffix(strings.TrimSpace(all.String()), id)
+		if !bare || continued.MatchString(before) {
+			return nil
+		}
 		start = strings.LastIndex(all.String(), id)
-	}
-	if id == "" || start < 0 {
-		return nil
 	}
 	sum, at := 0.0, 0
 	for _, t := range tokens {

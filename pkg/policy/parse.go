@@ -21,9 +21,9 @@ const (
 
 var (
 	// continued and continues tell a whole id from part of a longer word, such
-	// as CLICK:e1 in DOUBLE_CLICK:e12.
-	continued = regexp.MustCompile(`[\pL\pN_][-.]?$`)
-	continues = regexp.MustCompile(`^[-.:]?[\pL\pN_]`)
+	// as CLICK:e1 in DOUBLE_CLICK:e12. Scripts without spaces end an id.
+	continued = regexp.MustCompile(`[\p{Latin}\w][-.]?$`)
+	continues = regexp.MustCompile(`^[-.:]?[\p{Latin}\w]`)
 	// actionID is the shape of a run's ids, offered or not.
 	actionID = regexp.MustCompile(`\b[A-Z][A-Z_]+:[a-z]+\d+(:\d+)?`)
 	// cutOff is a reply that ends inside its choice, which may by then spell
@@ -103,7 +103,7 @@ func withoutThinking(reply string) (string, error) {
 	if len(reply) > maxChatReplyBytes {
 		return "", fmt.Errorf("the model's reply is longer than %d KiB", maxChatReplyBytes>>10)
 	}
-	if _, after, found := strings.Cut(reply, "</think>"); found {
+	if _, after, found := strings.Cut(reply, "</think>"); found && !json.Valid([]byte(reply)) {
 		reply = after
 	}
 	reply = strings.TrimSpace(reply)
