@@ -37,13 +37,7 @@ func Load(flagPath string, getenv func(string) string) (s Settings, warnings []s
 }
 
 // DefaultPath returns where the settings file belongs.
-func DefaultPath() string {
-	dir, err := os.UserConfigDir()
-	if err != nil {
-		dir = filepath.Join(userdir.Home(), ".config")
-	}
-	return filepath.Join(dir, "jev-mcp", "config.json")
-}
+func DefaultPath() string { return filepath.Join(userdir.Config(), "jev-mcp", "config.json") }
 
 func defaultOutputDir() string { return filepath.Join(userdir.Cache(), "jev-mcp") }
 

@@ -37,7 +37,9 @@ type Task struct {
 	// Steps limits the chooser's steps, if it is set.
 	Steps  *int              `json:"steps,omitempty"`
 	Values map[string]string `json:"values,omitempty"`
-	Plan   []action.Action   `json:"plan,omitempty"`
+	// Plan is nil for a task that is the chooser's. It is empty for a run that
+	// was verified with no action.
+	Plan []action.Action `json:"plan,omitzero"`
 }
 
 // Load reads a task file, or a bare list of tasks. Its errors and warnings name
@@ -75,7 +77,7 @@ func Load(path string) (f *File, warnings []string, err error) {
 
 // FromRun returns the stored form of a run's replay.
 func FromRun(t run.Task) Task {
-	task := Task{Goal: t.Goal, Verify: []string{}, Values: t.Values, Plan: t.Plan}
+	task := Task{Goal: t.Goal, Verify: []string{}, Values: t.Values, Plan: append([]action.Action{}, t.Plan...)}
 	for _, check := range t.Checks {
 		task.Verify = append(task.Verify, check.String())
 	}
