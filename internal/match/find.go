@@ -1,16 +1,218 @@
 package match
 
-import "github.com/jev-mcp/jev-mcp/pkg/observe"
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+)
+
+// excerptSize is the most bytes that a hit shows.
+const excerptSize = 240
 
 // Hit is a control or passage that matches a query.
 type Hit struct {
-	ID     string `json:"id,omitempty"`
-	Kind   string `json:"kind"` // "control" or "text"
+	ID string `json:"id,omitempty"`
+	// Kind is "control" or "text".
+	Kind   string `json:"kind"`
 	Text   string `json:"text"`
 	InView bool   `json:"inView"`
 }
 
-// Find returns the best hits, redacted and cut to about 240 bytes each, and how many there are in all.
+// Find returns the best controls and then the best passages for a query, at
+// most limit together, and how many match in all. Text is redacted, then cut.
 func Find(obs *observe.Observation, query string, limit int, redact func(string) string) (hits []Hit, total int) {
-	return nil, 0
+	p := New(obs)
+	controls, passages := p.rankControls(query), p.rankPassages(query)
+	// A passage that is only a control's caption says nothing more.
+	captions := map[string]bool{}
+	for _, i := range controls {
+		captions[p.Controls[i].Name] = true
+	}
+	passages = slices.DeleteFunc(passages, func(i int) bool { return captions[p.Passages[i].Text] && p.Passages[i].Heading == 0 })
+
+	for _, i := range controls[:min(len(controls), max(limit-len(passages), (limit+1)/2))] {
+		c := &p.Controls[i]
+		text := Describe(c, redact)
+		if options := BestOptions(c.Options, query); len(options) > 0 {
+			text += ` with the option "` + Line(redact(Grouped(c.Options[options[0]])), excerptSize/2) + `"`
+		}
+		hits = append(hits, Hit{ID: c.ID, Kind: "control", Text: text, InView: c.InView})
+	}
+	for _, i := range passages[:min(len(passages), limit-len(hits))] {
+		s := &p.Passages[i]
+		hits = append(hits, Hit{ID: s.ID, Kind: "text", Text: excerpt(redact(p.withRow(i)), query), InView: s.Shown != ""})
+	}
+	return hits, len(controls) + len(passages)
+}
+
+// Describe returns a control's description on one short line. Its parts are
+// redacted before any of them is cut.
+func Describe(c *observe.Control, redact func(string) string) string {
+	clean := *c
+	clean.Name = Line(redact(c.Name), 120)
+	clean.Value = Line(redact(c.Value), 80)
+	clean.Context = Line(redact(c.Context), 100)
+	return Line(redact(clean.Describe()), 360)
+}
+
+// AddControl adds a control to a ranking, with its row or card if its name is not enough.
+func (p *Page) AddControl(r *Ranker, c *observe.Control) {
+	r.Add(c.Name)
+	if c.Context != "" || c.Name == "" {
+		r.AddContext(c.Context)
+		for _, s := range p.Record(c) {
+			r.AddContext(Cut(s.Text, excerptSize))
+		}
+	}
+}
+
+func (p *Page) rankControls(query string) []int {
+	r := NewRanker(query)
+	for i := range p.Controls {
+		c := &p.Controls[i]
+		p.AddControl(r, c)
+		r.AddContext(c.Role)
+		r.AddContext(c.Value)
+		for _, o := range c.Options {
+			r.AddContext(o.Caption)
+		}
+	}
+	scores, needle := r.Scores(), Fold(query)
+	for i := range scores {
+		scores[i] = boost(scores[i], p.holds(p.Controls[i].Name, needle))
+	}
+	return Best(scores)
+}
+
+func (p *Page) holds(text, needle string) bool {
+	p.buf = appendFold(p.buf[:0], text)
+	return needle != "" && strings.Contains(string(p.buf), needle)
+}
+
+// boost raises a text that holds the whole query, if only as part of a word.
+func boost(score float64, holdsQuery bool) float64 {
+	if holdsQuery {
+		return 3*score + 0.1
+	}
+	return score
+}
+
+func (p *Page) rankPassages(query string) []int {
+	r := NewRanker(query)
+	for i := range p.Passages {
+		r.Add(p.Passages[i].Text)
+	}
+	scores, needle, flat := r.Scores(), Fold(query), p.Folded()
+	for i := range scores {
+		scores[i] = boost(scores[i], needle != "" && strings.Contains(flat[p.starts[i]:p.starts[i+1]], needle))
+	}
+	return Best(scores)
+}
+
+// BestOptions returns the indexes of the options that match a query, best first.
+func BestOptions(options []observe.Option, query string) []int {
+	if len(options) == 0 {
+		return nil
+	}
+	r := NewRanker(query)
+	for _, o := range options {
+		r.Add(o.Caption)
+		r.AddContext(o.Group)
+	}
+	return Best(r.Scores())
+}
+
+// Nearest returns up to limit controls to suggest for a target that matched
+// none: those that share its words, then those in view.
+func (p *Page) Nearest(target, within string, limit int) []*observe.Control {
+	order := p.rankControls(target + " " + within)
+	for _, inView := range []bool{true, false} {
+		for i := range p.Controls {
+			if len(order) < 4*limit && p.Controls[i].InView == inView {
+				order = append(order, i)
+			}
+		}
+	}
+	var nearest []*observe.Control
+	for _, i := range order {
+		c := &p.Controls[i]
+		if !slices.ContainsFunc(nearest, func(n *observe.Control) bool { return p.Same(n, c) }) {
+			if nearest = append(nearest, c); len(nearest) == limit {
+				break
+			}
+		}
+	}
+	return nearest
+}
+
+// Elsewhere returns up to limit off-screen passages: those that hold a needle
+// which is not in view, then those that best match the goal.
+func (p *Page) Elsewhere(goal string, needles []string, limit int, redact func(string) string) []string {
+	var found []string
+	var used []int
+	add := func(i int, query string) {
+		s := &p.Passages[i]
+		if len(found) == limit || s.Shown == s.Text || slices.Contains(used, i) {
+			return
+		}
+		used = append(used, i)
+		if text := excerpt(redact(p.withRow(i)), query); !slices.Contains(found, text) {
+			found = append(found, text)
+		}
+	}
+	view := Fold(p.ViewText())
+	for _, needle := range needles {
+		needle = Fold(needle)
+		if at := strings.Index(p.Folded(), needle); at >= 0 && !strings.Contains(view, needle) {
+			i, _ := slices.BinarySearch(p.starts, at+1)
+			add(i-1, needle)
+		}
+	}
+	best := p.rankPassages(goal)
+	for _, i := range best[:min(len(best), 4*limit)] {
+		if !strings.Contains(view, Fold(p.Passages[i].Text)) {
+			add(i, goal)
+		}
+	}
+	return found
+}
+
+// withRow returns a passage's text or, for a table's cell, its whole row, which
+// is where the answer usually stands.
+func (p *Page) withRow(i int) string {
+	g := p.record(p.Passages[i].Group)
+	if p.kindOf(g) != observe.Row || p.Groups[g].To-p.Groups[g].From > 20 {
+		return p.Passages[i].Text
+	}
+	var cells []string
+	for _, s := range p.Passages[p.Groups[g].From:p.Groups[g].To] {
+		cells = append(cells, s.Text)
+	}
+	return strings.Join(cells, " | ")
+}
+
+// excerpt returns the part of text around the query, or around its longest word there.
+func excerpt(text, query string) string {
+	if text = strings.Join(strings.Fields(text), " "); len(text) <= excerptSize {
+		return text
+	}
+	words := strings.FieldsFunc(Fold(query), func(r rune) bool { return !isWord(r) })
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	lowered := strings.Map(lower, text)
+	for _, word := range append([]string{Fold(query)}, words...) {
+		at := strings.Index(lowered, word)
+		if at < 0 {
+			continue
+		}
+		if at = min(at-excerptSize/3, len(text)-excerptSize+len("…")); at <= 0 {
+			break
+		}
+		for !utf8.RuneStart(text[at]) {
+			at++
+		}
+		return Cut("…"+text[at:], excerptSize)
+	}
+	return Cut(text, excerptSize)
 }

@@ -58,6 +58,8 @@ type Result struct {
 	// Replay is the task that does again what was really done, by names and
 	// never by ids. Secrets and typed passwords stand in it as {{NAME}}.
 	Replay Task
+	// Visited holds one address for each origin that the run was on.
+	Visited []string
 }
 
 // Failure says what interrupted a run.
@@ -87,7 +89,7 @@ type Step struct {
 	Target             string   `json:"target,omitempty"`
 	Probability        *float64 `json:"probability,omitempty"`
 	ProviderConfidence *float64 `json:"providerConfidence,omitempty"`
-	// Status is decision, attempted, executed, stale or refused.
+	// Status is decision, attempted, executed, stale, refused or failed.
 	Status string `json:"status"`
 	// LatencyMS is the time that the decision took.
 	LatencyMS int64  `json:"latencyMs"`

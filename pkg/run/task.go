@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/trace"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
 
@@ -80,8 +81,11 @@ type Options struct {
 	// Memory carries a goal's last actions from one run to the next.
 	Memory *Memory
 
-	// NoVerbatimState keeps what the chooser was shown out of the trace.
-	NoVerbatimState bool
+	// Trace gets every decision and action, and a result each time the run stops.
+	Trace *trace.Writer
+	// Allowed is noted in the trace beside a blocked navigation. It is the
+	// surface that does the blocking.
+	Allowed []string
 	// SaveScreenshot stores a picture and returns its path. The labels are
 	// "jev-initial", "jev-final" and "step-N". If it is nil, none is taken.
 	SaveScreenshot func(label string, png []byte) (path string, err error)

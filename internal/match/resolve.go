@@ -1,0 +1,272 @@
+package match
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+)
+
+// Target is a control, a passage or a pane.
+type Target struct {
+	ID string
+	// Control is nil for a passage or a pane.
+	Control *observe.Control
+	// Phrase is the words that were matched in a passage.
+	Phrase string
+	// Name is the control's or pane's name, or the phrase.
+	Name string
+
+	group, passage int
+}
+
+func controlTarget(c *observe.Control) Target {
+	return Target{ID: c.ID, Control: c, Name: c.Name, group: c.Group, passage: c.Passage}
+}
+
+// Resolve returns what a step of this kind means by target and within: nothing,
+// one thing, or several that code must not choose between.
+func (p *Page) Resolve(kind action.Kind, target, within string) []Target {
+	if t, found := p.ByID(target); found {
+		return []Target{t}
+	}
+	if kind == action.Scroll {
+		if panes := p.panes(target); len(panes) > 0 {
+			return panes
+		}
+	}
+	need := map[action.Kind]observe.Ability{
+		action.Type: observe.Type, action.Select: observe.Select, action.Upload: observe.Upload,
+	}[kind]
+	if need != 0 {
+		if found := p.Named(target, within, func(c *observe.Control) bool { return c.Can.Has(need) }); len(found) > 0 {
+			return found
+		}
+	}
+	found := p.Named(target, within, func(*observe.Control) bool { return true })
+	if len(found) == 0 && need == 0 {
+		return p.texts(target, within)
+	}
+	// A checkbox borrows its name from the text beside it, and it is the text that one edits or drags.
+	if (kind == action.DoubleClick || kind == action.Move || kind == action.Drag) &&
+		!slices.ContainsFunc(found, func(t Target) bool { return !t.Control.Guessed }) {
+		if texts := p.texts(target, within); len(texts) > 0 {
+			return texts
+		}
+	}
+	// A search field and its button often share a name.
+	return prefer(found, func(c *observe.Control) bool { return c.Can.Has(observe.Type) == (kind == action.Keypress) })
+}
+
+// ByID returns the control, passage or pane with an id.
+func (p *Page) ByID(id string) (Target, bool) {
+	if id == "" {
+		return Target{}, false
+	}
+	if c := p.Control(id); c != nil {
+		return controlTarget(c), true
+	}
+	for _, pane := range p.Panes {
+		if pane.ID == id {
+			return Target{ID: id, Name: pane.Name}, true
+		}
+	}
+	for i := range p.Passages {
+		if s := &p.Passages[i]; s.ID == id {
+			return Target{ID: id, Name: s.Text, group: s.Group, passage: i}, true
+		}
+	}
+	return Target{}, false
+}
+
+func (p *Page) panes(name string) (found []Target) {
+	name = Fold(name)
+	for _, pane := range p.Panes {
+		if pane.ID != "" && Fold(pane.Name) == name {
+			found = append(found, Target{ID: pane.ID, Name: pane.Name})
+		}
+	}
+	return found
+}
+
+// roleAndName is how options describe a control, which callers copy.
+var roleAndName = regexp.MustCompile(`^([a-z]+) "(.*)"$`)
+
+// Named returns the eligible controls that target names, by the first way of
+// naming that fits any.
+func (p *Page) Named(target, within string, eligible func(*observe.Control) bool) []Target {
+	folded, bare := appendFold(nil, target), appendBare(nil, target)
+	described := roleAndName.FindStringSubmatch(target)
+	var buf []byte
+	for _, fits := range []func(c *observe.Control) bool{
+		func(c *observe.Control) bool { return c.Name == target },
+		func(c *observe.Control) bool { buf = appendFold(buf[:0], c.Name); return bytes.Equal(buf, folded) },
+		func(c *observe.Control) bool {
+			buf = appendBare(buf[:0], c.Name)
+			return len(bare) > 0 && bytes.Equal(buf, bare)
+		},
+		func(c *observe.Control) bool {
+			return described != nil && c.Role == described[1] && c.Name == described[2]
+		},
+		func(c *observe.Control) bool { return c.Role == string(folded) },
+	} {
+		var found []Target
+		for i := range p.Controls {
+			if c := &p.Controls[i]; eligible(c) && fits(c) {
+				found = append(found, controlTarget(c))
+			}
+		}
+		if found = p.within(found, within); len(found) > 0 {
+			return p.merge(prefer(found, func(c *observe.Control) bool { return c.CoveredBy == "" }))
+		}
+	}
+	return nil
+}
+
+// prefer keeps the good controls, if there are any.
+func prefer(found []Target, good func(*observe.Control) bool) []Target {
+	if !slices.ContainsFunc(found, func(t Target) bool { return good(t.Control) }) {
+		return found
+	}
+	return slices.DeleteFunc(found, func(t Target) bool { return !good(t.Control) })
+}
+
+// texts returns the passages that are target or, failing that, hold it.
+func (p *Page) texts(target, within string) []Target {
+	needle := Fold(target)
+	var found [wholeFit + 1][]Target
+	partOfName := map[int]bool{}
+	for i := range p.Controls {
+		// "Delete" must not come to mean the button "Delete account".
+		if c := &p.Controls[i]; c.Role != "text" && !c.Guessed && p.fitOf(c.Name, needle) == wordsFit {
+			partOfName[c.Passage] = true
+		}
+	}
+	p.occurrences(needle, func(first, last int, f fit) {
+		s := &p.Passages[first]
+		if first != last || s.ID == "" || f == wordsFit && partOfName[first] {
+			return
+		}
+		found[f] = append(found[f], Target{ID: s.ID, Phrase: asWritten(s.Text, target), Name: target, group: s.Group, passage: first})
+	})
+	if whole := p.within(found[wholeFit], within); len(whole) > 0 {
+		return whole
+	}
+	return p.within(found[wordsFit], within)
+}
+
+// asWritten returns phrase in the case that text has it.
+func asWritten(text, phrase string) string {
+	if lowered := strings.Map(lower, text); len(lowered) == len(text) {
+		needle := Fold(phrase)
+		if i := indexWords(lowered, needle, 0); i >= 0 {
+			return strings.ToValidUTF8(text[i:i+len(needle)], "")
+		}
+	}
+	return phrase
+}
+
+// identity is equal for controls that do the same thing.
+type identity struct{ name, address, field string }
+
+// identify returns what c shares with its copies: links of one name and address
+// are one, as are fields of one name and form address. It is false for a
+// control that stands alone.
+func (p *Page) identify(c *observe.Control) (identity, bool) {
+	switch {
+	case c.Href != "":
+		address, fragment, _ := strings.Cut(c.Href, "#")
+		here, _, _ := strings.Cut(p.URL, "#")
+		// A link that leads nowhere is a button, and each row's acts on its row.
+		scripted := strings.HasPrefix(address, "javascript:") ||
+			address == here && (len(fragment) < 2 || p.kindOf(p.record(c.Group)) == observe.Row)
+		return identity{name: c.Name, address: c.Href}, !scripted
+	case c.Can.Has(observe.Type) && c.Form != nil && c.Form.Action != "" && c.Field != "":
+		kind := p.kindOf(p.record(c.Group))
+		perRow := kind == observe.Row || kind == observe.Card || kind == observe.Item && c.Form.Method != "get"
+		return identity{name: c.Name, address: c.Form.Action, field: c.Field}, !perRow
+	}
+	return identity{}, false
+}
+
+// Same reports whether two controls are one, or copies of one.
+func (p *Page) Same(a, b *observe.Control) bool {
+	if a == nil || b == nil || a == b {
+		return a != nil && a == b
+	}
+	idA, okA := p.identify(a)
+	idB, okB := p.identify(b)
+	// Two fields of one form are two fields, whatever they are called.
+	return okA && okB && idA == idB && (idA.field == "" || a.Form != b.Form)
+}
+
+// Distinct keeps one of each set of copies: a filled one, or else one in view.
+// It reuses the slice.
+func (p *Page) Distinct(controls []*observe.Control) []*observe.Control {
+	first := map[identity]int{}
+	kept := controls[:0]
+	for _, c := range controls {
+		if id, shared := p.identify(c); shared {
+			if i, seen := first[id]; seen && p.Same(kept[i], c) {
+				if old := kept[i]; old.Value == "" && (c.Value != "" || c.InView && !old.InView) {
+					kept[i] = c
+				}
+				continue
+			}
+			first[id] = len(kept)
+		}
+		kept = append(kept, c)
+	}
+	return kept
+}
+
+func (p *Page) merge(found []Target) (merged []Target) {
+	controls := make([]*observe.Control, len(found))
+	for i, t := range found {
+		controls[i] = t.Control
+	}
+	for _, c := range p.Distinct(controls) {
+		merged = append(merged, controlTarget(c))
+	}
+	return merged
+}
+
+// Choices returns the indexes of the options that a caption names. Twins are
+// told apart as "Caption (Group)".
+func Choices(options []observe.Option, caption string) []int {
+	for _, form := range []func(string) string{
+		func(s string) string { return s },
+		Fold,
+		func(s string) string { return string(appendBare(nil, s)) },
+	} {
+		want := form(caption)
+		if want == "" && caption != "" {
+			continue
+		}
+		var found []int
+		for i, o := range options {
+			if form(o.Caption) == want || o.Group != "" && form(Grouped(o)) == want {
+				found = append(found, i)
+			}
+		}
+		if len(found) > 0 {
+			// A list often repeats its popular choices at the top.
+			if !slices.ContainsFunc(found, func(i int) bool { return Grouped(options[i]) != Grouped(options[found[0]]) }) {
+				return found[:1]
+			}
+			return found
+		}
+	}
+	return nil
+}
+
+// Grouped returns an option's caption, with its group if it has one.
+func Grouped(o observe.Option) string {
+	if o.Group == "" {
+		return o.Caption
+	}
+	return o.Caption + " (" + o.Group + ")"
+}

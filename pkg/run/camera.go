@@ -1,0 +1,109 @@
+package run
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jev-mcp/jev-mcp/internal/match"
+)
+
+type screenshotter interface {
+	Screenshot(ctx context.Context) ([]byte, error)
+}
+
+// camera takes a run's pictures. One that fails is a note, never a failed run.
+// The zero value takes none.
+type camera struct {
+	surface   screenshotter
+	store     func(label string, png []byte) (string, error)
+	everyStep bool
+
+	begun   bool
+	pending *exposure
+	// initial and latest are paths.
+	initial, latest string
+	notes           []string
+}
+
+// exposure is a picture being taken. Its goroutine ends by itself, within evidenceTimeout.
+type exposure struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+	png    []byte
+	err    error
+}
+
+func newCamera(s Surface, opts Options) *camera {
+	surface, ok := s.(screenshotter)
+	if !ok || opts.SaveScreenshot == nil {
+		return &camera{}
+	}
+	return &camera{surface: surface, store: opts.SaveScreenshot, everyStep: opts.StepScreenshots}
+}
+
+// start begins a picture, or returns nil if there can be none. A page that a
+// dialog holds draws nothing.
+func (c *camera) start(ctx context.Context, page *match.Page) *exposure {
+	if c.surface == nil || ctx.Err() != nil || page == nil || page.Dialog != nil {
+		return nil
+	}
+	// The first picture outlives the call to Advance that starts it.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), evidenceTimeout)
+	e := &exposure{cancel: cancel, done: make(chan struct{})}
+	go func() {
+		defer close(e.done)
+		defer cancel()
+		e.png, e.err = c.surface.Screenshot(ctx)
+	}()
+	return e
+}
+
+// save waits for a picture and returns its path, or "".
+func (c *camera) save(ctx context.Context, label string, e *exposure) (path string) {
+	if e == nil {
+		return ""
+	}
+	stop := context.AfterFunc(ctx, e.cancel)
+	defer stop()
+	<-e.done
+	err := e.err
+	if err == nil {
+		path, err = c.store(label, e.png)
+	}
+	if err != nil {
+		c.notes = []string{"A screenshot was not saved: " + err.Error()}
+		return ""
+	}
+	return path
+}
+
+// begin starts the first picture, which is taken while the chooser thinks.
+func (c *camera) begin(ctx context.Context, page *match.Page) {
+	if c.begun {
+		return
+	}
+	if c.begun, c.pending = true, c.start(ctx, page); c.everyStep {
+		c.collect(ctx)
+	}
+}
+
+// collect waits for the first picture, so that it shows the page before any action.
+func (c *camera) collect(ctx context.Context) {
+	if c.pending != nil {
+		c.initial, c.pending = c.save(ctx, "jev-initial", c.pending), nil
+		if c.everyStep {
+			c.latest = c.initial
+		}
+	}
+}
+
+func (c *camera) afterStep(ctx context.Context, step int, page *match.Page) {
+	if c.everyStep {
+		c.latest = c.save(ctx, fmt.Sprintf("step-%d", step), c.start(ctx, page))
+	}
+}
+
+func (c *camera) takeNotes() (notes []string) {
+	notes, c.notes = c.notes, nil
+	return notes
+}
