@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/jev-mcp/jev-mcp/internal/decide"
 	"github.com/jev-mcp/jev-mcp/internal/input"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
@@ -150,4 +152,6 @@ func (c Case) names(expect string, o decide.Option) bool {
 
 var quotes = strings.NewReplacer(`"`, "", "'", "", "‘", "", "’", "", "“", "", "”", "")
 
-func plain(label string) string { return strings.Join(strings.Fields(quotes.Replace(label)), " ") }
+func plain(label string) string {
+	return strings.Join(strings.Fields(quotes.Replace(norm.NFC.String(label))), " ")
+}

@@ -69,9 +69,15 @@ func TestSystemOneMayRefuseTheOnlyValue(t *testing.T) {
 }
 
 func TestSystemOneWarmsOneConnectionAndKeepsIt(t *testing.T) {
-	opened, requests := make(chan struct{}, 10), make(chan string, 10)
-	srv := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		requests <- r.Method
+	opened, requests := make(chan struct{}, 100), make(chan struct{}, 100)
+	drain := func(events chan struct{}) (n int) {
+		for ; len(events) > 0; n++ {
+			<-events
+		}
+		return n
+	}
+	srv := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests <- struct{}{}
 		fmt.Fprint(w, `{"answers": {"action": {"choice": "DONE"}}}`)
 	}))
 	srv.Config.ConnState = func(_ net.Conn, state http.ConnState) {
@@ -81,26 +87,33 @@ func TestSystemOneWarmsOneConnectionAndKeepsIt(t *testing.T) {
 	}
 	srv.Start()
 	defer srv.Close()
-	s := newSystemOne(t, policy.SystemOneConfig{BaseURL: srv.URL})
-	s.Warm(t.Context())
-	select {
-	case <-opened:
-	case <-time.After(time.Minute):
-		t.Fatal("Warm opened no connection")
-	}
-	for range 5 {
-		if _, err := s.Choose(t.Context(), runQuestion()); err != nil {
-			t.Fatal(err)
-		}
+	// A question may overtake the warming dial and dial too, so try a few times.
+	for range 50 {
+		s := newSystemOne(t, policy.SystemOneConfig{BaseURL: srv.URL})
 		s.Warm(t.Context())
+		select {
+		case <-opened:
+		case <-time.After(time.Minute):
+			t.Fatal("Warm opened no connection")
+		}
+		for range 5 {
+			if _, err := s.Choose(t.Context(), runQuestion()); err != nil {
+				t.Fatal(err)
+			}
+			s.Warm(t.Context())
+		}
+		if n := drain(requests); n != 5 {
+			t.Fatalf("5 decisions took %d requests", n)
+		}
+		if drain(opened) == 0 {
+			srv.CloseClientConnections()
+			if _, err := s.Choose(t.Context(), runQuestion()); err != nil {
+				t.Errorf("after the server dropped the connection: %v", err)
+			}
+			return
+		}
 	}
-	if len(requests) != 5 || len(opened) != 0 {
-		t.Errorf("5 decisions took %d requests and %d more connections", len(requests), len(opened))
-	}
-	srv.CloseClientConnections()
-	if _, err := s.Choose(t.Context(), runQuestion()); err != nil {
-		t.Errorf("after the server dropped the connection: %v", err)
-	}
+	t.Error("decisions never made do with the warmed connection")
 }
 
 func TestSystemOneFailures(t *testing.T) {

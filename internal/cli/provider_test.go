@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"os"
+	"strconv"
+	"sync"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
+)
+
+func init() { scriptCommands["fakemodel"] = scriptFakeModel }
+
+// scriptFakeModel is "fakemodel jev|openai PICK...": it starts that provider's
+// server and points its variables there. Picks are as for fakemodel.Script, and
+// one from 400 up is an HTTP status. Request bodies go to jev.log or openai.log.
+func scriptFakeModel(ts *testscript.TestScript, neg bool, args []string) {
+	if neg || len(args) < 2 {
+		ts.Fatalf("usage: fakemodel jev|openai PICK...")
+	}
+	log, err := os.Create(ts.MkAbs(args[0] + ".log"))
+	ts.Check(err)
+	var mu sync.Mutex
+	answer := func(r fakemodel.Request) fakemodel.Reply {
+		mu.Lock()
+		defer mu.Unlock()
+		_, _ = log.WriteString(string(r.Body) + "\n")
+		reply := fakemodel.Script(args[1:]...)(r)
+		if status, _ := strconv.Atoi(reply.Choice); status >= 400 {
+			reply.Status = status
+		}
+		reply.Hang = reply.Choice == "HANG"
+		return reply
+	}
+	var srv *fakemodel.Server
+	prefix := "TYPESAFE"
+	if args[0] == "openai" {
+		srv, prefix = fakemodel.Chat(answer), "OPENAI"
+	} else {
+		srv = fakemodel.SystemOne(answer)
+	}
+	ts.Defer(func() {
+		srv.Close()
+		_ = log.Close()
+	})
+	ts.Setenv(prefix+"_BASE_URL", srv.URL)
+	ts.Setenv(prefix+"_API_KEY", fakemodel.Key)
+}
