@@ -2,6 +2,7 @@ package policy
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -206,20 +207,18 @@ func count(v any) *int {
 	return nil
 }
 
-// cost prices an answer in US dollars, from prices per million tokens. It is
-// nil if no count has a price.
-func cost(a Answer, inputPrice, outputPrice *float64) *float64 {
-	var total *float64
-	add := func(tokens *int, price *float64) {
-		if tokens == nil || price == nil {
-			return
-		}
-		if total == nil {
-			total = new(0.0)
-		}
-		*total = math.Round((*total+float64(*tokens)**price/1e6)*1e10) / 1e10
+// cost is the dollars for tokens at a price per million, if both are known.
+func cost(tokens *int, price *float64) *float64 {
+	if tokens == nil || price == nil {
+		return nil
 	}
-	add(a.InputTokens, inputPrice)
-	add(a.OutputTokens, outputPrice)
-	return total
+	return new(math.Round(float64(*tokens)**price*1e4) / 1e10)
+}
+
+// sum adds what is known of two amounts.
+func sum[N int | float64](a, b *N) *N {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	return new(*a + *b)
 }

@@ -88,7 +88,7 @@ func (o *OpenAI) Choose(ctx context.Context, q Question) (Answer, error) {
 	}
 	a.Provider, a.Model = "openai", cmp.Or(cut(o.endpoint.scrub(reply.Model), 100), o.config.Model)
 	a.InputTokens, a.OutputTokens = count(reply.Usage["prompt_tokens"]), count(reply.Usage["completion_tokens"])
-	a.CostUSD = cost(a, o.config.InputPrice, o.config.OutputPrice)
+	a.CostUSD = sum(cost(a.InputTokens, o.config.InputPrice), cost(a.OutputTokens, o.config.OutputPrice))
 	return a, err
 }
 
@@ -248,15 +248,15 @@ func spelled(id string, tokens []token) *float64 {
 		}
 		start = strings.LastIndex(all.String(), id)
 	}
-	sum, at := 0.0, 0
+	logprob, at := 0.0, 0
 	for _, t := range tokens {
 		if at < start+len(id) && at+len(t.Token) > start {
 			if t.Logprob == nil || *t.Logprob <= -9999 { // a placeholder, not a figure
 				return nil
 			}
-			sum += *t.Logprob
+			logprob += *t.Logprob
 		}
 		at += len(t.Token)
 	}
-	return chance(math.Exp(sum))
+	return chance(math.Round(math.Exp(logprob)*1e10) / 1e10)
 }

@@ -3,7 +3,10 @@
 // that was offered.
 package policy
 
-import "context"
+import (
+	"context"
+	"strings"
+)
 
 // Chooser answers questions.
 type Chooser interface {
@@ -78,6 +81,16 @@ func find(options []Option, id string) (Option, bool) {
 		}
 	}
 	return Option{}, false
+}
+
+// fieldsIn counts the fields that q offers to type into.
+func fieldsIn(q Question) (n int) {
+	for _, o := range q.Options {
+		if strings.HasPrefix(o.ID, typeText) {
+			n++
+		}
+	}
+	return n
 }
 
 func (q Question) freeStanding() bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,8 @@ const (
 	minLabelBytes = 120
 	// noValue lets the model say that none of the values belongs in the field.
 	noValue = "NONE_OF_THESE"
+	// sureValue is the least that Jev has been seen to give the right value.
+	sureValue = 0.8
 )
 
 // SystemOneConfig describes a System One server. Zero fields take defaults.
@@ -77,49 +80,82 @@ func (s *SystemOne) Choose(ctx context.Context, q Question) (Answer, error) {
 		return a, fmt.Errorf("the question has %d options, stop options included, and %s takes at most %d",
 			len(q.Options), s.endpoint.host, s.config.MaxOptions)
 	}
-	q.ID = cmp.Or(q.ID, "action")
-	// Numbers are read as any, so that a doubtful one is only unknown.
-	var reply struct {
-		Model   string
-		Answers map[string]struct {
-			Type, Choice                    string
-			Confidence, Probabilities, Noul any
-		}
-		Usage map[string]any
-	}
-	request := map[string]any{"model": s.config.Model, "state": q.State, "questions": s.questions(q)}
-	if err := s.endpoint.post(ctx, request, &reply); err != nil {
-		return a, err
-	}
-	a.Model = cmp.Or(cut(s.endpoint.scrub(reply.Model), 100), a.Model)
-	a.InputTokens, a.OutputTokens = count(reply.Usage["input_tokens"]), count(reply.Usage["output_tokens"])
-	a.CostUSD = cost(a, s.config.InputPrice, nil)
-	if billed, ok := reply.Usage["cost"].(float64); ok && billed >= 0 {
-		a.CostUSD = &billed
-	}
-
-	main := reply.Answers[q.ID]
-	if main.Type == "refusal" {
-		return a, &Error{Status: 200, Detail: s.endpoint.host + " declined to answer the question"}
-	}
-	a.Choice, a.Confidence = main.Choice, chance(main.Confidence)
-	if _, ok := find(q.Options, a.Choice); !ok {
-		a.Choice = s.endpoint.withoutKey(a.Choice)
-	}
-	a.Probabilities = chances(main.Probabilities, q.Options)
-	if p, ok := a.Probabilities[a.Choice]; ok {
-		a.Probability = &p
-	}
-	if value, ok := find(q.Values, reply.Answers["value"].Choice); ok {
-		a.Value = value.ID
-		if p, ok := chances(reply.Answers["value"].Probabilities, q.Values)[value.ID]; ok {
-			a.ValueProbability = &p
-		}
+	questions := map[string]wireQuestion{}
+	if len(q.Values) > 0 {
+		questions["value"] = s.valueQuestion(q, "Which text belongs in the next field that the goal needs filled?")
 	}
 	if q.AskDone {
-		a.Done = chance(reply.Answers["done"].Noul)
+		questions["done"] = wire(q, "noul", "Does the state show that the whole goal has been met?", []Option{
+			{ID: "true", Label: "The result itself is on the page"},
+			{ID: "false", Label: "A step remains, or the result is only linked to"},
+		})
 	}
-	return a, nil
+	q.ID = cmp.Or(q.ID, "action")
+	questions[q.ID] = wire(q, "choice", q.Instructions, q.Options)
+	answers, err := s.ask(ctx, q.State, questions, &a)
+	if err != nil {
+		return a, err
+	}
+	main := answers[q.ID]
+	if main.Type == "refusal" {
+		return a, &Error{Status: http.StatusOK, Detail: s.endpoint.host + " declined to answer the question"}
+	}
+	a.Choice, a.Confidence, a.Probabilities = main.Choice, chance(main.Confidence), chances(main.Probabilities, q.Options)
+	picked, offered := find(q.Options, a.Choice)
+	if !offered {
+		a.Choice = s.endpoint.withoutKey(a.Choice)
+	}
+	_, a.Probability = main.among(q.Options)
+	if q.AskDone {
+		a.Done = chance(answers["done"].Noul)
+	}
+	a.Value, a.ValueProbability = answers["value"].among(q.Values)
+
+	// The side question could not see which field was picked. A split vote
+	// between the values of several fields is settled by naming the field.
+	split := a.ValueProbability != nil && *a.ValueProbability < sureValue
+	if split && strings.HasPrefix(picked.ID, typeText) && fieldsIn(q) > 1 {
+		named := s.valueQuestion(q, "The next action is: "+picked.Label+". Which text belongs in that field?")
+		answers, err = s.ask(ctx, q.State, map[string]wireQuestion{"value": named}, &a)
+		a.Value, a.ValueProbability = answers["value"].among(q.Values)
+	}
+	return a, err
+}
+
+// wireAnswer has its numbers as any, so that a doubtful one is only unknown.
+type wireAnswer struct {
+	Type, Choice                    string
+	Confidence, Probabilities, Noul any
+}
+
+// among returns the choice and its probability, if it is one of the options.
+func (w wireAnswer) among(options []Option) (string, *float64) {
+	if _, ok := find(options, w.Choice); !ok {
+		return "", nil
+	}
+	given, _ := w.Probabilities.(map[string]any)
+	return w.Choice, chance(given[w.Choice])
+}
+
+// ask makes one request, and adds what it used to bill.
+func (s *SystemOne) ask(ctx context.Context, state string, questions map[string]wireQuestion, bill *Answer) (map[string]wireAnswer, error) {
+	var reply struct {
+		Model   string
+		Answers map[string]wireAnswer
+		Usage   map[string]any
+	}
+	if err := s.endpoint.post(ctx, map[string]any{"model": s.config.Model, "state": state, "questions": questions}, &reply); err != nil {
+		return nil, err
+	}
+	tokens := count(reply.Usage["input_tokens"])
+	dollars := cost(tokens, s.config.InputPrice)
+	if billed, ok := reply.Usage["cost"].(float64); ok && billed >= 0 {
+		dollars = &billed
+	}
+	bill.Model = cmp.Or(cut(s.endpoint.scrub(reply.Model), 100), bill.Model)
+	bill.InputTokens, bill.CostUSD = sum(bill.InputTokens, tokens), sum(bill.CostUSD, dollars)
+	bill.OutputTokens = sum(bill.OutputTokens, count(reply.Usage["output_tokens"]))
+	return reply.Answers, nil
 }
 
 // chances keeps the sound probabilities of offered options.
@@ -140,29 +176,19 @@ type wireQuestion struct {
 	Criteria     criteria `json:"criteria"`
 }
 
-// questions puts the goal in every question, because they cannot see one
-// another, and keeps it out of the state, which the page writes.
-func (s *SystemOne) questions(q Question) map[string]wireQuestion {
-	ask := func(kind, instructions string, options []Option) wireQuestion {
-		instructions = strings.TrimSpace("Goal: " + q.Goal + "\n" + instructions)
-		return wireQuestion{kind, instructions, fit(options, questionBytes-len(q.State)-len(instructions))}
+// wire puts the goal in the question, because questions cannot see one another,
+// and keeps it out of the state, which the page writes.
+func wire(q Question, kind, instructions string, options []Option) wireQuestion {
+	instructions = strings.TrimSpace("Goal: " + q.Goal + "\n" + instructions)
+	return wireQuestion{kind, instructions, fit(options, questionBytes-len(q.State)-len(instructions))}
+}
+
+func (s *SystemOne) valueQuestion(q Question, instructions string) wireQuestion {
+	values := slices.Clone(q.Values[:min(len(q.Values), s.config.MaxOptions-1)])
+	if _, taken := find(values, noValue); !taken {
+		values = append(values, Option{ID: noValue, Label: "None of these belongs in that field"})
 	}
-	all := map[string]wireQuestion{}
-	if len(q.Values) > 0 {
-		values := slices.Clone(q.Values[:min(len(q.Values), s.config.MaxOptions-1)])
-		if _, taken := find(values, noValue); !taken {
-			values = append(values, Option{ID: noValue, Label: "None of these belongs in that field"})
-		}
-		all["value"] = ask("choice", "Which text belongs in the next field that the goal needs filled?", values)
-	}
-	if q.AskDone {
-		all["done"] = ask("noul", "Does the state show that the whole goal has been met?", []Option{
-			{ID: "true", Label: "The result itself is on the page"},
-			{ID: "false", Label: "A step remains, or the result is only linked to"},
-		})
-	}
-	all[q.ID] = ask("choice", q.Instructions, q.Options)
-	return all
+	return wire(q, "choice", instructions, values)
 }
 
 // fit shortens the longest descriptions until the options take at most room

@@ -68,6 +68,27 @@ func TestSystemOneMayRefuseTheOnlyValue(t *testing.T) {
 	}
 }
 
+func TestSystemOneNamesTheFieldWhenTheValueIsInDoubt(t *testing.T) {
+	srv := fakemodel.SystemOne(func(r fakemodel.Request) fakemodel.Reply {
+		if len(r.Options) > 0 {
+			return fakemodel.Reply{Choice: "TYPE_TEXT:e2", Value: "name", Probability: 0.55}
+		}
+		return fakemodel.Reply{Value: "city"}
+	})
+	defer srv.Close()
+	a, err := newSystemOne(t, policy.SystemOneConfig{BaseURL: srv.URL, APIKey: fakemodel.Key}).Choose(t.Context(), policy.Question{
+		Options: []policy.Option{{ID: "TYPE_TEXT:e1", Label: `textbox "Name"`}, {ID: "TYPE_TEXT:e2", Label: `textbox "Town"`}},
+		Values:  []policy.Option{{ID: "city", Label: `"Quito"`}, {ID: "name", Label: `"Ana"`}},
+	})
+	requests := srv.Requests()
+	if err != nil || a.Choice != "TYPE_TEXT:e2" || a.Value != "city" || len(requests) != 2 || !strings.Contains(string(requests[1].Body), "Town") {
+		t.Fatalf("got %+v (%v) from %d requests", a, err, len(requests))
+	}
+	if want := len(requests[0].Body)/4 + len(requests[1].Body)/4; *a.InputTokens != want {
+		t.Errorf("%d input tokens, want %d for both requests", *a.InputTokens, want)
+	}
+}
+
 func TestSystemOneWarmsOneConnectionAndKeepsIt(t *testing.T) {
 	opened, requests := make(chan struct{}, 100), make(chan struct{}, 100)
 	drain := func(events chan struct{}) (n int) {
