@@ -39,7 +39,7 @@ func (p *Page) Name(kind action.Kind, t Target) (target, within string, unique b
 	return names[0], "", false
 }
 
-// surroundings lists texts that might tell t from its rivals, likeliest to last first.
+// surroundings lists texts that might tell t from its rivals, the most lasting first.
 func (p *Page) surroundings(t Target, rivals []Target) []string {
 	const most = 8
 	var texts []string
@@ -55,6 +55,11 @@ func (p *Page) surroundings(t Target, rivals []Target) []string {
 				texts = append(texts, p.line(t))
 			} else if s.Text != t.Name {
 				texts = append(texts, s.Text)
+			}
+		}
+		for i := range p.Controls {
+			if c := &p.Controls[i]; len(texts) < 2*most && c.Value != "" && c.ID != t.ID && p.inside(c.Group, g) {
+				texts = append(texts, c.Value)
 			}
 		}
 		// A bare number is often the row's position, which a new order changes.

@@ -138,16 +138,19 @@ func prefer(found []Target, good func(*observe.Control) bool) []Target {
 func (p *Page) texts(target, within string) []Target {
 	needle := Fold(target)
 	var found [wholeFit + 1][]Target
-	partOfName := map[int]bool{}
+	// A caption is matched as a name or not at all: "Delete" must not come to
+	// mean the button "Delete account", nor one in a row that within ruled out.
+	inName := map[int]fit{}
 	for i := range p.Controls {
-		// "Delete" must not come to mean the button "Delete account".
-		if c := &p.Controls[i]; c.Role != "text" && !c.Guessed && p.fitOf(c.Name, needle) == wordsFit {
-			partOfName[c.Passage] = true
+		if c := &p.Controls[i]; c.Role != "text" && !c.Guessed {
+			if f := p.fitOf(c.Name, needle); f != noFit {
+				inName[c.Passage] = max(inName[c.Passage], f)
+			}
 		}
 	}
 	p.occurrences(needle, func(first, last int, f fit) {
 		s := &p.Passages[first]
-		if first != last || s.ID == "" || f == wordsFit && partOfName[first] {
+		if first != last || s.ID == "" || inName[first] >= f {
 			return
 		}
 		found[f] = append(found[f], Target{ID: s.ID, Phrase: asWritten(s.Text, target), Name: target, group: s.Group, passage: first})

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -242,6 +243,9 @@ func (p *Page) within(found []Target, text string) []Target {
 		if score == bestScore {
 			best = append(best, t)
 		}
+	}
+	if kind, rest, _ := strings.Cut(needle, ": "); len(best) == 0 && rest != "" && slices.Contains([]string{"row", "card", "section", "dialog"}, kind) {
+		return p.within(found, rest)
 	}
 	return best
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // placeholder is {{name}}. A backslash before it makes it plain text.
-var placeholder = regexp.MustCompile(`\\*\{\{[\pL\pN_][\pL\pN_ .-]*\}\}`)
+var placeholder = regexp.MustCompile(`\\*\{\{ *[\pL\pN_][\pL\pN_ .-]*\}\}`)
 
 // Placeholders returns the names that text refers to as {{name}}.
 func Placeholders(text string) []string {

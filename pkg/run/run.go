@@ -177,7 +177,7 @@ func (r *Run) stage() string {
 	switch {
 	case r.pick != nil && r.pick.needsText():
 		return stageText
-	case r.open != nil || r.halt != nil:
+	case r.open != nil || r.pick != nil || r.halt != nil:
 		return stageEvaluation
 	}
 	return stageObservation
