@@ -138,6 +138,7 @@ func (t *Trace) Summary() Summary {
 
 // run is the records of one goal.
 type run struct {
+	// records has an episode for each stop that the run was resumed from.
 	records []Record
 	// result is worked out from the records if the run never ended.
 	result Episode
@@ -153,6 +154,10 @@ func (t *Trace) runs() []run {
 		if !ok {
 			open.records = append(open.records, r)
 			continue
+		}
+		if last := len(runs) - 1; e.Resumed && last >= 0 {
+			earlier := runs[last]
+			open.records, runs = append(append(earlier.records, &earlier.result), open.records...), runs[:last]
 		}
 		open.result, open.ended = *e, true
 		runs, open = append(runs, open), run{}

@@ -126,7 +126,8 @@ type Verified struct {
 	URL  string `json:"url"`
 }
 
-// Episode is the result of a run. It follows the run's other records.
+// Episode is the result of a run. It follows the run's other records, and a run
+// that is resumed has one for each stop.
 type Episode struct {
 	Header
 	// Type is "result". A Writer fills it in.
@@ -140,6 +141,9 @@ type Episode struct {
 	Status  string   `json:"status,omitempty"`
 	Message string   `json:"message,omitempty"`
 	Failure *Failure `json:"failure,omitempty"`
+	// Resumed reports that the run went on from the episode before, which this
+	// one includes and replaces.
+	Resumed bool `json:"resumed,omitempty"`
 	// Steps counts plan steps and chooser steps. Decisions counts questions.
 	Steps             int     `json:"steps"`
 	Decisions         int     `json:"decisions"`

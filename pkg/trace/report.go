@@ -65,6 +65,7 @@ type row struct {
 	// Move is the latest word on what was done.
 	Move    Move
 	Event   verdict
+	Detail  string
 	URL     string
 	Odds    []odds
 	Picture template.URL
@@ -146,9 +147,14 @@ func (r run) rows() []*row {
 			}
 			rows[len(rows)-1].add(record)
 		case *Blocked:
-			rows = append(rows, &row{URL: record.URL, Event: verdict{"bad", "Blocked: this address is not allowed"}})
+			rows = append(rows, &row{Detail: record.URL, Event: verdict{"bad", "Blocked: this address is not allowed"}})
+		case *Episode:
+			// Asking the caller and running out of a call's time are routine.
+			if record.Status != "needs_decision" && record.Status != "paused" {
+				rows = append(rows, &row{Detail: record.Message, Event: verdict{"open", "Stopped as " + record.Status + ", then resumed"}})
+			}
 		case *Verified:
-			rows = append(rows, &row{URL: record.URL, Event: verdict{"good", "The checks passed before a decision was needed"}})
+			rows = append(rows, &row{Detail: record.URL, Event: verdict{"good", "The checks passed before a decision was needed"}})
 		}
 	}
 	return rows

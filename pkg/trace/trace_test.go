@@ -113,6 +113,16 @@ func TestWriterTotalsEachRunApart(t *testing.T) {
 	}
 }
 
+func TestResumedRunCountsOnce(t *testing.T) {
+	first, second := checkout("a", ""), checkout("b", "")
+	end := &trace.Episode{Goal: "Open the cart", Reached: true, Resumed: true}
+	second[len(second)-1] = end
+	got := read(t, write(t, trace.Options{}, append(first, second...))).Summary()
+	if got.Episodes != 1 || got.Reached != 1 || got.Steps != 4 || got.TotalInputTokens != 4*1234 || len(end.StepsDetail) != 4 {
+		t.Errorf("%+v, with %d steps in detail", got, len(end.StepsDetail))
+	}
+}
+
 func TestRedactionChangesStringsOnly(t *testing.T) {
 	hide := strings.NewReplacer("1234", "{{PIN}}", `a"b`, "{{QUOTE}}", "state", "{{WORD}}").Replace
 	path := write(t, trace.Options{Redact: hide}, checkout(`1234 a"b state`, ""))

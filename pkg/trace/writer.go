@@ -30,10 +30,12 @@ type Options struct {
 type Writer struct {
 	opts Options
 
-	mu    sync.Mutex
-	out   io.Writer
-	file  *os.File
-	steps []Step // since the last episode
+	mu   sync.Mutex
+	out  io.Writer
+	file *os.File
+	// steps are the newest run's. The first told of them are in an episode.
+	steps []Step
+	told  int
 	err   error
 }
 
@@ -116,18 +118,21 @@ func (w *Writer) complete(r Record) {
 		w.steps = append(w.steps, detail)
 	case *Act:
 		r.Clicked = r.Target
-		if n := len(w.steps); n > 0 && r.Kind == kindAct && w.steps[n-1].Step == r.Step {
+		if n := len(w.steps); n > w.told && r.Kind == kindAct && w.steps[n-1].Step == r.Step {
 			w.steps[n-1].Action = new(strings.TrimSpace(strings.ToLower(r.Operation) + " " + r.OptionID))
 			w.steps[n-1].Verified = new(false)
 		}
 	case *Episode:
+		if !r.Resumed {
+			w.steps = w.steps[w.told:]
+		}
 		if n := len(w.steps); n > 0 && w.steps[n-1].Verified != nil {
 			w.steps[n-1].Verified = new(r.Reached)
 		}
 		r.Type, r.StepsDetail = "result", append([]Step{}, w.steps...)
 		r.Checks = append([]Check{}, r.Checks...)
 		r.tally(w.steps)
-		w.steps = nil
+		w.told = len(w.steps)
 	}
 }
 
