@@ -76,7 +76,7 @@ func (r *Ranker) words(s string, visit func(word []byte)) {
 			word = word[:0]
 		}
 	}
-	for _, c := range norm.NFC.String(s) {
+	for _, c := range composed(s) {
 		if unspaced(c) {
 			flush()
 			if previous != 0 {

@@ -209,7 +209,7 @@ func (p *Page) Same(a, b *observe.Control) bool {
 // Distinct keeps one of each set of copies: a filled one, or else one in view.
 // It reuses the slice.
 func (p *Page) Distinct(controls []*observe.Control) []*observe.Control {
-	first := map[identity]int{}
+	first := make(map[identity]int, len(controls))
 	kept := controls[:0]
 	for _, c := range controls {
 		if id, shared := p.identify(c); shared {

@@ -5,6 +5,7 @@
 package match
 
 import (
+	"bytes"
 	"sort"
 	"strings"
 	"unicode"
@@ -20,8 +21,10 @@ func Fold(s string) string { return string(appendFold(nil, s)) }
 
 func appendFold(dst []byte, s string) []byte {
 	start, gap := len(dst), false
-	for _, r := range norm.NFC.String(s) {
+	for _, r := range composed(s) {
 		switch {
+		case r > ' ' && r < utf8.RuneSelf && !gap:
+			dst = append(dst, byte(lower(r)))
 		case unicode.IsSpace(r):
 			gap = len(dst) > start
 		case r == '\u00ad' || r == '\u200b': // hints for line breaking, which no reader sees
@@ -37,12 +40,31 @@ func appendFold(dst []byte, s string) []byte {
 
 // lower goes through upper case so that letters with two small forms, such as
 // sigma, come out the same.
-func lower(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }
+func lower(r rune) rune {
+	if r >= utf8.RuneSelf {
+		return unicode.ToLower(unicode.ToUpper(r))
+	}
+	if 'A' <= r && r <= 'Z' {
+		r += 'a' - 'A'
+	}
+	return r
+}
+
+// composed returns s with its accents joined to their letters. Most text has
+// none, and that is found out several times faster than norm would.
+func composed(s string) string {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return norm.NFC.String(s)
+		}
+	}
+	return s
+}
 
 // appendBare drops case, spacing and decoration. It keeps the signs that change
 // a name's meaning, so that "C++" is not "C" and "1.5" is not "15".
 func appendBare(dst []byte, s string) []byte {
-	s = strings.TrimRight(norm.NFC.String(s), " *:")
+	s = strings.TrimRight(composed(s), " *:")
 	for _, suffix := range []string{"(required)", "(optional)"} {
 		if n := len(s) - len(suffix); n > 0 && strings.EqualFold(s[n:], suffix) {
 			s = s[:n]
@@ -63,7 +85,10 @@ func appendBare(dst []byte, s string) []byte {
 }
 
 func isWord(r rune) bool {
-	return unicode.IsLetter(r) || unicode.IsDigit(r) || r >= 0x300 && unicode.IsMark(r) && r != '\ufe0f'
+	if r < utf8.RuneSelf {
+		return 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9'
+	}
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) && r != '\ufe0f'
 }
 
 // unspaced reports whether r is of a script whose words are not set apart by spaces.
@@ -112,7 +137,7 @@ func (p *Page) fitOf(text, needle string) fit {
 	switch {
 	case string(p.buf) == needle:
 		return wholeFit
-	case len(p.buf) > len(needle) && indexWords(string(p.buf), needle, 0) >= 0:
+	case bytes.Contains(p.buf, []byte(needle)) && indexWords(string(p.buf), needle, 0) >= 0:
 		return wordsFit
 	}
 	return noFit

@@ -24,9 +24,9 @@ const notesKept = 12
 
 // logbook is a run's record of what has happened.
 type logbook struct {
-	executed, decisions int
-	records             []Step
-	notes               []string
+	executed, decisions, stops int
+	records                    []Step
+	notes                      []string
 	// done holds the actions as a saved plan will.
 	done []action.Action
 	// start is the first address, and visited the first on each origin.
@@ -54,8 +54,6 @@ func (l *logbook) visit(url string) {
 		l.visited = append(l.visited, url)
 	}
 }
-
-func (l *logbook) typedLast(id string) bool { return l.typed == id }
 
 // announce tells the caller of a record, and returns it as the trace has it.
 func (r *Run) announce(s Step, description string) trace.Move {
@@ -171,8 +169,9 @@ func (r *Run) recordEpisode(result *Result) {
 		Goal: result.Replay.Goal, StartURL: result.Replay.URL, Reached: result.Status == Verified, Stopped: result.Stopped,
 		Status: string(result.Status), Message: result.Message, Failure: (*trace.Failure)(result.Failure),
 		Steps: result.Executed, Decisions: result.Decisions, ElapsedMS: result.Elapsed.Milliseconds(),
-		InitialScreenshot: result.InitialScreenshot, FinalScreenshot: result.FinalScreenshot,
+		InitialScreenshot: result.InitialScreenshot, FinalScreenshot: result.FinalScreenshot, Resumed: r.log.stops > 0,
 	}
+	r.log.stops++
 	if result.Page != nil {
 		e.FinalURL = result.Page.URL
 	}

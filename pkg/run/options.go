@@ -73,7 +73,7 @@ func (r *Run) candidates() []candidate {
 		}
 		typing := c.Can.Has(observe.Type) && r.mayType(c)
 		add(opType, typing)
-		add(opEnter, c.Can.Has(observe.Type) && (c.Value != "" || c.Password && typing && r.log.typedLast(c.ID)))
+		add(opEnter, c.Can.Has(observe.Type) && (c.Value != "" || c.Password && typing && r.log.typed == c.ID))
 		// Clicking a plain field does nothing that typing would not.
 		add(opClick, c.Can.Has(observe.Click) && !c.Password && !c.Can.Has(observe.Upload) &&
 			(!c.Can.Has(observe.Type) || c.Role == "combobox") && len(c.Options) == 0)

@@ -35,6 +35,8 @@ type Run struct {
 	// checks are the results for the reading checked.
 	checks  []verify.Result
 	checked *match.Page
+	// cleared is the last reading that had no human check.
+	cleared *match.Page
 
 	opened bool
 	// steps are the written steps still to do: any that answer a question, then
@@ -257,14 +259,18 @@ func (r *Run) conclude(ctx context.Context) *ending {
 
 // gate stops at a human check, which only a person may answer.
 func (r *Run) gate() *ending {
+	if r.cleared == r.page {
+		return nil
+	}
 	reason, found := humancheck.Detect(r.page.Observation)
 	if !found {
+		r.cleared = r.page
 		return nil
 	}
 	r.recordGate()
 	return &ending{
 		status: NeedsReview, resumable: true,
-		message: "The page asks for proof of being human (" + reason + "). Only the user may answer that; resume once they have.",
+		message: "Stopped: " + reason + ". Go on once the user has.",
 	}
 }
 

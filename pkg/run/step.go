@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -86,25 +85,36 @@ func (r *Run) nextStep(ctx context.Context) *ending {
 	// Leaving a human check, or waiting for a person to pass it, is allowed.
 	gated := !slices.Contains([]action.Kind{action.Navigate, action.Back, action.Forward, action.Tab, action.Wait, action.Screenshot}, s.Type)
 	t, end := r.attempt(ctx, s, gated)
-	if s.trouble = t; t == nil && end == nil {
-		r.steps = slices.DeleteFunc(r.steps, func(other *step) bool { return other == s })
-		r.pick = nil
-	}
-	if t != nil && s.Type == action.Type && passwordName.MatchString(s.Target) {
-		r.vault.protect(*s.Text) // The field is not there to say so itself.
+	switch {
+	case end != nil:
+	case t != nil:
+		s.trouble = t
+		r.protectPasswordsAhead()
+	default:
+		r.steps, r.pick = slices.DeleteFunc(r.steps, func(other *step) bool { return other == s }), nil
 	}
 	return end
 }
 
-var passwordName = regexp.MustCompile(`(?i)pass(word|wort|code|phrase)`)
+// protectPasswordsAhead hides the passwords that steps have yet to type, before
+// a chooser is asked anything.
+func (r *Run) protectPasswordsAhead() {
+	for _, s := range r.steps {
+		if s.Type == action.Type && s.Target != "" && (passwordName.MatchString(s.Target) || slices.ContainsFunc(
+			r.page.Resolve(s.Type, s.Target, s.Within), func(t match.Target) bool { return t.Control != nil && t.Control.Password })) {
+			r.vault.protect(*s.Text)
+		}
+	}
+}
 
 // attempt does a written step, or says why it cannot be done as the page is.
 func (r *Run) attempt(ctx context.Context, s *step, gated bool) (*trouble, *ending) {
 	const readings = 3 // A stale target took no input, so it can be looked for again.
 	var m *move
 	for range readings {
-		t, end := r.prepare(ctx, s, gated, &m)
-		if t != nil || end != nil {
+		var t *trouble
+		var end *ending
+		if m, t, end = r.prepare(ctx, s, gated); t != nil || end != nil {
 			return t, end
 		}
 		refusal, end := r.perform(ctx, m)
@@ -123,27 +133,27 @@ func (r *Run) refused(m *move, why error) *trouble {
 }
 
 // prepare finds a step's targets, and does the waiting if it is a wait.
-func (r *Run) prepare(ctx context.Context, s *step, gated bool, m **move) (t *trouble, end *ending) {
+func (r *Run) prepare(ctx context.Context, s *step, gated bool) (m *move, t *trouble, end *ending) {
 	// A page that cannot be read must not keep a step from leaving it.
 	if s.Type != action.Navigate {
 		if end = r.look(ctx, stageObservation); end != nil {
-			return nil, end
+			return nil, nil, end
 		}
 	}
 	settled := func() bool {
 		if gated {
 			end = r.gate()
 		}
-		*m, t = r.resolve(s)
+		m, t = r.resolve(s)
 		return end != nil || t == nil || len(t.rivals) > 0 || s.trouble != nil || r.page.Dialog != nil
 	}
 	if failed := r.linger(ctx, settled); failed != nil || end != nil {
-		return nil, cmp.Or(failed, end)
+		return nil, nil, cmp.Or(failed, end)
 	}
 	if t == nil && s.Type == action.Wait && !r.opts.DryRun {
-		return r.wait(ctx, s, *m)
+		t, end = r.wait(ctx, s, m)
 	}
-	return t, nil
+	return m, t, end
 }
 
 // resolve turns a step's names into ids. It never guesses.

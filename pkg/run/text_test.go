@@ -88,6 +88,18 @@ func TestWrittenSecretStaysOnItsOrigins(t *testing.T) {
 	s.want(t)
 }
 
+func TestPasswordIsHiddenBeforeItIsTyped(t *testing.T) {
+	for _, task := range []run.Task{
+		{Goal: "sign in", Values: map[string]string{"user": "ada", "password": "hunter2"}},
+		{Goal: "sign in with hunter2", Values: map[string]string{"user": "ada", "x": "hunter2"}, Plan: plan(`{"type":"click","target":"Accept"},{"type":"type","target":"pass","text":"{{x}}"}`)},
+	} {
+		q, _ := start(t, newSite("/", login), task, run.Options{}).Advance(t.Context())
+		if asked := toJSON(q); strings.Contains(asked, "hunter2") || !strings.Contains(asked, "ada") {
+			t.Errorf("asked %s", asked)
+		}
+	}
+}
+
 func TestPasswordsAppearNowhere(t *testing.T) {
 	for name, c := range map[string]struct {
 		step, saved string

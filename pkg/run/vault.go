@@ -30,8 +30,17 @@ func newVault(values map[string]string, opts Options) *vault {
 	for _, s := range opts.Secrets {
 		opts.Redactor.Add(s.Name, s.Value)
 	}
-	return &vault{values: values, secrets: opts.Secrets, redactor: opts.Redactor, passwords: map[string]string{}}
+	v := &vault{values: values, secrets: opts.Secrets, redactor: opts.Redactor, passwords: map[string]string{}}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if passwordName.MatchString(name) {
+			v.protect(braced(name))
+		}
+	}
+	return v
 }
+
+// passwordName recognises a value or a field that is a password before it has been typed.
+var passwordName = regexp.MustCompile(`(?i)pass(word|wort|code|phrase)[^\pL]*$`)
 
 func braced(name string) string { return "{{" + name + "}}" }
 
