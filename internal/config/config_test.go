@@ -112,7 +112,7 @@ func TestFirstFileWins(t *testing.T) {
 func TestEnvironmentBeatsFile(t *testing.T) {
 	newHome(t)
 	s := load(t, filepath.Join("testdata", "full.json"), env{
-		"JEV_MCP_POLICY": "keyword", "OPENAI_API_KEY": "  ", "OPENAI_MODEL": "large\n", "JEV_PILOT_CHROME": "/opt/pilot",
+		"JEV_MCP_POLICY": "Keyword", "OPENAI_API_KEY": "  ", "OPENAI_MODEL": "large\n", "JEV_PILOT_CHROME": "/opt/pilot",
 		"JEV_MCP_IMAGE_INPUT": "0", "JEV_MCP_DOWNLOAD": "TRUE",
 		"JEV_MCP_BROWSER_ARGS": `--a=x;y '--rules=MAP * ~NOTFOUND, EXCLUDE x' --agent="two words"`,
 	})

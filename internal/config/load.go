@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -118,12 +119,10 @@ func (s *Settings) normalize() {
 	for _, text := range []*string{&s.TypeSafe.APIKey, &s.TypeSafe.Model, &s.OpenAI.APIKey, &s.OpenAI.Model, &s.OutputDir} {
 		*text = strings.TrimSpace(*text)
 	}
-	if s.TypeSafe.Model == "" {
-		s.TypeSafe.Model = Defaults().TypeSafe.Model
-	}
-	if s.OutputDir == "" {
-		s.OutputDir = defaultOutputDir()
-	}
+	defaults := Defaults()
+	s.Policy, s.TextModel = cmp.Or(strings.ToLower(s.Policy), defaults.Policy), strings.ToLower(s.TextModel)
+	s.TypeSafe.Model = cmp.Or(s.TypeSafe.Model, defaults.TypeSafe.Model)
+	s.OutputDir = cmp.Or(s.OutputDir, defaults.OutputDir)
 	for _, path := range []*string{&s.OutputDir, &s.Browser.Path, &s.Browser.StorageState} {
 		*path = expandHome(*path)
 	}

@@ -18,10 +18,10 @@ type Settings struct {
 	// Token is the bearer token of the HTTP transports.
 	Token string `json:"-"`
 
-	Policy    string   `json:"policy" validate:"oneof=pi typesafe openai keyword"`
+	Policy    string   `json:"policy" validate:"omitempty,oneofci=pi typesafe openai keyword"`
 	TypeSafe  TypeSafe `json:"typesafe"`
 	OpenAI    OpenAI   `json:"openai"`
-	TextModel string   `json:"textModel" validate:"omitempty,oneof=pi openai"`
+	TextModel string   `json:"textModel" validate:"omitempty,oneofci=pi openai"`
 
 	Browser             Browser  `json:"browser"`
 	Headless            bool     `json:"headless"`

@@ -59,6 +59,7 @@ func TestReadNamesPlaceAndCause(t *testing.T) {
 		`{"a": "C:\Users"}`:     "in.json:1:11: not valid JSON: a backslash in a string must be doubled",
 		`{"a": "C:\users"}`:     "in.json:1:12: not valid JSON: a backslash in a string must be doubled",
 		`{"a": [1`:              "in.json:1:8: not valid JSON: it ends too early",
+		"```json\n{}\n```":      "in.json:1:1: not valid JSON: remove the Markdown fence",
 		"{} {}":                 "in.json:1:4: not valid JSON",
 		"{\"a\":\u00a01}":       "in.json:1:6: not valid JSON: unexpected character U+00A0",
 		"{\n\"a\": \"Zo\xeb\"}": "in.json:2:9: not UTF-8 text",

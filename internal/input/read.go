@@ -99,6 +99,8 @@ func cause(data []byte, at int, err *json.SyntaxError) string {
 		return `a backslash in a string must be doubled, as in "C:\\Users"`
 	case r == '/' || r == '#':
 		return "comments are not allowed"
+	case r == '`':
+		return "remove the Markdown fence around it"
 	case strings.ContainsRune("'‘’“”", r):
 		return `strings need straight double quotes (")`
 	case (r == '}' || r == ']') && bytes.HasSuffix(bytes.TrimSpace(data[:at]), []byte(",")):

@@ -66,7 +66,7 @@ func problem(f validator.FieldError) string {
 		return bound("more than")
 	case tag == "len":
 		return bound("exactly")
-	case tag == "oneof":
+	case tag == "oneof", tag == "oneofci":
 		return fmt.Sprintf("must be one of %s, not %.40q", strings.ReplaceAll(f.Param(), " ", ", "), fmt.Sprint(f.Value()))
 	case tag == "http_url":
 		return "must be an http:// or https:// address"
