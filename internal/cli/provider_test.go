@@ -14,7 +14,8 @@ func init() { scriptCommands["fakemodel"] = scriptFakeModel }
 
 // scriptFakeModel is "fakemodel jev|openai PICK...": it starts that provider's
 // server and points its variables there. Picks are as for fakemodel.Script, and
-// one from 400 up is an HTTP status. Request bodies go to jev.log or openai.log.
+// one from 400 up is an HTTP status, and HANG never answers. The value picked is
+// the first. Request bodies go to jev.log or openai.log.
 func scriptFakeModel(ts *testscript.TestScript, neg bool, args []string) {
 	if neg || len(args) < 2 {
 		ts.Fatalf("usage: fakemodel jev|openai PICK...")
@@ -31,6 +32,7 @@ func scriptFakeModel(ts *testscript.TestScript, neg bool, args []string) {
 			reply.Status = status
 		}
 		reply.Hang = reply.Choice == "HANG"
+		reply.Value = r.FindValue(`"`)
 		return reply
 	}
 	var srv *fakemodel.Server
