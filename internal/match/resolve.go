@@ -2,6 +2,7 @@ package match
 
 import (
 	"bytes"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -189,7 +190,7 @@ func (p *Page) identify(c *observe.Control) (identity, bool) {
 		return identity{name: c.Name, address: c.Href}, !scripted
 	case c.Can.Has(observe.Type) && c.Form != nil && c.Form.Action != "" && c.Field != "":
 		kind := p.kindOf(p.record(c.Group))
-		perRow := kind == observe.Row || kind == observe.Card || kind == observe.Item && c.Form.Method != "get"
+		perRow := kind == observe.Row || kind == observe.Card || kind == observe.Item && !strings.EqualFold(c.Form.Method, http.MethodGet)
 		return identity{name: c.Name, address: c.Form.Action, field: c.Field}, !perRow
 	}
 	return identity{}, false

@@ -31,20 +31,20 @@ func (m *move) choose(index int) {
 
 // perform is the one executor. It sends a move to the surface, at most once,
 // reads what came of it, and records both. After a refusal no input was sent.
-func (r *Run) perform(ctx context.Context, m *move) (refusal error, end *ending) {
+func (r *Run) perform(ctx context.Context, m *move) (end *ending, refusal error) {
 	if c := m.target.Control; m.Type == action.Type && c != nil && c.Password {
 		r.vault.protect(*m.Text)
 	}
 	if r.opts.DryRun {
-		return nil, &ending{status: DryRun, message: "Dry run: the first action would be " + r.describeMove(m) + "."}
+		return &ending{status: DryRun, message: "Dry run: the first action would be " + r.describeMove(m) + "."}, nil
 	}
 	a, refusal := r.forSurface(m)
 	if refusal != nil {
-		return refusal, nil
+		return nil, refusal
 	}
 	r.camera.collect(ctx)
 	if ctx.Err() != nil {
-		return nil, interrupted(ctx, stageAction, fmt.Errorf("%w before any input was sent", ctx.Err()))
+		return interrupted(ctx, stageAction, fmt.Errorf("%w before any input was sent", ctx.Err())), nil
 	}
 	var before *match.Page
 	if r.fresh {
@@ -64,11 +64,11 @@ func (r *Run) perform(ctx context.Context, m *move) (refusal error, end *ending)
 	}
 	if errors.Is(err, action.ErrStale) || errors.Is(err, action.ErrRefused) {
 		r.recordAct(m, statusRefused, err.Error(), sinceMS(started))
-		return err, r.look(ctx, stageObservation)
+		return r.look(ctx, stageObservation), err
 	}
 	if err != nil {
 		r.recordAct(m, statusFailed, err.Error(), sinceMS(started))
-		return nil, r.actionFailed(ctx, r.describeTarget(m), a.URL, err)
+		return r.actionFailed(ctx, r.describeTarget(m), a.URL, err), nil
 	}
 	r.log.note(outcome.Notes...)
 	r.log.save(r.replayable(m, before))
@@ -87,7 +87,7 @@ func (r *Run) perform(ctx context.Context, m *move) (refusal error, end *ending)
 	} else if end.failure != nil {
 		end.message = r.describeMove(m) + " was done, but the page could not be read afterwards."
 	}
-	return nil, end
+	return end, nil
 }
 
 // forSurface fills in a move's text. A secret is refused here if the field's

@@ -113,7 +113,7 @@ func (r *Run) carryOut(ctx context.Context, p *pick) (*Question, *ending) {
 
 func (r *Run) actOn(ctx context.Context, p *pick, m *move) *ending {
 	before, stuck := r.page, p.offer.step
-	refusal, end := r.perform(ctx, m)
+	end, refusal := r.perform(ctx, m)
 	switch {
 	case end != nil:
 		return end

@@ -117,7 +117,7 @@ func (r *Run) attempt(ctx context.Context, s *step, gated bool) (*trouble, *endi
 		if m, t, end = r.prepare(ctx, s, gated); t != nil || end != nil {
 			return t, end
 		}
-		refusal, end := r.perform(ctx, m)
+		end, refusal := r.perform(ctx, m)
 		if refusal == nil || end != nil {
 			return nil, end
 		}
