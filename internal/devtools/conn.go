@@ -229,3 +229,6 @@ func (r Reply[R]) Wait(ctx context.Context) (R, error) {
 func Decode(data []byte, into any) error {
 	return jsonv2.Unmarshal(data, into, chromedp.DefaultUnmarshalOptions)
 }
+
+// Raw is protocol JSON that is passed on or decoded later.
+type Raw = jsonv2.Value

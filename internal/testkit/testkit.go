@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/gofrs/flock"
+
+	"github.com/jev-mcp/jev-mcp/internal/browserfind"
 )
 
 // BrowserArgs keeps a test's browser on loopback.
@@ -75,6 +77,10 @@ var build = sync.OnceValues(func() (string, error) {
 // Binary builds jev-mcp, once per test process, and returns its path.
 func Binary(t testing.TB) string {
 	t.Helper()
+	// With no browser installed, the binary would download one.
+	if _, err := browserfind.Find(""); err != nil {
+		t.Fatalf("%v; `make test` installs what the tests need", err)
+	}
 	path, err := build()
 	if err != nil {
 		t.Fatalf("building jev-mcp: %v", err)

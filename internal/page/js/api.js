@@ -1,0 +1,26 @@
+// What Go may call. The object lives in the isolated world, out of the page's reach.
+
+/** @param {string} frameId @param {Element} el */
+function nameFrame(frameId, el) {
+  frameIdOf.set(el, frameId);
+  restyled = true;
+}
+
+/** @param {number} limit @returns {Element[]} */
+function listSuspects(limit) {
+  return suspects.slice(0, limit);
+}
+
+/** @param {{name: string, value: string}[]} items @returns {Reach} */
+function storeItems(items) {
+  for (const { name, value } of items) localStorage.setItem(name, value);
+  return {};
+}
+
+Object.assign(globalThis, {
+  jev: {
+    read, nameFrame, listSuspects, adoptRoots, matchesSelector, storeItems,
+    arm, locate, through, reveal, focusOn, atFocus, inspectField, beginEntry, readBack, pick, upload, scrollPane,
+    settle, awaitChange, pause, showPointer,
+  },
+});

@@ -1,0 +1,176 @@
+// Which elements are controls, and what state they are in.
+
+const MAX_VALUE = 20000;
+const MAX_OPTIONS = 10000;
+const MAX_ADDRESS = 2000;
+
+const WIDGET_ROLES = new Set((
+  "button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem " +
+  "combobox textbox searchbox slider spinbutton"
+).split(" "));
+/** Roles whose inner text is a value, not a name. */
+const VALUE_ROLES = new Set(["combobox", "textbox", "searchbox", "slider", "spinbutton"]);
+/** @type {Record<string, string | undefined>} */
+const INPUT_ROLES = {
+  button: "button", submit: "button", reset: "button", image: "button", checkbox: "checkbox", radio: "radio",
+  range: "slider", number: "spinbutton", search: "searchbox", file: "file", hidden: "",
+};
+/** Inputs that ignore typed text, and the form in which their value is set. @type {Record<string, string | undefined>} */
+const FORMATS = {
+  date: "YYYY-MM-DD", time: "HH:MM", month: "YYYY-MM", week: "YYYY-Www", "datetime-local": "YYYY-MM-DDTHH:MM", color: "#rrggbb",
+};
+
+/** @param {Element} el @returns {el is HTMLElement} */
+function isEditor(el) {
+  return el instanceof HTMLElement && el.isContentEditable && !el.parentElement?.isContentEditable;
+}
+
+/** @param {Element} el @returns {boolean} */
+function isPassword(el) {
+  if (el instanceof HTMLInputElement && (el.type === "password" || /-password\b/.test(el.autocomplete) ||
+    getComputedStyle(el).getPropertyValue("-webkit-text-security") !== "none")) passwordFields.add(el);
+  return passwordFields.has(el);
+}
+
+/**
+ * The role of a native control or an ARIA widget, or "".
+ * @param {Element} el @param {string} tag @param {string | null} role
+ * @returns {string}
+ */
+function widgetRole(el, tag, role) {
+  if (tag === "input" && el instanceof HTMLInputElement && (el.type === "file" || el.type === "hidden")) return INPUT_ROLES[el.type] ?? "";
+  if (role && WIDGET_ROLES.has(role)) return role;
+  switch (tag) {
+    case "a": return el.hasAttribute("href") ? "link" : "";
+    case "button": case "summary": return "button";
+    case "select": return "select";
+    case "textarea": return "textbox";
+    case "input": return INPUT_ROLES[/** @type {HTMLInputElement} */ (el).type] ?? (el.hasAttribute("list") ? "combobox" : "textbox");
+    default: return (tag === "body" || el.hasAttribute("contenteditable")) && isEditor(el) ? "textbox" : "";
+  }
+}
+
+/** @param {Element} el @returns {boolean} */
+function isDisabled(el) {
+  return el.matches(":disabled,[aria-disabled=true]");
+}
+
+/** A field's content, or undefined if it is no field. @param {Element} el @returns {string | undefined} */
+function valueOf(el) {
+  if (el instanceof HTMLSelectElement) return Array.from(el.selectedOptions, (option) => squeeze(option.label)).join(", ");
+  if (el instanceof HTMLInputElement) {
+    return isPassword(el) || /^(?:button|submit|reset|image|checkbox|radio|file|hidden)$/.test(el.type) ? undefined : el.value;
+  }
+  if (el instanceof HTMLTextAreaElement) return el.value;
+  if (isEditor(el)) return el.innerText.replace(/\u00a0/g, " ").replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "");
+  return el.getAttribute("aria-valuetext") ?? el.getAttribute("aria-valuenow") ?? undefined;
+}
+
+/** @param {Element} el @param {string} role @returns {number} */
+function abilitiesOf(el, role) {
+  if (el instanceof HTMLSelectElement) return CAN_SELECT;
+  if (role === "file") return CAN_UPLOAD;
+  if (el instanceof HTMLTextAreaElement || (el instanceof HTMLInputElement && VALUE_ROLES.has(role))) {
+    // Pickers open on a click, and are often read-only.
+    if (el.readOnly) return CAN_CLICK;
+    return role === "combobox" || el.hasAttribute("aria-haspopup") || (heard.get(el) ?? 0) & HEARS_CLICK ? CAN_TYPE | CAN_CLICK : CAN_TYPE;
+  }
+  if (!VALUE_ROLES.has(role)) return CAN_CLICK;
+  return isEditor(el) || el.hasAttribute("aria-valuenow") ? CAN_TYPE : CAN_CLICK;
+}
+
+/** @param {Element} el @returns {string[]} */
+function statesOf(el) {
+  const states = [];
+  const input = el instanceof HTMLInputElement ? el : null;
+  const checked = input && /^(?:checkbox|radio)$/.test(input.type)
+    ? (input.indeterminate ? "mixed" : String(input.checked)) : el.getAttribute("aria-checked");
+  if (checked) states.push(checked === "true" ? "checked" : checked === "mixed" ? "partly checked" : "unchecked");
+  const details = el.localName === "summary" && el.parentElement instanceof HTMLDetailsElement ? el.parentElement : null;
+  const expanded = details ? String(details.open) : el.getAttribute("aria-expanded");
+  if (expanded) states.push(expanded === "true" ? "expanded" : "collapsed");
+  if (el.getAttribute("aria-pressed") === "true") states.push("pressed");
+  if (el.getAttribute("aria-selected") === "true") states.push("selected");
+  if ((el.getAttribute("aria-current") ?? "false") !== "false") states.push("current");
+  if (el.matches(":required,[aria-required=true]")) states.push("required");
+  if (el.matches("input[readonly],textarea[readonly],[aria-readonly=true]")) states.push("read-only");
+  if (input && FORMATS[input.type]) states.push(`format ${FORMATS[input.type]}`);
+  if (input?.type === "range") states.push(`${input.min || 0} to ${input.max || 100}`);
+  else if (el.hasAttribute("aria-valuemax")) states.push(`${el.getAttribute("aria-valuemin") ?? 0} to ${el.getAttribute("aria-valuemax")}`);
+  const problem = problemOf(el);
+  if (problem !== undefined) states.push(problem ? `invalid: ${cut(problem, MAX_NAME)}` : "invalid");
+  return states;
+}
+
+/** What a person is told is wrong with a field; undefined if nothing is. @param {Element} el @returns {string | undefined} */
+function problemOf(el) {
+  const field = /** @type {HTMLInputElement} */ (el);
+  if (field.willValidate && !field.validity.valid && (!field.validity.valueMissing || el.matches(":user-invalid"))) {
+    // The browser's message can quote the value or its length.
+    return isPassword(el) ? "" : field.validationMessage;
+  }
+  if ((el.getAttribute("aria-invalid") ?? "false") === "false") return undefined;
+  return squeeze((el.ariaErrorMessageElements ?? el.ariaDescribedByElements ?? []).map(labelText).join(" "));
+}
+
+/** @param {Element} el @returns {boolean} */
+function submitsForm(el) {
+  return (el instanceof HTMLButtonElement || el instanceof HTMLInputElement) && el.form !== null && /^(?:submit|image)$/.test(el.type);
+}
+
+/** The caption of an input that is a button. @param {Element} el @returns {string} */
+function captionOf(el) {
+  if (!(el instanceof HTMLInputElement) || INPUT_ROLES[el.type] !== "button") return "";
+  return squeeze(el.value) || (el.type === "submit" ? "Submit" : el.type === "reset" ? "Reset" : "");
+}
+
+/** @param {HTMLFormElement} form @returns {WireForm} */
+function describeForm(form) {
+  // A field named "action" or "elements" hides the form's own property.
+  /** @param {string} key @returns {any} */
+  const own = (key) => Reflect.get(HTMLFormElement.prototype, key, form);
+  const elements = /** @type {HTMLInputElement[]} */ (Array.from(own("elements")));
+  const submit = elements.find(submitsForm);
+  const fields = elements.filter((el) => el.matches("select,textarea,input") && !captionOf(el) && el.checkVisibility());
+  return {
+    action: cut(own("action"), MAX_ADDRESS),
+    method: own("method"),
+    submit: submit ? givenName(submit, captionOf(submit) || squeeze(labelText(submit))) : "",
+    fields: fields.slice(0, 100).map((el) => cut(squeeze(`${el.type} ${el.name || el.id} ${el.getAttribute("autocomplete") ?? ""}`), 100)),
+    passwords: fields.filter(isPassword).length,
+  };
+}
+
+/**
+ * Fills in a control's state.
+ * @param {WireControl} wire @param {Element} el
+ * @param {(form: HTMLFormElement) => number} formNumber
+ */
+function readState(wire, el, formNumber) {
+  if (el instanceof HTMLAnchorElement && el.hasAttribute("href")) {
+    // A script's link has no address that says where it leads.
+    const href = el.href;
+    if (!href.endsWith("#") && !href.startsWith("javascript:")) wire.h = cut(href, MAX_ADDRESS);
+    // Most controls of a large page are links with no state to ask about.
+    if (!el.getAttributeNames().some((name) => name.startsWith("aria-"))) return;
+  }
+  const value = valueOf(el);
+  if (value) wire.value = cut(value, MAX_VALUE);
+  const states = statesOf(el);
+  if (states.length) wire.states = states;
+  if (isDisabled(el)) wire.disabled = true;
+  if (isPassword(el)) wire.password = true;
+  if (submitsForm(el)) wire.submits = true;
+  const field = el.getAttribute("name");
+  if (field) wire.field = cut(field, MAX_NAME);
+  const form = /** @type {HTMLInputElement} */ (el).form ?? el.closest("form");
+  if (form instanceof HTMLFormElement) wire.form = formNumber(form);
+  if (el instanceof HTMLSelectElement) {
+    wire.options = Array.from(el.options).slice(0, MAX_OPTIONS).map((option) => ({
+      caption: cut(squeeze(option.label), MAX_NAME),
+      group: option.parentElement instanceof HTMLOptGroupElement ? cut(option.parentElement.label, MAX_NAME) : "",
+      disabled: option.matches(":disabled") || Boolean(option.hidden),
+      selected: option.selected,
+    }));
+  }
+}

@@ -1,0 +1,128 @@
+// Runs in the page's own world, before its scripts. It reports the two things
+// that an isolated world cannot see: which elements have listeners, and which
+// timers an action started. It holds no secret and can only add candidates or
+// make a wait longer, so a page that tampers with it gains nothing.
+(() => {
+  // A popup's first window is reused for its first page.
+  if (Symbol.for("jev") in window) return;
+  const { setTimeout: nativeSet, clearTimeout: nativeClear, setInterval: nativeInterval, CustomEvent: Signal } = window;
+  const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
+  const source = Function.prototype.toString;
+  const postTask = /** @type {any} */ (window).scheduler.postTask.bind(/** @type {any} */ (window).scheduler);
+
+  /** A chain of timers longer than this is a loop. */
+  const MAX_DEPTH = 3;
+  const BACKGROUND = Infinity;
+  /** Bits of a listener report; state.js has the same. @type {Record<string, number>} */
+  const LISTENS = {
+    click: 1, mousedown: 1, mouseup: 1, pointerdown: 1, pointerup: 1,
+    dblclick: 2, mouseenter: 4, mouseover: 4, pointerenter: 4, pointerover: 4, keydown: 8,
+  };
+  const CLOSED_HOST = 16;
+
+  /** By id, the delays of the timers that the current action, or the page's loading, caused. @type {Map<number, number>} */
+  const caused = new Map();
+  /** How often each kind of timer has fired since the action began. @type {Map<string, number>} */
+  const fired = new Map();
+  /** The depth of the timer that is running, or 0. */
+  let depth = 0;
+  /** @type {WeakMap<Element, ShadowRoot>} */
+  const closedRoots = new WeakMap();
+  /** @type {((target: EventTarget) => object) | undefined} */
+  let listenersOf;
+
+  /**
+   * Runs a timer's callback under its depth. The mark outlives the callback's
+   * microtasks, so that a loop around `await sleep()` is seen as a chain.
+   * @param {number} level @param {Function} callback @param {unknown[]} args
+   */
+  function runAt(level, callback, args) {
+    depth = level;
+    postTask(() => { depth = 0; }, { priority: "user-blocking" });
+    callback.apply(window, args);
+  }
+
+  /** @param {TimerHandler} callback @param {number} [delay] @param {unknown[]} args @returns {number} */
+  window.setTimeout = function setTimeout(callback, delay, ...args) {
+    if (typeof callback !== "function") return nativeSet(callback, delay, ...args);
+    const ms = Number(delay) || 0;
+    const text = source.call(callback);
+    const kind = ms + text.slice(0, 200);
+    const byInput = window.event instanceof UIEvent && window.event.isTrusted;
+    // Every `await sleep()` has the same native callback, so those may repeat.
+    const repeats = (fired.get(kind) ?? 0) >= (text.endsWith("[native code] }") ? MAX_DEPTH : 1);
+    const level = byInput ? 1 : repeats ? BACKGROUND : depth + 1;
+    const id = nativeSet(() => {
+      const ours = caused.delete(id);
+      if (fired.size < 1000) fired.set(kind, ours ? (fired.get(kind) ?? 0) + 1 : BACKGROUND);
+      runAt(ours ? level : BACKGROUND, callback, args);
+    }, delay);
+    if (level <= MAX_DEPTH && caused.size < 1000) caused.set(id, ms);
+    return id;
+  };
+
+  /** @param {TimerHandler} callback @param {number} [delay] @param {unknown[]} args @returns {number} */
+  window.setInterval = function setInterval(callback, delay, ...args) {
+    if (typeof callback !== "function") return nativeInterval(callback, delay, ...args);
+    return nativeInterval(() => runAt(BACKGROUND, callback, args), delay);
+  };
+
+  /** The two share their ids, so either may clear a timeout. @param {number} [id] */
+  window.clearTimeout = window.clearInterval = function clearTimeout(id) {
+    caused.delete(Number(id));
+    nativeClear(id);
+  };
+
+  const nativeAttach = Element.prototype.attachShadow;
+  /** @this {Element} @param {ShadowRootInit} init */
+  Element.prototype.attachShadow = function attachShadow(init) {
+    const root = nativeAttach.call(this, init);
+    if (root.mode === "closed") closedRoots.set(this, root);
+    return root;
+  };
+
+  /** @param {EventTarget} target @param {number} detail */
+  function answer(target, detail) {
+    dispatch.call(target, new Signal("jev-answer", { detail, composed: true }));
+  }
+
+  /** @param {Document | ShadowRoot} root @param {(target: EventTarget) => object} read */
+  function reportListeners(root, read) {
+    const all = root.querySelectorAll("*");
+    for (let i = 0; i < all.length; i++) {
+      const el = all[i];
+      const closed = closedRoots.get(el);
+      let bits = closed ? CLOSED_HOST : 0;
+      for (const type in read(el)) bits |= LISTENS[type] ?? 0;
+      if (bits) answer(el, bits);
+      const inner = closed ?? el.shadowRoot;
+      if (inner) reportListeners(inner, read);
+    }
+  }
+
+  /** @param {Event} event */
+  function onQuestion(event) {
+    const question = /** @type {CustomEvent<string>} */ (event).detail;
+    if (question === "arm") {
+      caused.clear();
+      fired.clear();
+    } else if (question === "listeners") {
+      if (listenersOf) reportListeners(document, listenersOf);
+    } else {
+      // The shortest delay among the caused timers that are still to fire.
+      let shortest = Infinity;
+      for (const delay of caused.values()) shortest = Math.min(shortest, delay);
+      answer(window, shortest);
+    }
+  }
+
+  listen.call(window, "jev-question", onQuestion);
+  // Go lends the console's getEventListeners. document.open() drops listeners,
+  // so ours is added again then.
+  Object.defineProperty(window, Symbol.for("jev"), {
+    value: (/** @type {typeof listenersOf} */ read) => {
+      listenersOf = read;
+      listen.call(window, "jev-question", onQuestion);
+    },
+  });
+})();

@@ -1,0 +1,206 @@
+// Reads the document: runs the walk, then works out what is in view, what is
+// covered and what scrolls.
+
+/** A page with fewer elements is read afresh every time, which also catches changes that raise no event. */
+const SMALL_PAGE = 3000;
+const MAX_PANES = 8;
+
+/** What the last reading of a large page depended on; "" after a small one. */
+let lastStamp = "";
+/** The fields of the last reading, whose values a script can change unseen. @type {Element[]} */
+let lastFields = [];
+
+/** @param {Area} view @returns {string} */
+function stampOf(view) {
+  const { scrollWidth, scrollHeight } = document.documentElement;
+  return JSON.stringify([view, scrollX, scrollY, scrollWidth, scrollHeight, location.href,
+    lastFields.map((el) => [valueOf(el), /** @type {HTMLInputElement} */ (el).checked])]);
+}
+
+/** @param {Document | ShadowRoot} root */
+function enterRoot(root) {
+  if (root instanceof ShadowRoot) shadowRoots.push(root);
+  watch(root);
+  indexLabels(root);
+  markHoverHosts(root);
+}
+
+/**
+ * Returns the document's Snapshot as JSON, or "" if the last one still holds.
+ * @param {Area | null} clip the part of a frame that its parent shows
+ * @param {boolean} held whether Go still has the last one
+ * @returns {string}
+ */
+function read(clip, held) {
+  const view = clip ? overlap(clip, viewportArea()) : viewportArea();
+  if (held && !mutated && !restyled && lastStamp && lastStamp === stampOf(view)) return "";
+  elementOfId = new Map();
+  labelsByField = new Map();
+  heard = new Map();
+  shadowRoots = [];
+  suspects = [];
+  askHook("listeners");
+  enterRoot(document);
+  mutated = restyled = false;
+
+  const walk = new Walk(view), { snap } = walk, top = document.documentElement;
+  if (!top) return JSON.stringify(snap);
+  /** @type {Scope} */
+  const scope = {
+    block: top, group: 0, heading: 0, clip: view, absoluteClip: view, off: false, fixed: false, visible: true,
+    transparent: false, preformatted: false, pointer: false, inert: false, muted: false, inControl: false, delegated: false,
+  };
+  walk.child(top, scope);
+  walk.flush(scope);
+  snap.groups[3] = snap.texts.length;
+  const wall = findWall(walk);
+  finishFrames(walk, finishControls(walk, wall), wall);
+  finishPanes(walk, wall, clip !== null);
+  if (walk.truncated) snap.notes.push("the page is too large or too deeply nested, and part of it was not read");
+  if (!clip) snap.notes.push(...overflowNote());
+  snap.suspects = suspects.length;
+  lastFields = walk.found.filter((f) => f.el.localName !== "a").map((f) => f.el);
+  lastStamp = walk.elements < SMALL_PAGE ? "" : stampOf(view);
+  return JSON.stringify(snap);
+}
+
+/** @typedef {{el: Element, name: string, modal: boolean} | undefined} Wall */
+
+/** Finds the modal dialog or backdrop that stands before the whole page. @param {Walk} walk @returns {Wall} */
+function findWall({ overlays }) {
+  const modal = overlays.findLast(({ el }) => el.matches("dialog:modal"));
+  if (modal) return { el: modal.el, name: describeElement(modal.el), modal: true };
+  const backdrop = overlays.findLast(({ el, box, fixed }) =>
+    fixed && box.width >= 0.95 * innerWidth && box.height >= 0.95 * innerHeight && !(Number(getComputedStyle(el).zIndex) < 0) &&
+    [0.03, 0.97].every((f) => holds(el, elementAt({ x: f * innerWidth, y: f * innerHeight }))));
+  return backdrop && { el: backdrop.el, name: describeElement(backdrop.el), modal: false };
+}
+
+/** What stands before something that is out of view. @param {Wall} wall @param {Element} el @param {Scope} scope @returns {string} */
+function behindWall(wall, el, scope) {
+  if (wall && (wall.modal ? !holds(wall.el, el) : !scope.fixed)) return wall.name;
+  return scope.inert ? wall?.name ?? "another part of the page" : "";
+}
+
+/**
+ * Adds state and position to the controls, and returns for each index into
+ * walk.found the number of controls kept before it.
+ * @param {Walk} walk @param {Wall} wall @returns {number[]}
+ */
+function finishControls(walk, wall) {
+  const { snap } = walk;
+  /** @type {Map<HTMLFormElement, number>} */
+  const forms = new Map();
+  /** @param {HTMLFormElement} form */
+  const formNumber = (form) => forms.get(form) ?? /** @type {number} */ (forms.set(form, snap.forms.push(describeForm(form))).get(form));
+  const kept = [];
+  for (const found of walk.found) {
+    kept.push(snap.controls.length);
+    if (found.dropped || !placeControl(found, walk, wall)) continue;
+    const { wire, el } = found;
+    readState(wire, el, formNumber);
+    if (!wire.n) {
+      wire.n = guessName(found, snap);
+      wire.guessed = true;
+    }
+    snap.controls.push(wire);
+  }
+  kept.push(snap.controls.length);
+  return kept;
+}
+
+/** Sets whether a control is in view or covered. It returns false for one that nobody can see. @param {Found} found @param {Walk} walk @param {Wall} wall */
+function placeControl({ wire, el, scope }, walk, wall) {
+  if (wire.r === "file" && !labelsOf(el).length && !el.checkVisibility()) return true;
+  const box = scope.off && wire.n ? undefined : facesOf(el)[0].getBoundingClientRect();
+  if (box && box.width * box.height === 0 && !el.firstElementChild) return false;
+  let cover = "";
+  if (!box || !meets(box, scope.clip)) cover = behindWall(wall, el, scope);
+  else if (wall || scope.transparent || scope.inert || walk.overlays.some((o) => meets(o.box, box) && !holds(o.el, el))) {
+    const { spot, cover: on } = aim(el, scope.clip);
+    if (!spot && scope.transparent && !labelsOf(el).length) return false;
+    // What lies under a sticky bar can be scrolled out from under it.
+    const bar = on && !wall && !scope.fixed && walk.overlays.some((o) => o.fixed && holds(o.el, on)) && canScrollPast(box);
+    if (!spot && !bar) cover = behindWall(wall, el, scope) || (on && !holds(on, el) ? describeElement(on) : "");
+    if (spot || !bar) wire.view = true;
+  } else wire.view = true;
+  if (cover) wire.cover = cover;
+  return true;
+}
+
+/** Whether the page can move a box toward the middle of the viewport. @param {DOMRect} box @returns {boolean} */
+function canScrollPast(box) {
+  return box.top < innerHeight / 2 ? scrollY > 0 : scrollY + innerHeight < document.documentElement.scrollHeight - box.height;
+}
+
+/** @param {Walk} walk @param {number[]} kept @param {Wall} wall */
+function finishFrames(walk, kept, wall) {
+  for (const { el, scope, group, passage, control } of walk.frames) {
+    const box = el.getBoundingClientRect();
+    if (box.width <= 2 || box.height <= 2 || scope.transparent) continue;
+    const seen = overlap(box, scope.clip), { x, y, scale } = frameOrigin(el);
+    const { spot, cover } = aim(el, scope.clip);
+    walk.snap.frames.push({
+      frame: frameIdOf.get(el) ?? "", group, passage, control: kept[control],
+      clip: { left: (seen.left - x) / scale, top: (seen.top - y) / scale, right: (seen.right - x) / scale, bottom: (seen.bottom - y) / scale },
+      cover: spot ? "" : behindWall(wall, el, scope) || (cover ? describeElement(cover) : ""),
+    });
+    idOf(el);
+  }
+}
+
+/** @param {Element} el @returns {{up: boolean, down: boolean}} */
+function roomToScroll(el) {
+  const room = el.scrollHeight - el.clientHeight;
+  // A reversed column, as chats use, counts from its end.
+  const top = getComputedStyle(el).flexDirection === "column-reverse" ? el.scrollTop + room : el.scrollTop;
+  return { up: top > 1, down: top < room - 1 };
+}
+
+/** Whether a person can scroll the document itself. @returns {boolean} */
+function pageScrolls() {
+  const root = getComputedStyle(document.documentElement).overflowY;
+  const overflow = root === "visible" && document.body ? getComputedStyle(document.body).overflowY : root;
+  const { up, down } = roomToScroll(document.scrollingElement ?? document.documentElement);
+  return overflow !== "hidden" && overflow !== "clip" && (up || down);
+}
+
+/** The panes of the last reading, largest first. @type {Element[]} */
+let lastPanes = [];
+
+/** @param {Walk} walk @param {Wall} wall @param {boolean} framed */
+function finishPanes({ snap, panes, view }, wall, framed) {
+  if (pageScrolls()) snap.panes.push({ id: framed ? idOf(document.documentElement) : 0, name: "", ...roomToScroll(document.scrollingElement ?? document.documentElement) });
+  /** @param {{el: Element}} pane */
+  const size = ({ el }) => el.clientWidth * el.clientHeight * (meets(el.getBoundingClientRect(), view) ? 1000 : 1);
+  const largest = panes.filter(({ el }) => !wall?.modal || holds(wall.el, el)).sort((a, b) => size(b) - size(a)).slice(0, MAX_PANES);
+  lastPanes = largest.map(({ el }) => el);
+  for (const { el, group } of largest) {
+    const name = ariaName(el) || wordsOf(el.id) || (/^(?:main|nav|aside|dialog)$/.test(el.localName) ? el.localName : "") ||
+      wordsOf(el.getAttribute("class")) || cut(snap.texts[snap.groups[4 * group + 2]] ?? "", MAX_NAME);
+    snap.panes.push({ id: idOf(el), name, ...roomToScroll(el) });
+    snap.scrolled ||= el.scrollTop > 0;
+  }
+}
+
+/** Names what makes the page wider than the viewport. @returns {string[]} */
+function overflowNote() {
+  const { scrollWidth, clientWidth } = document.documentElement;
+  if (scrollWidth <= clientWidth + 1 || !document.body) return [];
+  /** @type {Element[]} */
+  const culprits = [];
+  /** @param {Element} parent */
+  const look = (parent) => {
+    for (const el of (shadowOf(parent) ?? parent).children) {
+      if (culprits.length >= 3) return;
+      const box = el.getBoundingClientRect(), before = culprits.length;
+      const sticksOut = box.right + scrollX > clientWidth + 1;
+      const spills = box.left + scrollX + el.scrollWidth > clientWidth + 1 && getComputedStyle(el).overflowX === "visible";
+      if (spills && !sticksOut) look(el);
+      if (sticksOut || (spills && culprits.length === before)) culprits.push(el);
+    }
+  };
+  look(document.body);
+  const names = culprits.map((el) => describeBox(el));
+  return [`the page overflows the ${clientWidth} px width, to ${scrollWidth} px${names.length ? `: ${names.join(", ")}` : ""}`];
+}

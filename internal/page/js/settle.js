@@ -1,0 +1,102 @@
+// Says whether the work that an action caused in this document has ended.
+// Go tracks requests and navigations; this tracks timers, animations and loading.
+
+/** Timers up to this long are always waited for: debounces, staged renders. */
+const SHORT_TIMER = 700;
+/** Longer ones only while the page shows that it is working, so that a toast's timer costs nothing. */
+const LONG_TIMER = 3000;
+const MAX_ANIMATION = 1000;
+/** How long after parsing a page's images may hold back its load event. */
+const LOAD_GRACE = 400;
+const WORKING_TEXT = /\b(?:loading|please wait|redirecting|one moment)\b|\p{L}(?:…|\.\.\.)\s*$/imu;
+
+/** @type {WeakSet<Animation>} */
+let oldAnimations = new WeakSet();
+let parsedAt = document.readyState === "loading" ? Infinity : 0;
+let scrolling = false;
+document.addEventListener("DOMContentLoaded", () => { parsedAt = performance.now(); });
+addEventListener("scroll", () => { scrolling = true; }, { capture: true, passive: true });
+
+/** @returns {Animation[]} */
+function allAnimations() {
+  return [document, ...shadowRoots].flatMap((root) => root.getAnimations());
+}
+
+/** Marks the start of an action: whatever is already running is not its doing. */
+function arm() {
+  askHook("arm");
+  oldAnimations = new WeakSet(allAnimations());
+  subject = undefined;
+  guarding = false;
+  intercepted = "";
+  restyled = true;
+}
+
+/** @returns {boolean} */
+function showsWork() {
+  if (subject?.isConnected && isDisabled(subject)) return true;
+  const signs = document.querySelectorAll("[aria-busy=true],progress:not([value]),[role=progressbar]:not([aria-valuenow]),[class*=spinner],[class*=skeleton]");
+  if (Array.from(signs).some((el) => el.checkVisibility())) return true;
+  return !document.querySelector("a[href],button,input,select,textarea,iframe") && !subject ||
+    (document.getElementsByTagName("*").length < SMALL_PAGE && WORKING_TEXT.test(document.body?.innerText ?? ""));
+}
+
+/** @returns {string} what is still going on, or "" */
+function pendingWork() {
+  if (document.readyState !== "complete" && performance.now() - parsedAt < LOAD_GRACE) return "the page is loading";
+  const timer = askHook("timers");
+  if (timer <= SHORT_TIMER || (timer <= LONG_TIMER && showsWork())) return "a timer";
+  const refresh = document.querySelector("head > meta[http-equiv=refresh i]")?.getAttribute("content") ?? "";
+  if (/^\s*[012]\s*[;,]/.test(refresh) && performance.now() - parsedAt < LONG_TIMER) return "a redirect";
+  const moving = allAnimations().some((a) => !oldAnimations.has(a) && a.playState === "running" &&
+    Number(a.effect?.getComputedTiming().endTime) <= MAX_ANIMATION && changesReading(a));
+  return moving || scrolling ? "an animation" : "";
+}
+
+/** Whether an animation does more than tint something, as hover effects do. @param {Animation} animation @returns {boolean} */
+function changesReading(animation) {
+  return !(animation instanceof CSSTransition && /color|shadow|outline|decoration|filter|fill|stroke/.test(animation.transitionProperty));
+}
+
+/** Resolves after the next frame, or after a while in a document that draws none. @returns {Promise<void>} */
+function nextFrame() {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, 100);
+    requestAnimationFrame(() => {
+      clearTimeout(timer);
+      setTimeout(resolve, 0);
+    });
+  });
+}
+
+/**
+ * Reports pending work, and a click that was swallowed.
+ * @param {boolean} draw whether to let a frame pass first
+ * @returns {Promise<Reach>}
+ */
+async function settle(draw) {
+  scrolling = false;
+  if (draw) await nextFrame();
+  const refused = intercepted;
+  guarding = false;
+  intercepted = "";
+  return { note: pendingWork(), refused };
+}
+
+/** Resolves at the next change to the document, or after a time. @param {number} ms @returns {Promise<Reach>} */
+function awaitChange(ms) {
+  return new Promise((resolve) => {
+    const done = () => {
+      changes.disconnect();
+      clearTimeout(timer);
+      resolve({});
+    };
+    const changes = new MutationObserver(done), timer = setTimeout(done, mutated ? 0 : ms);
+    for (const root of [document, ...shadowRoots]) changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  });
+}
+
+/** Resolves after a time, if the page lets timers run. @param {number} ms @returns {Promise<Reach>} */
+function pause(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms, {}));
+}

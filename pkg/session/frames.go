@@ -1,0 +1,222 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/chromedp/cdproto"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/jev-mcp/jev-mcp/internal/devtools"
+	"github.com/jev-mcp/jev-mcp/internal/page"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+)
+
+// expectFor is how long a navigation or a tab that a page asked for may take to
+// begin. Some never do, such as a mailto: link.
+const expectFor = 700 * time.Millisecond
+
+// frame is a tab's own frame or an embedded one. Its fields are guarded by the
+// browser's mu.
+type frame struct {
+	id, parent cdp.FrameID
+	url        string
+	// doc is nil between documents.
+	doc *page.Document
+	// pageContext and origin describe the page's own world in the current document.
+	pageContext, origin string
+	// navigating is set from a navigation's start to its commit or end.
+	navigating    bool
+	expectedUntil time.Time
+	// settled is set once the document's loading has been waited for.
+	settled bool
+	// unreachable is the address that failed to load, and failure the reason.
+	unreachable, failure string
+}
+
+// frame returns the frame with an id, adding it if it is new.
+func (t *tab) frame(id, parent cdp.FrameID) *frame {
+	f := t.frames[id]
+	if f == nil {
+		f = &frame{id: id, url: "about:blank"}
+		t.frames[id] = f
+	}
+	f.parent = cmp.Or(parent, f.parent)
+	return f
+}
+
+func (t *tab) dropChildren(of cdp.FrameID) {
+	for id, f := range t.frames {
+		if f.parent == of {
+			delete(t.frames, id)
+			t.dropChildren(id)
+		}
+	}
+}
+
+func (t *tab) dropDocuments(of devtools.Target) {
+	for _, f := range t.frames {
+		if f.doc != nil && f.doc.Target == of {
+			f.doc = nil
+		}
+	}
+}
+
+// frameEvent holds the fields of the Page events that matter here.
+type frameEvent struct {
+	FrameID     cdp.FrameID `json:"frameId"`
+	ParentID    cdp.FrameID `json:"parentFrameId"`
+	URL         string      `json:"url"`
+	Reason      string      `json:"reason"`
+	Disposition string      `json:"disposition"`
+	Navigation  string      `json:"navigationType"`
+	Frame       struct {
+		ID          cdp.FrameID `json:"id"`
+		ParentID    cdp.FrameID `json:"parentId"`
+		Loader      string      `json:"loaderId"`
+		URL         string      `json:"url"`
+		Fragment    string      `json:"urlFragment"`
+		Unreachable string      `json:"unreachableUrl"`
+	} `json:"frame"`
+	Type          string `json:"type"`
+	Message       string `json:"message"`
+	DefaultPrompt string `json:"defaultPrompt"`
+}
+
+type contextEvent struct {
+	Context struct {
+		ID     runtime.ExecutionContextID `json:"id"`
+		Unique string                     `json:"uniqueId"`
+		Origin string                     `json:"origin"`
+		Name   string                     `json:"name"`
+		Aux    struct {
+			Default bool        `json:"isDefault"`
+			FrameID cdp.FrameID `json:"frameId"`
+		} `json:"auxData"`
+	} `json:"context"`
+	Destroyed string `json:"executionContextUniqueId"`
+}
+
+// onEvent handles an event from the tab's target or one of its frames'.
+func (t *tab) onEvent(from devtools.Target, msg *cdproto.Message) {
+	switch msg.Method {
+	case "Page.frameAttached", "Page.frameDetached", "Page.frameRequestedNavigation", "Page.frameStartedNavigating",
+		"Page.frameNavigated", "Page.navigatedWithinDocument", "Page.frameStoppedLoading":
+		decoded(msg, func(e *frameEvent) { t.onFrameEvent(msg.Method, e) })
+	case "Runtime.executionContextCreated", "Runtime.executionContextDestroyed":
+		decoded(msg, func(e *contextEvent) { t.onContext(from, e) })
+	case "Runtime.executionContextsCleared":
+		t.dropDocuments(from)
+	case "Network.requestWillBeSent", "Network.responseReceived", "Network.loadingFinished", "Network.loadingFailed":
+		decoded(msg, func(e *networkEvent) { t.onNetworkEvent(from, msg.Method, e) })
+	case "Runtime.consoleAPICalled", "Runtime.exceptionThrown":
+		decoded(msg, t.onConsole)
+		return
+	case "Page.javascriptDialogOpening":
+		decoded(msg, t.onDialog)
+	case "Page.javascriptDialogClosed":
+		t.dialog = nil
+	case "Page.windowOpen":
+		t.s.popupDue = time.Now().Add(expectFor)
+	case "Page.fileChooserOpened":
+		t.s.tell("the page asked for a file; use an upload action on that control")
+		t.s.logs.add("security", "blocked", "file chooser refused", t.main.url)
+	case "Page.screencastFrame":
+		decoded(msg, t.onScreencastFrame)
+	case "Input.dragIntercepted":
+		decoded(msg, func(e *dragData) { t.dragged = e })
+	case "Security.certificateError":
+		decoded(msg, func(e *certificateEvent) { t.s.guard.onCertificateError(from, e) })
+	case "Inspector.targetCrashed":
+		if from == t.target {
+			t.fail(errCrashed)
+		} else {
+			from.Abort(page.ErrReplaced)
+			t.dropDocuments(from)
+		}
+	default:
+		return
+	}
+	t.s.notify()
+}
+
+func (t *tab) onFrameEvent(method cdproto.MethodType, e *frameEvent) {
+	switch method {
+	case "Page.frameAttached":
+		t.frame(e.FrameID, e.ParentID)
+		return
+	case "Page.frameNavigated":
+		t.onCommit(t.frame(e.Frame.ID, e.Frame.ParentID), e)
+		return
+	}
+	f := t.frames[e.FrameID]
+	if f == nil {
+		return
+	}
+	switch method {
+	case "Page.frameDetached":
+		// A frame that is swapped lives on in another process.
+		if e.Reason != "swap" && f != t.main {
+			delete(t.frames, f.id)
+			t.dropChildren(f.id)
+		}
+	case "Page.frameRequestedNavigation":
+		if e.Disposition == "currentTab" {
+			f.expectedUntil = time.Now().Add(expectFor)
+		} else {
+			t.s.popupDue = time.Now().Add(expectFor)
+		}
+	case "Page.frameStartedNavigating":
+		f.navigating, f.expectedUntil = e.Navigation != "sameDocument" && e.Navigation != "historySameDocument", time.Time{}
+	case "Page.navigatedWithinDocument":
+		if f.url, f.expectedUntil = e.URL, (time.Time{}); f == t.main {
+			t.s.logs.add("navigation", "info", f.url, f.url)
+		}
+	case "Page.frameStoppedLoading":
+		f.navigating = false
+	}
+}
+
+func (t *tab) onCommit(f *frame, e *frameEvent) {
+	f.url, f.unreachable = e.Frame.URL+e.Frame.Fragment, e.Frame.Unreachable
+	f.navigating, f.settled = false, false
+	if f.url != "about:blank" {
+		f.expectedUntil = time.Time{} // A popup is blank before its page begins.
+	}
+	t.dropChildren(f.id)
+	t.traffic.forget(f.id, f == t.main, e.Frame.Loader)
+	if f == t.main && !t.s.seeding && f.url != "about:blank" && f.unreachable == "" {
+		t.s.logs.add("navigation", "info", f.url, f.url)
+	}
+	t.checkCommit(f)
+}
+
+func (t *tab) onContext(from devtools.Target, e *contextEvent) {
+	c := &e.Context
+	switch {
+	case e.Destroyed != "":
+		for _, f := range t.frames {
+			if f.doc != nil && f.doc.Context == e.Destroyed {
+				f.doc = nil
+			}
+		}
+	case c.Aux.Default:
+		f := t.frame(c.Aux.FrameID, "")
+		f.pageContext, f.origin = c.Unique, c.Origin
+	case c.Name == page.World:
+		f := t.frame(c.Aux.FrameID, "")
+		f.doc = &page.Document{Target: from, Origin: f.origin, PageContext: f.pageContext, Context: c.Unique, ContextID: c.ID}
+	}
+}
+
+func (t *tab) onDialog(e *frameEvent) {
+	t.dialog, t.prompted = &observe.Dialog{Kind: e.Type, Message: t.s.logs.clean(e.Message)}, e.DefaultPrompt
+	t.interrupt(errDialog)
+	// A dialog also holds every other tab of its process.
+	if s := t.s; s.active != t && t.gone == nil {
+		s.tell("a dialog opened in tab %d, which is now the active one", slices.Index(s.tabs, t))
+		s.activate(t)
+	}
+}

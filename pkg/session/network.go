@@ -1,0 +1,204 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/jev-mcp/jev-mcp/internal/devtools"
+)
+
+const (
+	// pollAfter is how many like requests after one action make the next a poll.
+	pollAfter = 3
+	// maxBodyReads is how many bodies of failed requests are fetched at a time.
+	maxBodyReads = 8
+)
+
+// traffic tracks a tab's requests, and tells those that the last action caused
+// from those that would have been made anyway.
+type traffic struct {
+	open map[string]*request
+	// repeats counts requests by likeness since the action began.
+	repeats map[string]int
+	// direct is set from an action's input until the next frame. What starts
+	// then is the action's doing, even if it looks like a poll.
+	direct bool
+	// stirred is set when a request that the action caused ends.
+	stirred   bool
+	bodyReads int
+}
+
+type request struct {
+	method, url, kind, likeness string
+	frame                       cdp.FrameID
+	loader                      string
+	caused                      bool
+	// entry is the log entry of a 4xx or 5xx reply.
+	entry int
+}
+
+type networkEvent struct {
+	ID      string      `json:"requestId"`
+	Loader  string      `json:"loaderId"`
+	FrameID cdp.FrameID `json:"frameId"`
+	Kind    string      `json:"type"`
+	Request struct {
+		URL    string `json:"url"`
+		Method string `json:"method"`
+		Body   string `json:"postData"`
+	} `json:"request"`
+	Response struct {
+		Status int    `json:"status"`
+		MIME   string `json:"mimeType"`
+	} `json:"response"`
+	Error    string `json:"errorText"`
+	Canceled bool   `json:"canceled"`
+	Cors     struct {
+		Error string `json:"corsError"`
+	} `json:"corsErrorStatus"`
+	BlockedBy string `json:"blockedReason"`
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// arm marks the start of an action. What is open now is background, and so is
+// whatever repeats it.
+func (tr *traffic) arm() {
+	tr.repeats, tr.direct = map[string]int{}, true
+	for _, r := range tr.open {
+		r.caused, tr.repeats[r.likeness] = false, pollAfter
+	}
+}
+
+func (tr *traffic) end(id string) {
+	tr.stirred = tr.stirred || tr.open[id].caused
+	delete(tr.open, id)
+}
+
+// forget drops the requests of a document that was replaced.
+func (tr *traffic) forget(frame cdp.FrameID, all bool, keepLoader string) {
+	maps.DeleteFunc(tr.open, func(_ string, r *request) bool { return (all || r.frame == frame) && r.loader != keepLoader })
+	if all {
+		tr.repeats, tr.direct = nil, true
+	}
+}
+
+// pending names a request that the action is still waiting for, or "".
+func (t *tab) pending() string {
+	for _, r := range t.traffic.open {
+		if r.caused && t.frames[r.frame] != nil {
+			return r.method + " " + t.s.logs.cleanTo(r.url, 120)
+		}
+	}
+	if t.traffic.bodyReads > 0 {
+		return "a failed request"
+	}
+	return ""
+}
+
+func (t *tab) onNetworkEvent(from devtools.Target, method cdproto.MethodType, e *networkEvent) {
+	tr := &t.traffic
+	if method == "Network.requestWillBeSent" {
+		t.onRequest(e)
+		return
+	}
+	r := tr.open[e.ID]
+	if r == nil {
+		return
+	}
+	switch method {
+	case "Network.responseReceived":
+		t.onResponse(r, e)
+	case "Network.loadingFinished":
+		tr.end(e.ID)
+		t.logBody(from, e.ID, r)
+	case "Network.loadingFailed":
+		tr.end(e.ID)
+		t.onFailure(r, e)
+	}
+}
+
+func (t *tab) onRequest(e *networkEvent) {
+	tr := &t.traffic
+	if f := t.frames[e.FrameID]; f != nil && e.Kind == "Document" {
+		f.navigating, f.expectedUntil, f.failure = true, time.Time{}, ""
+	}
+	if r := tr.open[e.ID]; r != nil { // A redirect.
+		r.method, r.url = e.Request.Method, e.Request.URL
+		return
+	}
+	// A worker's script has no loader, and its end is told only to the worker.
+	if e.Loader == "" || len(tr.open) >= maxRequests || strings.HasPrefix(e.Request.URL, "data:") {
+		return
+	}
+	path, query, _ := strings.Cut(e.Request.URL, "?")
+	r := &request{
+		method: e.Request.Method, url: e.Request.URL, kind: e.Kind, frame: e.FrameID, loader: e.Loader,
+		likeness: e.Request.Method + path + digits.ReplaceAllString(query+e.Request.Body, ""),
+	}
+	if tr.open == nil {
+		tr.open = map[string]*request{}
+	}
+	if tr.repeats == nil || len(tr.repeats) > maxRequests {
+		tr.repeats = map[string]int{}
+	}
+	switch e.Kind {
+	case "Fetch", "XHR", "Script", "Stylesheet":
+		r.caused = tr.direct || tr.repeats[r.likeness] < pollAfter
+		tr.repeats[r.likeness]++
+	}
+	tr.open[e.ID] = r
+}
+
+func (t *tab) onResponse(r *request, e *networkEvent) {
+	if e.Response.MIME == "text/event-stream" {
+		r.caused = false
+	}
+	if status := e.Response.Status; status >= 400 && !strings.HasSuffix(r.url, "/favicon.ico") {
+		r.entry = t.s.logs.add("response", "error", fmt.Sprintf("%s %s %d", r.method, t.s.logs.cleanTo(r.url, 300), status), r.url)
+	}
+}
+
+func (t *tab) onFailure(r *request, e *networkEvent) {
+	why := t.s.guard.explain(r.url, strings.TrimSpace(e.Error+" "+e.Cors.Error+e.BlockedBy))
+	if f := t.frames[r.frame]; f != nil && r.kind == "Document" {
+		f.failure = why
+	}
+	if !e.Canceled && r.entry == 0 && !strings.HasSuffix(r.url, "/favicon.ico") {
+		t.s.logs.add("requestfailed", "error", fmt.Sprintf("%s %s failed: %s", r.method, t.s.logs.cleanTo(r.url, 300), why), r.url)
+	}
+}
+
+// responseBody is Network.getResponseBody with the body left as text.
+var responseBody = cdp.Command[network.GetResponseBodyParams, struct {
+	Body   string `json:"body"`
+	Binary bool   `json:"base64Encoded"`
+}]{Method: network.CommandGetResponseBody}
+
+// logBody adds the start of a failed request's reply to its log entry.
+func (t *tab) logBody(from devtools.Target, id string, r *request) {
+	if r.entry == 0 || r.kind == "Image" || t.traffic.bodyReads >= maxBodyReads {
+		return
+	}
+	s := t.s
+	t.traffic.bodyReads++
+	s.work(func() {
+		ctx, cancel := context.WithTimeout(s.life, settleCap)
+		defer cancel()
+		if res, err := devtools.Call(ctx, from, responseBody, network.GetResponseBodyParams{RequestID: network.RequestID(id)}); err == nil && !res.Binary {
+			s.logs.extend(r.entry, res.Body)
+		}
+		s.locked(func() {
+			t.traffic.bodyReads--
+			s.notify()
+		})
+	})
+}

@@ -1,0 +1,88 @@
+// Package session drives Chromium: one isolated browser context with its tabs,
+// guards, logs and recordings. A Session is a run.Surface.
+package session
+
+import (
+	"time"
+
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+)
+
+// BrowserOptions says which browser to use.
+type BrowserOptions struct {
+	// Path is the browser's executable. If it is empty, an installed one is found.
+	Path string
+	// Args are more flags for the browser.
+	Args []string
+	// CDPURL is the DevTools address of a running browser to use instead. That
+	// browser is left running.
+	CDPURL string
+	// Headful shows a window.
+	Headful bool
+	// ProfileDir keeps the profile in this folder. By default it is temporary.
+	ProfileDir string
+}
+
+// Options configures a Session. The zero value opens any http or https page in
+// an installed browser, and records nothing.
+type Options struct {
+	Browser BrowserOptions
+	// Width and Height are the viewport, by default 1280 by 720.
+	Width, Height int
+	// AllowedOrigins are the patterns of where pages and frames may navigate,
+	// and ResourceOrigins of where else they may load from. Nil means anywhere;
+	// an empty list means nowhere.
+	AllowedOrigins, ResourceOrigins []string
+	// InsecureOrigins may have a certificate that does not verify.
+	InsecureOrigins []string
+	// AllowFiles admits file: pages.
+	AllowFiles bool
+	// Proxy is a proxy's address. If it is empty, the usual variables apply.
+	Proxy string
+	// StorageState is a file of cookies and local storage, as Playwright saves it.
+	StorageState string
+	// DownloadDir receives downloads. If it is empty, they are refused.
+	DownloadDir string
+	// VideoDir receives a recording of each tab. If it is empty, none is made.
+	VideoDir string
+	// ShowCursor and ShowClicks mark the pointer while anyone can see the page:
+	// in a recording, a window or Watch.
+	ShowCursor, ShowClicks bool
+	// Redact takes secrets out of log entries.
+	Redact func(string) string
+}
+
+// State is what is known of a session without asking the page.
+type State struct {
+	URL, Title    string
+	Tabs          []TabInfo
+	StartedAt     time.Time
+	Width, Height int
+	// Dialog is the active tab's open dialog, if any.
+	Dialog *observe.Dialog
+}
+
+// TabInfo describes an open tab.
+type TabInfo struct {
+	Index int    `json:"index"`
+	Title string `json:"title"`
+	URL   string `json:"url"`
+}
+
+const (
+	// startTimeout bounds a browser's or a context's start.
+	startTimeout = 45 * time.Second
+	// answerTimeout is how long a page may take over one call before it counts as hung.
+	answerTimeout = 10 * time.Second
+	// navigationTimeout is how long a server may take to begin a page.
+	navigationTimeout = 30 * time.Second
+	// settleCap is the longest wait for the work that an action caused.
+	settleCap = 3 * time.Second
+	// closeTimeout bounds each step of closing.
+	closeTimeout = 3 * time.Second
+
+	maxTabs     = 20
+	maxFrames   = 40
+	maxEvents   = 20
+	maxRequests = 5000
+)

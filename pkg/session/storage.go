@@ -1,0 +1,97 @@
+package session
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/storage"
+
+	"github.com/jev-mcp/jev-mcp/internal/devtools"
+	"github.com/jev-mcp/jev-mcp/internal/input"
+	"github.com/jev-mcp/jev-mcp/internal/origin"
+)
+
+// storageState is Playwright's file of cookies and local storage.
+type storageState struct {
+	Cookies []struct {
+		Name     string  `json:"name"`
+		Value    string  `json:"value"`
+		URL      string  `json:"url"`
+		Domain   string  `json:"domain"`
+		Path     string  `json:"path"`
+		Expires  float64 `json:"expires"`
+		HTTPOnly bool    `json:"httpOnly"`
+		Secure   bool    `json:"secure"`
+		SameSite string  `json:"sameSite"`
+	} `json:"cookies"`
+	Origins []struct {
+		Origin string `json:"origin"`
+		Items  []struct {
+			Name  string `json:"name"`
+			Value string `json:"value"`
+		} `json:"localStorage"`
+	} `json:"origins"`
+}
+
+func loadStorageState(path string) (*storageState, error) {
+	if path == "" {
+		return nil, nil
+	}
+	var state storageState
+	value, err := input.ReadFile(path)
+	if err == nil {
+		_, err = input.Decode(value, &state)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("browser.storageState: %w", err)
+	}
+	for i, o := range state.Origins {
+		if origin.Of(o.Origin) == "" {
+			return nil, fmt.Errorf("browser.storageState: %s: origins[%d].origin is not an http or https origin", path, i)
+		}
+	}
+	return &state, nil
+}
+
+func (s *Session) importStorage(ctx context.Context, state *storageState) error {
+	cookies := make([]*network.CookieParam, len(state.Cookies))
+	for i, c := range state.Cookies {
+		cookies[i] = &network.CookieParam{
+			Name: c.Name, Value: c.Value, URL: c.URL, Domain: c.Domain, Path: c.Path, Secure: c.Secure, HTTPOnly: c.HTTPOnly,
+			SameSite: network.CookieSameSite(c.SameSite), Expires: cdp.TimeSinceEpoch(max(c.Expires, 0)), // -1 is a session cookie.
+		}
+	}
+	if _, err := devtools.Call(ctx, s.b.root, storage.SetCookies, storage.SetCookiesParams{Cookies: cookies, BrowserContextID: s.contextID}); err != nil {
+		return fmt.Errorf("browser.storageState: the browser refused its cookies: %w", err)
+	}
+	if len(state.Origins) == 0 {
+		return nil
+	}
+	// Only a document of an origin can write its storage. A tab visits each, and
+	// is answered with an empty page, so that no server is asked.
+	s.locked(func() { s.seeding = true })
+	defer s.locked(func() { s.seeding = false })
+	t, err := s.openTab(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.locked(func() { s.closeTab(t) })
+	for _, o := range state.Origins {
+		if len(o.Items) == 0 {
+			continue
+		}
+		if err := s.load(ctx, t, origin.Of(o.Origin)); err != nil {
+			return err
+		}
+		doc, err := s.document(ctx, t)
+		if err == nil {
+			_, err = t.call(ctx, doc, "storeItems", o.Items)
+		}
+		if err != nil {
+			return fmt.Errorf("browser.storageState: filling the local storage of %s: %w", o.Origin, err)
+		}
+	}
+	return nil
+}

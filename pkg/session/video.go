@@ -1,0 +1,130 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/chromedp/cdproto"
+	"github.com/chromedp/cdproto/cdp"
+	cdpio "github.com/chromedp/cdproto/io"
+	cdppage "github.com/chromedp/cdproto/page"
+
+	"github.com/jev-mcp/jev-mcp/internal/devtools"
+)
+
+const (
+	frameRate = 10
+	// drainEvery is how often a recording is written out. A tab that closes
+	// itself loses what was not.
+	drainEvery   = time.Second
+	maxVideoSize = 200 << 20
+	// methodNotFound is the protocol's error for a command that a browser lacks.
+	methodNotFound = -32601
+)
+
+// Videos returns the finished recordings, oldest first. Close finishes them all.
+func (s *Session) Videos() (paths []string) {
+	s.locked(func() { paths = slices.Sorted(slices.Values(s.videos)) })
+	return paths
+}
+
+// record starts a tab's recording. The lock must be held.
+func (s *Session) record(t *tab) {
+	if s.opts.VideoDir == "" || s.seeding || s.noVideo || s.life.Err() != nil {
+		return
+	}
+	s.tabsOpened++
+	path := filepath.Join(s.opts.VideoDir, fmt.Sprintf("%d-tab-%d.mp4", time.Now().UnixMilli(), s.tabsOpened))
+	params := cdppage.StartScreenRecordingParams{MaxWidth: int64(s.width), MaxHeight: int64(s.height), FrameRate: frameRate}
+	recording, stop := context.WithCancel(s.life)
+	finished := make(chan struct{})
+	t.stopVideo = func() {
+		stop()
+		<-finished
+	}
+	s.work(func() {
+		defer close(finished)
+		defer stop()
+		size, err := t.film(recording, params, path)
+		s.locked(func() {
+			if size > 0 {
+				s.videos = append(s.videos, path)
+			}
+			if err == nil || t.gone != nil || s.noVideo {
+				return
+			}
+			if refusal, ok := errors.AsType[*cdproto.Error](err); ok && refusal.Code == methodNotFound {
+				err = errors.New("this browser has no recorder")
+			}
+			s.noVideo = true
+			s.tell("video is not being recorded: %v", err)
+		})
+	})
+}
+
+// film records the tab into a file until ctx ends, and returns the file's size.
+func (t *tab) film(ctx context.Context, params cdppage.StartScreenRecordingParams, path string) (size int, err error) {
+	// Calls outlast ctx, which only says when to finish.
+	limited := func(do func(context.Context) error) error {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
+		defer cancel()
+		return do(ctx)
+	}
+	var stream cdpio.StreamHandle
+	if err := limited(func(ctx context.Context) error {
+		started, err := devtools.Call(ctx, t.target, cdppage.StartScreenRecording, params)
+		stream = started.Stream
+		return err
+	}); err != nil {
+		return 0, err
+	}
+	defer devtools.Post(t.target, cdpio.Close, cdpio.CloseParams{Handle: stream})
+	var file *os.File
+	if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	}
+	if err != nil {
+		devtools.Post(t.target, cdppage.StopScreenRecording, cdp.Empty{})
+		return 0, err
+	}
+	defer func() {
+		if err = errors.Join(err, file.Close()); size == 0 {
+			err = errors.Join(err, os.Remove(path))
+		}
+	}()
+	drain := func(ctx context.Context) error {
+		for {
+			chunk, err := devtools.Call(ctx, t.target, cdpio.Read, cdpio.ReadParams{Handle: stream, Size: 1 << 20})
+			if err != nil || len(chunk.Data) == 0 {
+				return err
+			}
+			written, err := file.Write(chunk.Data)
+			if size += written; err != nil {
+				return err
+			}
+		}
+	}
+	ticker := time.NewTicker(drainEvery)
+	defer ticker.Stop()
+	for err == nil && ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-ticker.C:
+			if err = limited(drain); err == nil && size > maxVideoSize {
+				err = fmt.Errorf("the recording reached %d MB", maxVideoSize>>20)
+			}
+		}
+	}
+	err = errors.Join(err, limited(func(ctx context.Context) error {
+		if _, err := devtools.Call(ctx, t.target, cdppage.StopScreenRecording, cdp.Empty{}); err != nil {
+			return err
+		}
+		return drain(ctx)
+	}))
+	return size, err
+}
