@@ -1,0 +1,81 @@
+// Package transport serves jev-mcp's tools over MCP: on stdio, SSE or
+// streamable HTTP. docs/tools.md describes the tools.
+package transport
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+
+	"github.com/jev-mcp/jev-mcp/internal/config"
+	"github.com/jev-mcp/jev-mcp/internal/mcpwire"
+	"github.com/jev-mcp/jev-mcp/internal/tools"
+)
+
+// Kind names a transport.
+type Kind string
+
+// The transports.
+const (
+	Stdio Kind = "stdio"
+	SSE   Kind = "sse"  // at /sse
+	HTTP  Kind = "http" // streamable HTTP, at /mcp
+)
+
+// DefaultAddress is where SSE and HTTP listen unless told otherwise.
+const DefaultAddress = "127.0.0.1:8931"
+
+// Options says how to serve. The zero value is the process's own stdio.
+type Options struct {
+	Transport Kind
+	// Address is the HOST:PORT of SSE and HTTP. Off loopback it needs
+	// JEV_MCP_TOKEN.
+	Address string
+	// ConfigPath names the settings file. If it is empty, the usual places are tried.
+	ConfigPath string
+	// Stdin and Stdout carry the protocol on Stdio. Stderr takes the address
+	// that is listened on, and warnings.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Serve serves until ctx ends or, on Stdio, the client goes away. It closes
+// the browser before it returns. A process can have one Stdio server at a time.
+func Serve(ctx context.Context, opts Options) error {
+	stderr := cmp.Or[io.Writer](opts.Stderr, os.Stderr)
+	log := slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	load := func() (config.Settings, []string, error) { return config.Load(opts.ConfigPath, os.Getenv) }
+	server := tools.New(load, log)
+	defer server.Close()
+
+	switch opts.Transport {
+	case "", Stdio:
+		// Bad settings are the first call's error: a host would hide one at the start.
+		return mcpwire.Stdio(ctx, server.MCP(), cmp.Or[io.Reader](opts.Stdin, os.Stdin), cmp.Or[io.Writer](opts.Stdout, os.Stdout), log)
+	case SSE, HTTP:
+	default:
+		return fmt.Errorf("unknown transport %q; use stdio, sse or http", opts.Transport)
+	}
+
+	settings, _, err := load()
+	if err != nil {
+		return err
+	}
+	listener, err := mcpwire.Listen(ctx, cmp.Or(opts.Address, DefaultAddress), settings.Token)
+	if err != nil {
+		return err
+	}
+	var handler http.Handler
+	var path string
+	if opts.Transport == SSE {
+		handler, path = mcpwire.SSE(server.MCP()), mcpwire.SSEPath
+	} else {
+		handler, path = mcpwire.Streamable(server.MCP(), log), mcpwire.HTTPPath
+	}
+	fmt.Fprintf(stderr, "jev-mcp: listening on http://%s%s\n", listener.Addr(), path)
+	return mcpwire.Serve(ctx, listener, handler, settings.Token, log)
+}
