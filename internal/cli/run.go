@@ -34,6 +34,9 @@ func newRunCommand(a *app) *cobra.Command {
 	}
 	c := &runCommand{app: a, flags: addRunFlags(cmd)}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 && len(c.flags.goals) > 0 {
+			return fmt.Errorf("unexpected argument %q: put a goal in quotes, and write a switch as --headless=false", args[0])
+		}
 		c.flags.files = append(c.flags.files, args...)
 		return c.run(cmd.Context())
 	}
@@ -68,7 +71,7 @@ func (c *runCommand) run(ctx context.Context) (err error) {
 	}
 
 	c.runner = flow.Runner{
-		Jobs: f.jobs, Out: c.app.stdout, Verbose: f.wordy, Trace: io.Discard, OmitState: f.noState,
+		Jobs: f.jobs, Out: c.app.stdout, Verbose: f.verbose, Trace: io.Discard, OmitState: f.noState,
 		Folder: c.folder, PlanPath: f.savePlan,
 	}
 	if f.json {
@@ -151,7 +154,7 @@ func (c *runCommand) flowOptions() flow.Options {
 		Steps: f.steps, StepsCap: f.stepsCap, NoSafety: f.noSafety,
 		Heal: f.provider.typed(), Desktop: f.surface == surfaceDesktop,
 		Run: run.Options{
-			MaxOptions: max(f.maxCandidates, minCandidates), ConfidenceFloor: f.floor, ExtraLines: f.extraLines,
+			MaxOptions: f.maxCandidates + standingOptions, ConfidenceFloor: f.floor, ExtraLines: f.extraLines,
 			WorkBudget: -1, DecisionTimeout: f.provider.timeout(),
 			NoReview: !c.settings.Review, NoTyping: !f.allowTyping, DryRun: f.dryRun, AllowFiles: true,
 		},

@@ -21,7 +21,8 @@ const (
 
 	maxJobs          = 64
 	maxSettleSeconds = 600
-	minCandidates    = 8
+	// standingOptions are WAIT, MORE, DONE, BLOCKED and REVIEW.
+	standingOptions = 5
 )
 
 // runFlags are the flags of the run command.
@@ -29,17 +30,17 @@ type runFlags struct {
 	set      *pflag.FlagSet
 	provider *providerFlags
 
-	start                                     string
-	goals, checks, files, hosts, extraLines   []string
-	steps, stepsCap, maxCandidates, jobs      int
-	floor, settle                             float64
-	allowTyping, dryRun, noSafety, noReview   bool
-	trace, report, junit, savePlan, shard     string
-	noState, dumpState, keepOpen, json, wordy bool
-	surface, chrome, profileDir, downloadDir  string
-	headless                                  bool
-	app                                       string
-	attachPID                                 int
+	start                                       string
+	goals, checks, files, hosts, extraLines     []string
+	steps, stepsCap, maxCandidates, jobs        int
+	floor, settle                               float64
+	allowTyping, dryRun, noSafety, noReview     bool
+	trace, report, junit, savePlan, shard       string
+	noState, dumpState, keepOpen, json, verbose bool
+	surface, chrome, profileDir, downloadDir    string
+	headless                                    bool
+	app                                         string
+	attachPID                                   int
 }
 
 func addRunFlags(cmd *cobra.Command) *runFlags {
@@ -55,7 +56,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	s.IntVar(&f.steps, "steps", 4, "the most chooser steps for a task that names no number")
 	s.IntVar(&f.stepsCap, "max-steps-cap", 12, "the most chooser steps for any task")
 	s.Float64Var(&f.floor, "confidence-floor", 0, "stop at a pick whose confidence is under this, from 0 to 1")
-	s.IntVar(&f.maxCandidates, "max-candidates", 200, "the most options in one question")
+	s.IntVar(&f.maxCandidates, "max-candidates", 200, "the most actions offered in one question")
 	s.StringArrayVar(&f.extraLines, "extra-line", nil, "a `line` to add to what the chooser is shown (repeatable)")
 	f.provider = addProviderFlags(cmd)
 
@@ -66,7 +67,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	s.BoolVar(&f.dryRun, "dry-run", false, "show the first action and do not take it")
 
 	s.BoolVar(&f.json, "json", false, "print the result as JSON, and the live lines on standard error")
-	s.BoolVar(&f.wordy, "verbose", false, "say more about each step")
+	s.BoolVar(&f.verbose, "verbose", false, "say more about each step")
 	s.StringVar(&f.trace, "trace", "", "`file` for the JSONL trace")
 	s.StringVar(&f.report, "report", "", "`file` for the HTML report")
 	s.StringVar(&f.junit, "junit", "", "`file` for the JUnit XML")

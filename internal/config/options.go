@@ -8,6 +8,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/download"
 	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
+	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
 // RunSecrets returns the secrets whose variables are set, in order of name.
@@ -25,4 +26,16 @@ func (s *Settings) RunSecrets() []run.Secret {
 // BrowserRequest says which browser to find or download.
 func (s *Settings) BrowserRequest() browserfind.Request {
 	return browserfind.Request{Path: s.Browser.Path, Windowed: !s.Headless, Download: download.Options(s.Browser.Download)}
+}
+
+// SessionOptions returns the options of a session that records no video and
+// takes no downloads.
+func (s *Settings) SessionOptions() session.Options {
+	return session.Options{
+		Browser: session.BrowserOptions{Path: s.Browser.Path, Args: s.Browser.Args, CDPURL: s.Browser.CDPURL, Headful: !s.Headless},
+		Width:   s.Viewport.Width, Height: s.Viewport.Height,
+		AllowedOrigins: s.AllowedOrigins, ResourceOrigins: s.ResourceOrigins, InsecureOrigins: s.Browser.InsecureOrigins,
+		Proxy: s.Browser.Proxy, StorageState: s.Browser.StorageState,
+		ShowCursor: s.ShowCursor, ShowClicks: s.ShowClickIndicators,
+	}
 }

@@ -55,7 +55,7 @@ func (p *printer) decision(s *trace.Step) {
 	if d.Confidence != nil {
 		facts = fmt.Sprintf("%s, confidence %.2f, %d ms", d.Outcome, *d.Confidence, d.LatencyMS)
 	}
-	p.printf("  step %d: %s (%s)", s.Step, words(cmp.Or(s.Operation, "no answer"), *cmp.Or(d.Label, &s.Target)), facts)
+	p.printf("  step %d: %s (%s)", s.Step, words(cmp.Or(s.Operation, "no answer"), *cmp.Or(d.Label, new(""))), facts)
 	if p.verbose {
 		p.printf("    %s; %d of %d candidates were shown at %s", cmp.Or(d.Error, d.Reason), s.Candidates, s.MatchedTotal, s.URL)
 	}
@@ -97,7 +97,7 @@ func (p *printer) advice(t task, r *run.Result) {
 	case r.Status == run.StepLimit:
 		p.printf("  raise --steps (and --max-steps-cap) to go further")
 	case t.opts.PlanOnly && r.Stopped == "stuck":
-		p.printf("  pass --provider to have a chooser mend the plan, and --save-plan to keep it")
+		p.printf("  if the page has changed, pass --provider to mend the plan, and --save-plan to keep it")
 	case r.Status == run.NeedsDecision:
 		p.printf("  put the text in the task's \"values\", or in a step of its plan")
 	}

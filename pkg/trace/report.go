@@ -92,8 +92,11 @@ func (t *Trace) report(title string) report {
 	}
 	// Steps get what room the pictures of the results have left.
 	for _, run := range r.Runs {
+		shown := run.InitialScreenshot
 		for _, row := range run.Rows {
-			row.Picture = pictures.embed(row.Move.Screenshot)
+			if path := row.Move.Screenshot; path != "" && path != shown {
+				row.Picture, shown = pictures.embed(path), path
+			}
 			if row.Act != nil && row.Act.Kind == kindAct {
 				r.Actions++
 			}
@@ -168,13 +171,16 @@ func stepRow(s *Step) *row {
 		return r
 	}
 	r.Move.Operation = cmp.Or(s.Operation, d.Outcome)
-	r.Move.Target = cmp.Or(orZero(d.Label), s.Target)
+	r.Move.Target = orZero(d.Label)
 	if r.Move.Reason = cmp.Or(d.Error, s.Reason, d.Reason); r.Move.Reason == "picked" {
 		r.Move.Reason = ""
 	}
 	labels := map[string]string{orZero(d.Pick): orZero(d.Label)}
 	for _, o := range s.Options {
-		labels[o.ID] = o.Label
+		// An option with no target, such as DONE, is clearest by its id.
+		if strings.Contains(o.ID, ":") {
+			labels[o.ID] = o.Label
+		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(d.Probabilities)) {
 		if p := d.Probabilities[id]; p > 0 {

@@ -94,7 +94,7 @@ func TestReportInABrowser(t *testing.T) {
 
 func TestReportTakesInPicturesOnly(t *testing.T) {
 	moved := write(t, trace.Options{}, checkout("", filepath.Join(t.TempDir(), "screenshots", "1.png")))
-	if page := render(t, moved); !bytes.Contains(page, []byte("4 screenshots could not be found")) {
+	if page := render(t, moved); !bytes.Contains(page, []byte("2 screenshots could not be found")) {
 		t.Error("missing screenshots are not mentioned")
 	}
 	beside := filepath.Join(filepath.Dir(moved), "screenshots", "1.png")
@@ -103,7 +103,7 @@ func TestReportTakesInPicturesOnly(t *testing.T) {
 		t.Error("a file that is no picture was taken in")
 	}
 	save(t, beside, picture(t))
-	if n := bytes.Count(render(t, moved), []byte("data:image/png")); n != 4 {
-		t.Errorf("%d pictures, want 4", n)
+	if n := bytes.Count(render(t, moved), []byte("data:image/png")); n != 2 {
+		t.Errorf("%d pictures, want 2", n)
 	}
 }
