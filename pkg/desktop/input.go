@@ -69,7 +69,7 @@ func (in *input) perform(ctx context.Context, index int) error {
 			via = in.direct
 		}
 	}
-	return in.send(ctx, via, in.node.ref, "Action.DoAction", int32(index)) //nolint:gosec // Under maxActions.
+	return in.send(ctx, via, in.node.ref, "Action.DoAction", int32(index))
 }
 
 func (in *input) close() {

@@ -35,7 +35,7 @@ func acquire(opts Options) (*process, error) {
 		return &process{name: fmt.Sprintf("process %d", opts.PID), pid: opts.PID}, nil
 	}
 	p := &process{name: opts.Command[0], exited: make(chan struct{})}
-	p.cmd = exec.Command(opts.Command[0], opts.Command[1:]...) //nolint:gosec,noctx // The user's own command; stop ends it.
+	p.cmd = exec.Command(opts.Command[0], opts.Command[1:]...)
 	// Qt and Chromium keep their trees to themselves unless asked.
 	p.cmd.Env = slices.Concat([]string{"QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", "ACCESSIBILITY_ENABLED=1"}, opts.Env)
 	p.cmd.Stderr, p.cmd.WaitDelay, p.cmd.SysProcAttr = &p.stderr, stopLimit, ownGroup()

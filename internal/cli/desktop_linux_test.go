@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/jev-mcp/jev-mcp/internal/desktoptest"
+)
+
+func init() { scriptCommands["desktop"] = scriptDesktop }
+
+// scriptDesktop is "desktop [COMMAND...]": the rest of the script runs on a
+// display and buses of its own. COMMAND is started there, with its id in PID.
+func scriptDesktop(ts *testscript.TestScript, _ bool, args []string) {
+	t := scriptT{ts}
+	env := desktoptest.New(t)
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		ts.Setenv(name, value)
+	}
+	if len(args) > 0 {
+		cmd, _ := desktoptest.Daemon(t, env, args...)
+		ts.Setenv("PID", strconv.Itoa(cmd.Process.Pid))
+	}
+}
+
+type scriptT struct{ *testscript.TestScript }
+
+func (t scriptT) Cleanup(f func()) { t.Defer(f) }
