@@ -48,7 +48,7 @@ func (p *Page) Resolve(kind action.Kind, target, within string) []Target {
 		}
 	}
 	found := p.Named(target, within, func(*observe.Control) bool { return true })
-	if len(found) == 0 && need == 0 {
+	if len(found) == 0 && (need == 0 || need == observe.Upload) { // A drop zone may be only words.
 		return p.texts(target, within)
 	}
 	// A checkbox borrows its name from the text beside it, and it is the text that one edits or drags.

@@ -30,6 +30,8 @@ type frame struct {
 	// navigating is set from a navigation's start to its commit or end.
 	navigating    bool
 	expectedUntil time.Time
+	// committed is when the current document began; its scripts come a moment later.
+	committed time.Time
 	// settled is set once the document's loading has been waited for.
 	settled bool
 	// unreachable is the address that failed to load, and failure the reason.
@@ -181,7 +183,7 @@ func (t *tab) onFrameEvent(method cdproto.MethodType, e *frameEvent) {
 
 func (t *tab) onCommit(f *frame, e *frameEvent) {
 	f.url, f.unreachable = e.Frame.URL+e.Frame.Fragment, e.Frame.Unreachable
-	f.navigating, f.settled = false, false
+	f.navigating, f.settled, f.committed = false, false, time.Now()
 	if f.url != "about:blank" {
 		f.expectedUntil = time.Time{} // A popup is blank before its page begins.
 	}
@@ -208,6 +210,7 @@ func (t *tab) onContext(from devtools.Target, e *contextEvent) {
 	case c.Name == page.World:
 		f := t.frame(c.Aux.FrameID, "")
 		f.doc = &page.Document{Target: from, Origin: f.origin, PageContext: f.pageContext, Context: c.Unique, ContextID: c.ID}
+		t.traffic.stirred = true
 	}
 }
 

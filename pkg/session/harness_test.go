@@ -173,7 +173,7 @@ func (d *driver) do(format string, args ...any) *run.BatchResult {
 	d.t.Helper()
 	result := d.try(format, args...)
 	if result.Stopped != "" {
-		d.t.Fatalf("%s\ncontrols: %s", result.Stopped, strings.Join(describe(d.look()), "\n"))
+		d.t.Fatalf("%s %v\ncontrols: %s", result.Stopped, result.Failure, strings.Join(describe(d.look()), "\n"))
 	}
 	return result
 }

@@ -31,7 +31,7 @@ type traffic struct {
 	// direct is set from an action's input until the next frame. What starts
 	// then is the action's doing, even if it looks like a poll.
 	direct bool
-	// stirred is set when a request that the action caused ends.
+	// stirred is set when a request that the action caused ends, or a document begins.
 	stirred   bool
 	bodyReads int
 }

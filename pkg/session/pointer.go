@@ -285,6 +285,9 @@ func (a *act) scroll(ctx context.Context) error {
 	return err
 }
 
+// wheelEvent is Input.dispatchMouseEvent with a zero delta kept, as the browser requires.
+var wheelEvent = cdp.Command[map[string]any, cdp.Empty]{Method: input.CommandDispatchMouseEvent}
+
 func (a *act) wheel(ctx context.Context, dx, dy float64) error {
 	at, err := a.aimAt(ctx, "hover")
 	if err != nil {
@@ -292,7 +295,7 @@ func (a *act) wheel(ctx context.Context, dx, dy float64) error {
 	}
 	a.mark(at, false)
 	moved := mouse{a: a}.send("mouseMoved", at, false, 0)
-	turned := devtools.Send(a.tab.target, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: "mouseWheel", X: at.x, Y: at.y, DeltaX: dx, DeltaY: dy})
+	turned := devtools.Send(a.tab.target, wheelEvent, map[string]any{"type": "mouseWheel", "x": at.x, "y": at.y, "deltaX": dx, "deltaY": dy})
 	if err := a.deliver(ctx, batch{moved, turned}); err != nil {
 		return err
 	}

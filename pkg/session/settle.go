@@ -51,7 +51,7 @@ func (s *Session) arm(t *tab, except *page.Document) {
 func (s *Session) waitingFor(t *tab) string {
 	now := time.Now()
 	for _, f := range t.frames {
-		if f.navigating || now.Before(f.expectedUntil) {
+		if f.navigating || now.Before(f.expectedUntil) || f.doc == nil && now.Sub(f.committed) < expectFor {
 			return "a navigation"
 		}
 	}
@@ -166,7 +166,7 @@ func (t *tab) ask(ctx context.Context, main, acted *page.Document, docs []*page.
 		case callErr != nil:
 			err = callErr
 		case r.Refused != "":
-			err = fmt.Errorf("%w: %s came under the pointer, so the click was withheld", action.ErrRefused, r.Refused)
+			err = fmt.Errorf("%w: %s came under the pointer, so the click was withheld", action.ErrStale, r.Refused)
 		case r.Note != "":
 			busy = r.Note
 		}

@@ -78,12 +78,18 @@ function locate(id, verified, phrase, purpose) {
     if (purpose === "click" && isDisabled(el)) return { refused: "it is disabled" };
     const found = reach(el, phrase, purpose !== "stay");
     guarding = purpose === "click" && !found.refused;
-    for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu"]) {
-      addEventListener(type, guardClick, true);
-    }
+    listenForClicks(); // document.open() drops listeners.
     return found;
   });
 }
+
+function listenForClicks() {
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu"]) {
+    addEventListener(type, guardClick, true);
+  }
+}
+// Ours come before any of the page's, which therefore never see a swallowed click.
+listenForClicks();
 
 /** Swallows a click if something else came under the pointer on its way. @param {Event} event */
 function guardClick(event) {

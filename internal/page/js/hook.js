@@ -73,6 +73,19 @@
     nativeClear(id);
   };
 
+  // The browser leaves a no-store reply open until the page reads it, which a
+  // page that only checks the status never does. Reading a copy lets it end.
+  const nativeFetch = window.fetch;
+  /** @param {Parameters<typeof nativeFetch>} args @returns {Promise<Response>} */
+  window.fetch = function fetch(...args) {
+    return nativeFetch(...args).then((reply) => {
+      if (/no-store/i.test(reply.headers.get("cache-control") ?? "")) {
+        postTask(() => reply.bodyUsed || reply.body?.locked || reply.clone().body?.pipeTo(new WritableStream())).catch(() => {});
+      }
+      return reply;
+    });
+  };
+
   const nativeAttach = Element.prototype.attachShadow;
   /** @this {Element} @param {ShadowRootInit} init */
   Element.prototype.attachShadow = function attachShadow(init) {

@@ -58,9 +58,10 @@ function givenName(el, content) {
   let name = ariaName(el);
   if (!name && labelsByField.has(el)) name = squeeze(labelsOf(el).map(labelText).join(" "));
   name ||= content;
-  if (HAS_WORD.test(name)) return cut(name, MAX_NAME);
+  // A symbol alone, such as "×", gives way to a tooltip's words.
   for (const attribute of ["title", "placeholder", "aria-placeholder", "data-placeholder", "alt", "data-tooltip", "data-bs-original-title"]) {
-    name ||= squeeze(el.getAttribute(attribute) ?? "");
+    if (HAS_WORD.test(name)) break;
+    name = squeeze(el.getAttribute(attribute) ?? "") || name;
   }
   return cut(name, MAX_NAME);
 }
