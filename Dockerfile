@@ -16,7 +16,7 @@ COPY LICENSE NOTICE /usr/share/doc/jev-mcp/
 USER jev
 WORKDIR /home/jev
 # Docker's default profile denies the namespaces that Chromium's sandbox needs,
-# so the container is the boundary. Its /dev/shm is too small for large pages.
-ENV JEV_MCP_BROWSER_ARGS="--no-sandbox --disable-dev-shm-usage"
+# so the container is the boundary.
+ENV JEV_MCP_BROWSER_ARGS=--no-sandbox
 # tini reaps the browser's processes.
 ENTRYPOINT ["tini", "--", "jev-mcp"]
