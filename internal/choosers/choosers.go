@@ -63,7 +63,7 @@ type Set struct {
 // Warm starts connecting to the chooser's server and returns without waiting.
 // Call it just before the browser starts.
 func (s Set) Warm(ctx context.Context) {
-	if w, ok := s.Chooser.(policy.Warmer); ok {
+	if w, ok := s.Chooser.(interface{ Warm(context.Context) }); ok {
 		w.Warm(ctx)
 	}
 }
@@ -98,7 +98,7 @@ func (p *Pool) ForProvider(name string, s config.Settings, f Flags) (Set, error)
 		if err != nil {
 			return Set{}, err
 		}
-		set.Chooser, set.Model = c, c.Model()
+		set.Chooser, set.Model = c, cmp.Or(f.Model, s.TypeSafe.Model)
 	case OpenAI:
 		c, err := p.chat(s.OpenAI, f)
 		if err != nil {
@@ -115,7 +115,7 @@ func (p *Pool) ForProvider(name string, s config.Settings, f Flags) (Set, error)
 		for i := range picks {
 			picks[i] = strings.TrimSpace(picks[i])
 		}
-		set.Chooser, set.Model = policy.NewScripted(picks...), policy.ScriptedModel
+		set.Chooser, set.Model = Script(picks...), scriptedModel
 	}
 	return p.withWriter(set, s, f)
 }

@@ -63,3 +63,13 @@ func TestAKeyAloneChoosesNobody(t *testing.T) {
 		}
 	}
 }
+
+func TestScript(t *testing.T) {
+	q := policy.Question{Options: []policy.Option{{ID: "CLICK:e1", Name: "Home"}, {ID: "CLICK:e2", Name: "DONE"}, {ID: policy.Done}}}
+	script := choosers.Script("CLICK:e2", "Home", "nonsense", policy.Done)
+	for call, want := range []string{"CLICK:e2", "CLICK:e1", "nonsense", policy.Done, policy.Done} {
+		if a, err := script.Choose(t.Context(), q); err != nil || a.Choice != want {
+			t.Errorf("call %d picked %q (%v), want %q", call, a.Choice, err, want)
+		}
+	}
+}

@@ -39,10 +39,10 @@ func newSelftestCommand(a *app) *cobra.Command {
 			}
 		}
 		check("a goal is reached and verified", expectRun(ctx, policy.Keyword{}, run.Verified, "Returns"))
-		check("a false claim of done fails its check", expectRun(ctx, policy.NewScripted(policy.Done), run.CheckFailed))
-		check("a pick that was not offered does nothing", expectRun(ctx, policy.NewScripted("CLICK:e99"), run.Interrupted))
+		check("a false claim of done fails its check", expectRun(ctx, choosers.Script(policy.Done), run.CheckFailed))
+		check("a pick that was not offered does nothing", expectRun(ctx, choosers.Script("CLICK:e99"), run.Interrupted))
 		check("a pick under the floor is escalated", expectOutcome(ctx, policy.Keyword{}, 1, policy.OutcomeEscalate))
-		check("a chooser's failure is an error", expectOutcome(ctx, policy.NewScripted(), 0, policy.OutcomeError))
+		check("a chooser's failure is an error", expectOutcome(ctx, choosers.Script(), 0, policy.OutcomeError))
 		if *live {
 			check(askJev(ctx, a, *model))
 		}

@@ -20,8 +20,8 @@ const (
 
 // The ways in which an answer can be unusable.
 var (
-	ErrEmptyAnswer   = errors.New("empty answer")
-	ErrUnknownOption = errors.New("unknown option id")
+	errEmptyAnswer   = errors.New("empty answer")
+	errUnknownOption = errors.New("unknown option id")
 )
 
 // Floor is how sure a chooser must be. Zero asks for nothing.
@@ -52,12 +52,12 @@ func Judge(q Question, a Answer, err error, floor Floor) Verdict {
 		return Verdict{Outcome: OutcomeError, Reason: "the chooser failed", Err: err}
 	}
 	if a.Choice == "" {
-		return Verdict{Outcome: OutcomeError, Reason: "the chooser picked nothing", Err: ErrEmptyAnswer}
+		return Verdict{Outcome: OutcomeError, Reason: "the chooser picked nothing", Err: errEmptyAnswer}
 	}
 	option, offered := find(q.Options, a.Choice)
 	if !offered {
 		reason := fmt.Sprintf("%q is not an offered option", cut(a.Choice, 80))
-		return Verdict{Outcome: OutcomeError, Reason: reason, Err: ErrUnknownOption}
+		return Verdict{Outcome: OutcomeError, Reason: reason, Err: errUnknownOption}
 	}
 	inRun := !q.freeStanding()
 	outcome, reason := OutcomeAct, "picked"

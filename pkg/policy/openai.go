@@ -60,7 +60,7 @@ func NewOpenAI(c OpenAIConfig) (*OpenAI, error) {
 // MaxOptions implements Capped. It is advice for a run; more are not refused.
 func (*OpenAI) MaxOptions() int { return chatMaxOptions }
 
-// Warm implements Warmer.
+// Warm starts connecting and returns without waiting. It sends no question.
 func (o *OpenAI) Warm(ctx context.Context) { o.endpoint.warm(ctx) }
 
 // Close drops the connections that are not in use.
@@ -80,7 +80,7 @@ func (o *OpenAI) Choose(ctx context.Context, q Question) (Answer, error) {
 	var a Answer
 	reply, err := o.complete(ctx, request)
 	if err == nil {
-		a, err = ParseChoice(q, reply.text)
+		a, err = parseChoice(q, reply.text)
 	}
 	a.Probability = nil
 	if p := spelled(a.Choice, reply.tokens()); p != nil && a.Choice != "" {
@@ -99,7 +99,7 @@ func (o *OpenAI) Write(ctx context.Context, q TextQuestion) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return ParseText(reply.text)
+	return parseText(reply.text)
 }
 
 func oneOf(options []Option) map[string]any {
@@ -180,7 +180,7 @@ func (o *OpenAI) complete(ctx context.Context, request map[string]any) (completi
 		reply = *reply.Data
 	}
 	if len(reply.Choices) == 0 {
-		return reply, ErrEmptyAnswer
+		return reply, errEmptyAnswer
 	}
 	first := reply.Choices[0]
 	if first.Message.Refusal != "" {

@@ -31,10 +31,10 @@ var (
 	cutOff = regexp.MustCompile(`"(choice|id)"\s*:\s*("[^"]*|\d+)$`)
 )
 
-// ParseChoice reads a chat model's reply to q: {"choice", "probability"}, a
+// parseChoice reads a chat model's reply to q: {"choice", "probability"}, a
 // bare id, or either inside prose. A reply that names no option, or several, is
 // an error. Whether the choice was offered is left to [Judge].
-func ParseChoice(q Question, reply string) (Answer, error) {
+func parseChoice(q Question, reply string) (Answer, error) {
 	if _, ok := find(q.Options, reply); ok {
 		return Answer{Choice: reply}, nil
 	}
@@ -65,16 +65,16 @@ func ParseChoice(q Question, reply string) (Answer, error) {
 	offered = slices.CompactFunc(offered, func(a, b Answer) bool { return a.Choice == b.Choice })
 	switch len(offered) {
 	case 0:
-		return Answer{}, fmt.Errorf("%w: the model's reply names no option: %q", ErrUnknownOption, cut(oneLine(reply), 120))
+		return Answer{}, fmt.Errorf("%w: the model's reply names no option: %q", errUnknownOption, cut(oneLine(reply), 120))
 	case 1:
 		return offered[0], nil
 	}
 	return Answer{}, fmt.Errorf("the model's reply names several options, such as %s and %s", offered[0].Choice, offered[1].Choice)
 }
 
-// ParseText reads a chat model's {"text"}. Blank text comes back empty: the
+// parseText reads a chat model's {"text"}. Blank text comes back empty: the
 // model does not know.
-func ParseText(reply string) (string, error) {
+func parseText(reply string) (string, error) {
 	reply, err := withoutThinking(reply)
 	if err != nil {
 		return "", err
@@ -108,7 +108,7 @@ func withoutThinking(reply string) (string, error) {
 	}
 	reply = strings.TrimSpace(reply)
 	if reply == "" || strings.HasPrefix(reply, "<think>") {
-		return "", ErrEmptyAnswer
+		return "", errEmptyAnswer
 	}
 	return reply, nil
 }

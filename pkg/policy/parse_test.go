@@ -15,6 +15,10 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 )
 
+func replying(reply string) policy.Chat {
+	return policy.Chat{Complete: func(context.Context, string, string) (string, error) { return reply, nil }}
+}
+
 func TestParseChoice(t *testing.T) {
 	for _, c := range []struct {
 		reply, want string
@@ -36,14 +40,14 @@ func TestParseChoice(t *testing.T) {
 		{"{'choice': 'CLICK:e1'}", "CLICK:e1", unknown},
 		{"我选择CLICK:e12因为", "CLICK:e12", unknown},
 	} {
-		a, err := policy.ParseChoice(runQuestion(), c.reply)
+		a, err := replying(c.reply).Choose(t.Context(), runQuestion())
 		if err != nil || a.Choice != c.want {
 			t.Errorf("%q: got %q (%v), want %q", c.reply, a.Choice, err, c.want)
 		}
 		wantNumber(t, c.reply, a.Probability, c.probability)
 	}
 	for reply, want := range map[string]string{`{"choice": 12}`: "12", "Take 12.": "12", "2, with 0.1 doubt": "2"} {
-		if a, err := policy.ParseChoice(freeQuestion("", "1", "2", "12"), reply); err != nil || a.Choice != want {
+		if a, err := replying(reply).Choose(t.Context(), freeQuestion("", "1", "2", "12")); err != nil || a.Choice != want {
 			t.Errorf("%q: got %q (%v), want %q", reply, a.Choice, err, want)
 		}
 	}
@@ -55,7 +59,7 @@ func TestParseChoiceNeverGuesses(t *testing.T) {
 		`{"choice": "CLICK:e99"} rather than CLICK:e1`, `{"choice": null} DONE`, `{"choice": "DONE"} {"choice": "MORE"}`,
 		`{"choice": "CLICK:e1`, "<think>Perhaps CLICK:e1", strings.Repeat(`{"a":`, 40_000), strings.Repeat(" ", 1<<20) + "DONE",
 	} {
-		a, err := policy.ParseChoice(runQuestion(), reply)
+		a, err := replying(reply).Choose(t.Context(), runQuestion())
 		if v := policy.Judge(runQuestion(), a, err, policy.Floor{}); v.Outcome != policy.OutcomeError {
 			t.Errorf("%.60q gave %+v", reply, v)
 		}
@@ -71,7 +75,7 @@ func TestParseChoiceWithText(t *testing.T) {
 		`{"choice": "TYPE_TEXT:e3", "value": "password", "text": " "}`: `"" none`,
 		`{"choice": "CLICK:e1", "value": "query", "text": "pans"}`:     `"" none`,
 	} {
-		a, err := policy.ParseChoice(q, reply)
+		a, err := replying(reply).Choose(t.Context(), q)
 		got := fmt.Sprintf("%q none", a.Value)
 		if a.Text != nil {
 			got = fmt.Sprintf("%q %q", a.Value, *a.Text)
@@ -88,12 +92,12 @@ func TestParseText(t *testing.T) {
 		`{"text": null}`: "", `{"text": "  "}`: "", `{"text": "a </think> b"}`: "a </think> b",
 		`{"text": "` + strings.Repeat("é", 2000) + `"}`: strings.Repeat("é", 2000),
 	} {
-		if got, err := policy.ParseText(reply); err != nil || got != want {
+		if got, err := replying(reply).Write(t.Context(), policy.TextQuestion{}); err != nil || got != want {
 			t.Errorf("%.40q: got %.40q (%v), want %.40q", reply, got, err, want)
 		}
 	}
 	for _, reply := range []string{"I do not know.", `{"text": "cut o`, `{"text": "` + strings.Repeat("a", 2001) + `"}`} {
-		if got, err := policy.ParseText(reply); err == nil {
+		if got, err := replying(reply).Write(t.Context(), policy.TextQuestion{}); err == nil {
 			t.Errorf("%.40q: got %.40q, want an error", reply, got)
 		}
 	}
@@ -105,7 +109,7 @@ func TestAnyIDIsReadBackFromJSON(t *testing.T) {
 		id, p := rapid.SampledFrom(ids).Draw(t, "id"), rapid.Float64Range(-1, 2).Draw(t, "p")
 		prose := rapid.StringMatching(`[a-zA-Z ,.}\n]{0,30}`)
 		object, _ := json.Marshal(map[string]any{"choice": id, "probability": p})
-		a, err := policy.ParseChoice(freeQuestion("", ids...), prose.Draw(t, "before")+string(object)+prose.Draw(t, "after"))
+		a, err := replying(prose.Draw(t, "before")+string(object)+prose.Draw(t, "after")).Choose(t.Context(), freeQuestion("", ids...))
 		if sound := p >= 0 && p <= 1; err != nil || a.Choice != id || sound != (a.Probability != nil) || sound && *a.Probability != p {
 			t.Fatalf("got %+v (%v)", a, err)
 		}
@@ -118,7 +122,7 @@ func TestAnIDInProseIsNotMistakenForALookAlike(t *testing.T) {
 		q := freeQuestion("", rapid.SliceOfNDistinct(anyID, 1, 6, rapid.ID).Draw(t, "ids")...)
 		id := anyID.Draw(t, "id")
 		reply := rapid.StringMatching(`([a-z ]{0,20}[ ("*])?`).Draw(t, "before") + id + rapid.StringMatching(`([.,:)"*]? [a-z ]{0,20})?`).Draw(t, "after")
-		a, err := policy.ParseChoice(q, reply)
+		a, err := replying(reply).Choose(t.Context(), q)
 		got, want := policy.Judge(q, a, err, policy.Floor{}), policy.Judge(q, policy.Answer{Choice: id}, nil, policy.Floor{})
 		if got.Option != want.Option {
 			t.Fatalf("%q gave %+v, want %+v", reply, got, want)
@@ -132,7 +136,7 @@ func TestRubbishPicksOnlyWhatItSpells(t *testing.T) {
 	}))
 	rapid.Check(t, func(t *rapid.T) {
 		reply := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
-		a, err := policy.ParseChoice(runQuestion(), reply)
+		a, err := replying(reply).Choose(t.Context(), runQuestion())
 		if v := policy.Judge(runQuestion(), a, err, policy.Floor{}); !strings.Contains(reply, v.Option.ID) {
 			t.Fatalf("%q gave %+v", reply, v)
 		}

@@ -18,12 +18,6 @@ type Capped interface {
 	MaxOptions() int
 }
 
-// Warmer is a Chooser that can connect to its server ahead of a question.
-type Warmer interface {
-	// Warm starts connecting and returns without waiting. It sends no question.
-	Warm(ctx context.Context)
-}
-
 // Writer writes the text for a field. Empty text means that it does not know.
 type Writer interface {
 	Write(ctx context.Context, q TextQuestion) (string, error)

@@ -144,12 +144,3 @@ func TestKeyword(t *testing.T) {
 		wantNumber(t, c.q.Goal, a.Confidence, c.confidence)
 	}
 }
-
-func TestScripted(t *testing.T) {
-	s := policy.NewScripted("CLICK:e12", "Home", "nonsense", policy.Done)
-	for _, want := range []string{"CLICK:e12", "CLICK:e1", "nonsense", policy.Done, policy.Done} {
-		if a, err := s.Choose(t.Context(), runQuestion()); err != nil || a.Choice != want {
-			t.Errorf("call %d picked %q (%v), want %q", s.Calls(), a.Choice, err, want)
-		}
-	}
-}

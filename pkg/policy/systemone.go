@@ -61,13 +61,10 @@ func NewSystemOne(c SystemOneConfig) (*SystemOne, error) {
 	return &SystemOne{config: c, endpoint: e}, nil
 }
 
-// Model is the name that requests carry. An Answer has the version that answered.
-func (s *SystemOne) Model() string { return s.config.Model }
-
 // MaxOptions implements Capped.
 func (s *SystemOne) MaxOptions() int { return s.config.MaxOptions }
 
-// Warm implements Warmer.
+// Warm starts connecting and returns without waiting. It sends no question.
 func (s *SystemOne) Warm(ctx context.Context) { s.endpoint.warm(ctx) }
 
 // Close drops the connections that are not in use.

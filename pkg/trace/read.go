@@ -73,7 +73,7 @@ func parseRecord(line []byte) (Record, error) {
 	if err := json.NewDecoder(bytes.NewReader(line)).Decode(&h); err != nil {
 		return nil, fmt.Errorf("not a trace record: %w", err)
 	}
-	if h.Version > Version {
+	if h.Version > version {
 		return nil, fmt.Errorf("trace version %d needs a newer jev-mcp", h.Version)
 	}
 	var r Record

@@ -3,8 +3,8 @@
 // same format, which extends that of jev-browser-pilot.
 package trace
 
-// Version is the version of the format that a Writer writes.
-const Version = 1
+// version is that of the format that a Writer writes.
+const version = 1
 
 // Record is one line of a trace: a *Step, *Act, *Blocked, *Verified or *Episode.
 type Record interface {

@@ -106,7 +106,7 @@ func (w *Writer) Close() error {
 }
 
 func (w *Writer) complete(r Record) {
-	*r.header() = Header{Kind: r.kind(), Version: Version, Time: time.Now().Format("2006-01-02T15:04:05")}
+	*r.header() = Header{Kind: r.kind(), Version: version, Time: time.Now().Format("2006-01-02T15:04:05")}
 	switch r := r.(type) {
 	case *Step:
 		r.Index = r.Step

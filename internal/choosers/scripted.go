@@ -1,0 +1,38 @@
+package choosers
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+
+	"github.com/jev-mcp/jev-mcp/pkg/policy"
+)
+
+const scriptedModel = "scripted-1"
+
+type script struct {
+	picks []string
+	calls atomic.Int64
+}
+
+// Script returns a chooser that gives picks in order, with no probability, and
+// then repeats the last. Each is an option's id or else the name or label of the
+// first option that has it; any other is answered as is. It is safe for
+// concurrent use.
+func Script(picks ...string) policy.Chooser { return &script{picks: picks} }
+
+func (s *script) Choose(_ context.Context, q policy.Question) (policy.Answer, error) {
+	a := policy.Answer{Provider: Scripted, Model: scriptedModel}
+	if len(s.picks) == 0 {
+		return a, errors.New("the script has no picks")
+	}
+	a.Choice = s.picks[min(int(s.calls.Add(1)), len(s.picks))-1]
+	if a.Choice == "" || slices.ContainsFunc(q.Options, func(o policy.Option) bool { return o.ID == a.Choice }) {
+		return a, nil
+	}
+	if i := slices.IndexFunc(q.Options, func(o policy.Option) bool { return o.Name == a.Choice || o.Label == a.Choice }); i >= 0 {
+		a.Choice = q.Options[i].ID
+	}
+	return a, nil
+}
