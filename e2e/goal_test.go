@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -49,6 +48,9 @@ func TestPythonDocsBySystemOne(t *testing.T) {
 	reachedBuiltInTypes(t, r)
 	if _, progress := c.transcript(); len(progress) != 2 || !strings.Contains(progress[0], "Library Reference") {
 		t.Errorf("progress = %q, want one message for each of the two steps", progress)
+	}
+	if size := len(model.Requests()[1].Body); size > 8000 {
+		t.Errorf("the request on library/index.html has %d bytes, want at most 8000", size)
 	}
 	if out, err := m.command(testkit.Binary(t), "run", "--task-file", r.PlanPath).CombinedOutput(); err != nil {
 		t.Errorf("replaying the plan: %v\n%s", err, out)
@@ -146,7 +148,8 @@ func TestResumeTokens(t *testing.T) {
 	next := obj{"resume": first.Resume, "choice": first.option(`"Next"`)}
 
 	// None of these spends the token.
-	c.call("jev_run", obj{"resume": first.Resume, "choice": "CLICK:e999999"}).refused("choice")
+	c.call("jev_run", obj{"resume": first.Resume, "choice": "CLICK:e999999"}).refused("choice", "resume with a plan")
+	c.call("jev_run", obj{"resume": first.Resume, "choice": "next"}).refused("did you mean " + first.option(`"Next"`))
 	c.call("jev_run", obj{"resume": first.Resume, "approve": true}).refused("approve")
 	c.call("jev_run", obj{"resume": first.Resume, "goal": "Something else"}).refused("goal")
 	c.call("jev_run", obj{"goal": "Something else", "verify": []string{"bogus:x"}}).refused("verify")
@@ -209,18 +212,5 @@ func TestOneCallSignsInAndUploadsAtPhoneWidth(t *testing.T) {
 	s.saw(t, "signed in ana@example.test", "profile Ana Núñez, Ecuador, cv.txt=Ten years, width 375")
 	if r.Decisions != 0 {
 		t.Errorf("%d decisions, want none", r.Decisions)
-	}
-}
-
-func TestDecide(t *testing.T) {
-	c := newMachine(t, obj{"policy": "keyword"}).stdio(host{})
-	options := []obj{{"id": 1, "label": "Contact"}, {"id": 2, "label": "Pricing"}}
-	r := c.call("jev_decide", obj{"goal": "See the pricing", "state": "Home", "options": options}).ok().says("Pricing")
-	if got := fmt.Sprint(r.Outcome, " ", r.Pick); got != "act 2" {
-		t.Errorf("decision = %s, want act 2", got)
-	}
-	c.call("jev_decide", obj{"options": options}).refused("goal")
-	if c.call("jev_state", nil).Active {
-		t.Error("a decision started a browser")
 	}
 }

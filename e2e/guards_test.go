@@ -97,3 +97,16 @@ func TestBadSettingsAreACallsError(t *testing.T) {
 	c.call("jev_run", s.open("/step/0")).is("done_unverified").says("allowedOrigin")
 	s.saw(t, "step 0")
 }
+
+func TestHumanCheckStopsPicksPlansAndTargets(t *testing.T) {
+	s := newSite(t)
+	settings, model := typesafe(t, fakemodel.Script("not a robot"))
+	c := newMachine(t, settings).stdio(host{})
+	r := c.call("jev_run", obj{"goal": "Get in", "url": s.url + "/human.html"}).is("needs_review")
+	c.call("jev_run", obj{"resume": r.Resume, "approve": true}).refused("approve")
+	c.call("jev_actions", obj{"actions": []obj{click("I am not a robot")}}).is("needs_review")
+	c.call("jev_run", obj{"plan": []obj{click("I am not a robot")}}).is("needs_review")
+	if s.saw(t); len(model.Requests()) != 0 {
+		t.Error("the chooser was asked")
+	}
+}

@@ -27,7 +27,10 @@ type result struct {
 		Prompt  string
 		Options []fakemodel.Option
 	}
-	FinalPage                          struct{ URL, Title, Text string }
+	FinalPage struct {
+		URL, Title, Text string
+		Elsewhere        []string
+	}
 	InitialScreenshot, FinalScreenshot struct{ ArtifactPath string }
 
 	Active                     bool

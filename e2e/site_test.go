@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -62,6 +63,7 @@ func newSite(t *testing.T) *site {
 	mux.HandleFunc("POST /invalid", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, `{"postcode":"must have five digits"}`, http.StatusUnprocessableEntity)
 	})
+	mux.HandleFunc("/huge", hugePage)
 	mux.HandleFunc("/stall", func(_ http.ResponseWriter, r *http.Request) {
 		s.stalled <- struct{}{}
 		select {
@@ -73,6 +75,21 @@ func newSite(t *testing.T) *site {
 	t.Cleanup(func() { close(over); server.Close() })
 	s.url = server.URL
 	return s
+}
+
+// hugePage has a select of 1,000 options, a button, and 5,000 rows of seven
+// elements each. One link has an address of 100 KB.
+func hugePage(w http.ResponseWriter, _ *http.Request) {
+	var b strings.Builder
+	b.WriteString(`<!doctype html><title>Reports</title><form action="/record"><label>Product <select name="what">`)
+	for i := range 1000 {
+		fmt.Fprintf(&b, "<option>Product %d", i)
+	}
+	fmt.Fprintf(&b, `</select></label> <button>Continue</button></form><a href="/record?what=%s">Archive</a><table style="table-layout: fixed; width: 100%%">`, strings.Repeat("x", 100_000))
+	for i := range 5000 {
+		fmt.Fprintf(&b, `<tr><td><a href="/record?what=report+%d">Report %[1]d</a><td><b>Owner%[1]d</b><td><i>%d pages</i>`, i, i*3)
+	}
+	_, _ = io.WriteString(w, b.String())
 }
 
 func (s *site) record(format string, args ...any) {

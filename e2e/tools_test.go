@@ -94,6 +94,8 @@ func TestBadArgumentsAreNamedAndNothingIsDone(t *testing.T) {
 	}{
 		{"jev_run", nil, "goal"},
 		{"jev_run", obj{"url": page, "goal": " "}, "goal"},
+		{"jev_run", obj{"url": strings.TrimPrefix(page, "http://"), "goal": "g"}, "url: must be a whole address"},
+		{"jev_run", obj{"plan": []obj{{"type": "navigate", "url": strings.Replace(page, "http://127.0.0.1", "localhost", 1)}}}, "plan[0].url: must be a whole address"},
 		{"jev_run", obj{"url": page, "goal": strings.Repeat("g", 12_001)}, "goal"},
 		{"jev_run", obj{"url": page, "goal": "g", "maxSteps": "soon"}, "maxSteps: must be a number"},
 		{"jev_run", obj{"url": page, "goal": "g", "maxSteps": 0}, "maxSteps"},
@@ -103,7 +105,7 @@ func TestBadArgumentsAreNamedAndNothingIsDone(t *testing.T) {
 		{"jev_run", obj{"url": page, "goal": "g", "verify": []string{"file-contains:config.json::x"}}, "file-contains"},
 		{"jev_run", obj{"url": page, "goal": "g", "choice": "DONE"}, "choice"},
 		{"jev_run", obj{"url": page, "plan": []obj{click("Next"), {"type": "teleport"}}}, "plan[1]"},
-		{"jev_run", obj{"url": page, "plan": []obj{{"type": "upload", "target": "CV", "name": "x", "file": "config.json"}}}, "plan[0].file"},
+		{"jev_run", obj{"url": page, "plan": []obj{{"type": "upload", "target": "CV", "name": "x", "file": "config.json"}}}, "plan[0].file: is unknown; the fields are accept, base64"},
 		{"jev_actions", obj{"actions": []obj{}}, "actions"},
 		{"jev_actions", obj{"actions": []obj{{"type": "wait", "ms": "soon"}}}, "actions[0].ms"},
 		{"jev_actions", obj{"actions": []obj{click("Next")}}, "no browser is open"},

@@ -64,7 +64,7 @@ func (s *Server) actions(ctx context.Context, c *call, in actionsInput) (*mcp.Ca
 			Message:  r.line(res.Stopped, 1400),
 			Guidance: sentences(fmt.Sprintf("Did %d of %d actions.", len(res.Executed), len(in.Actions)), "Verify the outcome from the page text.", image, untrusted),
 			Failure:  r.failure(res.Failure), Executed: append([]action.Kind{}, res.Executed...),
-			Notes: r.lines(notes, 8, 300), FinalPage: r.page(res.Page, 1000), State: r.state(state, 8, 200), ArtifactPath: path,
+			Notes: r.lines(notes, 8, 300), FinalPage: r.page(res.Page, fullPage), State: r.state(state, 8, 200), ArtifactPath: path,
 		}
 		return reply{data: data, text: data.text()}
 	}).result(images...), nil

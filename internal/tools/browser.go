@@ -19,11 +19,14 @@ type browser struct {
 	folder *artifacts.Folder
 	// settings are those that it was opened with.
 	settings config.Settings
+	redact   func(string) string
 	// told is the last log entry that a result has accounted for.
 	told int
 }
 
-var errNoBrowser = errors.New(`no browser is open; start one with jev_run, as in {"plan":[{"type":"navigate","url":"https://…"}]}`)
+const openOnly = `{"plan":[{"type":"navigate","url":"https://…"}]}`
+
+var errNoBrowser = errors.New("no browser is open; start one with jev_run, as in " + openOnly)
 
 // drive takes the gate for a call that uses the browser, and reads the
 // settings. A browser that can no longer be used is closed first.
@@ -81,7 +84,7 @@ func (s *Server) open(ctx context.Context, c *call, settings config.Settings) (*
 			return nil, err
 		}
 	}
-	b := &browser{folder: artifacts.New(settings.OutputDir), settings: settings}
+	b := &browser{folder: artifacts.New(settings.OutputDir), settings: settings, redact: s.redactor.String}
 	var err error
 	if settings.RecordVideo {
 		opts.VideoDir, err = b.folder.VideoDir()

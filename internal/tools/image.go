@@ -30,7 +30,7 @@ func (c *call) attach(ctx context.Context, argument *bool, path string) ([]mcp.C
 		declared = *argument
 	}
 	if !declared {
-		return nil, "No image is attached (imageInput is off)."
+		return nil, "No image: imageInput is off."
 	}
 	shot, err := os.ReadFile(path)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
@@ -75,32 +76,31 @@ func (s *Server) logs(_ context.Context, _ *call, in logsInput) (*mcp.CallToolRe
 	}).result(), nil
 }
 
-// problems sums up the errors that have been logged since it was last asked.
+// problems sums up the errors that have been logged since it was last asked. It
+// quotes the first of each kind, which is usually the cause of the rest.
 func (b *browser) problems() string {
 	if b == nil {
 		return ""
 	}
+	const console, request = "console error", "failed request"
+	kinds := map[string]string{"console": console, "pageerror": console, "response": request, "requestfailed": request}
+	found := map[string][]string{}
 	entries, _ := b.Logs(b.told)
-	var console, requests int
-	var latest string
 	for _, e := range entries {
-		b.told = e.ID
-		switch {
-		case e.Level != "error":
-			continue
-		case e.Type == "console" || e.Type == "pageerror":
-			console++
-		case e.Type == "response" || e.Type == "requestfailed":
-			requests++
-		default:
-			continue
+		if b.told = e.ID; e.Level == "error" {
+			found[kinds[e.Type]] = append(found[kinds[e.Type]], e.Text)
 		}
-		latest = e.Text
 	}
-	if console+requests == 0 {
+	var counts, firsts []string
+	for _, kind := range []string{console, request} {
+		if texts := found[kind]; texts != nil {
+			counts, firsts = append(counts, plural(len(texts), kind)), append(firsts, match.Line(b.redact(texts[0]), 110))
+		}
+	}
+	if counts == nil {
 		return ""
 	}
-	return fmt.Sprintf("New in jev_logs: %s, %s. Latest: %s", plural(console, "console error"), plural(requests, "failed request"), latest)
+	return "New in jev_logs: " + strings.Join(counts, ", ") + ". First: " + strings.Join(firsts, "; ")
 }
 
 func plural(n int, noun string) string {

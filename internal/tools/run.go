@@ -13,6 +13,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/choosers"
 	"github.com/jev-mcp/jev-mcp/internal/config"
 	"github.com/jev-mcp/jev-mcp/internal/download"
+	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
@@ -65,7 +66,7 @@ func (s *Server) run(ctx context.Context, c *call, in runInput) (*mcp.CallToolRe
 // begin checks a new run's arguments. Only then does it void the stopped run.
 func (s *Server) begin(c *call, in runInput) (*job, error) {
 	if strings.TrimSpace(in.Goal) == "" && len(in.Plan) == 0 && in.Choice == "" && !in.Approve {
-		return nil, errors.New("goal: is required, unless there is a plan or resume")
+		return nil, errors.New(`goal: is required, unless there is a plan or resume; to only open a page, send ` + openOnly)
 	}
 	for field, given := range map[string]bool{"choice": in.Choice != "", "text": in.Text != nil && *in.Text != "", "approve": in.Approve} {
 		if given {
@@ -77,6 +78,9 @@ func (s *Server) begin(c *call, in runInput) (*job, error) {
 		return nil, fmt.Errorf("verify: %w", err)
 	}
 	j := &job{args: in, task: run.Task{Goal: in.Goal, URL: strings.TrimSpace(in.URL), Checks: checks, Values: in.Values, Plan: in.Plan}}
+	if err := action.Validate("", []action.Action{{Type: action.Navigate, URL: j.task.URL}}); err != nil && j.task.URL != "" {
+		return nil, fmt.Errorf("url: %w", errors.Unwrap(err))
+	}
 	if err := j.task.Validate(s.runOptions(c.settings)); err != nil {
 		return nil, err
 	}

@@ -78,14 +78,14 @@ func (o runOutcome) reply(redactor *redact.Redactor) reply {
 
 func (o runOutcome) data(r room, steps []run.Step) runData {
 	// Passing checks are the proof; without them the page's text has to be.
-	pageText := 1500
+	size := fullPage
 	if o.Status == run.Verified || showsPage(o.Question) {
-		pageText = 400
+		size = glimpse
 	}
 	d := runData{
 		Status: o.Status, Message: r.line(o.Message, 1400), Guidance: sentences(o.guidance(), o.image, untrusted),
 		Resume: o.resume, Question: r.question(o.Question), Failure: r.failure(o.Failure),
-		Checks: r.checks(o.Checks), Notes: r.lines(o.notes, 8, 300), FinalPage: r.page(o.Page, pageText),
+		Checks: r.checks(o.Checks), Notes: r.lines(o.notes, 8, 300), FinalPage: r.page(o.Page, size),
 		Steps: []run.Step{}, StepsOmitted: len(steps) - r.items,
 		Policy: o.policy, Executed: o.Executed, Decisions: o.Decisions, ElapsedMS: o.Elapsed.Milliseconds(),
 		TracePath: o.tracePath, PlanPath: o.planPath,
@@ -118,7 +118,7 @@ func (o runOutcome) guidance() string {
 	case len(o.Question.Options) == 0:
 		return "Not verified yet. " + again + " and text."
 	case o.Status == run.NeedsDecision:
-		return "Not verified yet. " + again + " and choice."
+		return "Not verified yet. " + again + " and choice (an option id, plus text for TYPE_TEXT), or with resume and a plan of several steps, whose targets may be ids (e12)."
 	default:
 		return "Not verified. " + again + " and choice (an option id) or plan, or with resume alone to try again."
 	}
@@ -161,13 +161,23 @@ func (r room) checks(all []verify.Result) []verify.Result {
 	return out
 }
 
-func (r room) page(p *run.Page, text int) *run.Page {
+// pageSize is how much of a page a result shows: bytes of the text in view, and
+// how many passages from elsewhere, of how many bytes.
+type pageSize struct{ text, passages, passage int }
+
+var (
+	fullPage = pageSize{text: 1200, passages: 3, passage: 300}
+	glimpse  = pageSize{text: 320, passages: 2, passage: 100}
+)
+
+func (r room) page(p *run.Page, size pageSize) *run.Page {
 	if p == nil {
 		return nil
 	}
 	out := *p
 	out.URL, out.Title, out.Dialog = r.line(p.URL, 500), r.line(p.Title, 160), r.line(p.Dialog, 300)
-	out.Text, out.Elsewhere = r.text(p.Text, text), r.lines(p.Elsewhere, 3, text/4)
+	out.Text = r.redactor.String(p.Text)
+	out.Text, out.Elsewhere = r.text(out.Excerpt(r.scale(size.text)), size.text), r.lines(p.Elsewhere, size.passages, size.passage)
 	return &out
 }
 
@@ -201,9 +211,12 @@ func (d runData) text() string {
 		page.add(verdict, check.Spec+": "+check.Detail)
 	}
 	page.omitted(d.ChecksOmitted, "more checks")
-	page.omitted(d.StepsOmitted, "earlier steps")
-	for _, step := range d.Steps {
-		page.add("", describeStep(step))
+	// The question that a caller answers at every step lists the actions itself.
+	if d.Status != run.NeedsDecision || !showsPage(d.Question) {
+		page.omitted(d.StepsOmitted, "earlier steps")
+		for _, step := range d.Steps {
+			page.add("", describeStep(step))
+		}
 	}
 	page.add("Note: ", d.Notes...)
 	if showsPage(d.Question) && d.FinalPage != nil {

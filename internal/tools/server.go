@@ -139,13 +139,20 @@ func decode(request mcp.CallToolRequest, into any) error {
 	unknown, err := input.Decode(args, into)
 	// A misspelt "verify" must not pass for a run with no checks. A tool with no
 	// arguments has nothing to lose, and some hosts invent one for it.
-	if known := schemaOf(reflect.TypeOf(into)).Properties; len(unknown) > 0 && len(known) > 0 {
-		if strings.Contains(unknown[0], "[") {
-			return fmt.Errorf("%s: unknown field", unknown[0])
-		}
-		return fmt.Errorf("%s: unknown argument; this tool takes %s", unknown[0], strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+	if len(unknown) == 0 {
+		return err
 	}
-	return err
+	// The error lists what would have been known in that place.
+	known := schemaOf(reflect.TypeOf(into))
+	for list := range strings.SplitSeq(unknown[0], ".") {
+		if name, _, isItem := strings.Cut(list, "["); isItem && known.Properties[name] != nil && known.Properties[name].Items != nil {
+			known = known.Properties[name].Items
+		}
+	}
+	if len(known.Properties) == 0 {
+		return err
+	}
+	return fmt.Errorf("%s: is unknown; the fields are %s", unknown[0], strings.Join(slices.Sorted(maps.Keys(known.Properties)), ", "))
 }
 
 // refusal is the result of a call that was refused whole.

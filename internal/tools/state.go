@@ -203,7 +203,7 @@ func (d stateData) text() string {
 	if !d.Active {
 		return out.String()
 	}
-	out.add("", fmt.Sprintf("The browser has been active since %s, with a viewport of %dx%d.", d.StartedAt, d.Viewport.Width, d.Viewport.Height))
+	out.add("", fmt.Sprintf("The browser is active since %s; viewport %dx%d.", d.StartedAt, d.Viewport.Width, d.Viewport.Height))
 	page.add("Page: ", sentences(*d.PageTitle, "<"+d.CurrentURL+">"))
 	page.tabs(d.pageState)
 	page.add("Dialog: ", d.Dialog)

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/url"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +23,9 @@ const (
 	maxPathPoints = 1000
 	maxCoordinate = 1_000_000
 )
+
+// scheme matches the start of a whole address, which "localhost:3000" is not.
+var scheme = regexp.MustCompile(`^\s*[a-zA-Z][a-zA-Z0-9+.-]*:\D`)
 
 // takes lists the fields that each kind reads, besides its type.
 var takes = map[Kind][]string{
@@ -147,8 +150,7 @@ func (a Action) kindRules() []rule {
 	case Wait:
 		return []rule{{a.MS != nil && (*a.MS < 0 || *a.MS > maxWaitMS), "ms", fmt.Sprintf("must be from 0 to %d", maxWaitMS)}}
 	case Navigate:
-		u, err := url.Parse(a.URL)
-		return []rule{{a.URL == "", "url", required}, {err == nil && u.Scheme == "", "url", "must be a whole address, such as https://example.com/"}}
+		return []rule{{a.URL == "", "url", required}, {!scheme.MatchString(a.URL), "url", "must be a whole address, beginning with http:// or https://"}}
 	case Dialog:
 		return []rule{{a.Accept == nil, "accept", required + ": true or false"}}
 	case Tab:

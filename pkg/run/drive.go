@@ -88,9 +88,9 @@ func (r *Run) Answer(a policy.Answer, err error) {
 		return
 	case errors.Is(err, ErrAskCaller):
 		r.evaluations++
-		r.halt = &ending{status: NeedsDecision, resumable: true, asks: true, message: "Pick one option, and resume with its id as choice."}
+		r.halt = &ending{status: NeedsDecision, resumable: true, asks: true, message: "The next step is yours to pick."}
 		if stuck := r.stuckStep(); stuck != nil {
-			r.halt.message = stuck.describe(r) + " failed: " + stuck.trouble.reason + ". " + r.halt.message
+			r.halt.message = stuck.describe(r) + " failed: " + stuck.trouble.reason + ". Once it is done, the plan goes on."
 		}
 		return
 	}
@@ -121,7 +121,7 @@ func (r *Run) Write(text string, err error) {
 	case err != nil && !errors.Is(err, ErrAskCaller):
 		r.halt = chooserFailed(stageText, err)
 	case err != nil || !ok:
-		r.halt = &ending{status: NeedsDecision, resumable: true, asks: true, message: "Text is needed for " + p.subject(r) + ". Resume with it as text."}
+		r.halt = &ending{status: NeedsDecision, resumable: true, asks: true, message: "Text is needed for " + p.subject(r) + "."}
 	default:
 		p.template = &template
 	}
@@ -207,7 +207,7 @@ func (r *Run) admitReply(reply Reply, awaitsText bool) error {
 	if reply.Choice != "" {
 		c, offered := r.open.candidates[reply.Choice]
 		if !offered {
-			return fmt.Errorf("choice: %q is not the id of an option in the question", r.clean(reply.Choice, 80))
+			return fmt.Errorf("choice: %q is not the id of an option in the question; %s", r.clean(reply.Choice, 80), r.open.suggest(reply.Choice))
 		}
 		takesText, kind = (&pick{candidate: c, offer: r.open}).takesText(), kinds[c.op]
 	}

@@ -125,7 +125,7 @@ func (r *Run) option(c candidate) policy.Option {
 		o.Label = "dismiss the " + r.describeDialog(r.page.Dialog)
 	case opScrollDown, opScrollUp:
 		o.Label = map[string]string{opScrollDown: "scroll down", opScrollUp: "scroll up"}[c.op]
-		if pane, found := r.page.ByID(c.target); found {
+		if pane, found := r.page.ByID(c.target); found && pane.Name != "" {
 			o.Label += ` in the pane "` + r.clean(pane.Name, 60) + `"`
 		}
 	case opSelect:

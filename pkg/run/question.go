@@ -53,6 +53,23 @@ type offer struct {
 	asked          time.Time
 }
 
+// suggest says what a caller may have meant by a choice that was not offered.
+func (o *offer) suggest(choice string) string {
+	const most = 5
+	var ids []string
+	for _, option := range o.question.Options {
+		c := o.candidates[option.ID]
+		if slices.ContainsFunc([]string{c.op, c.target, option.Name}, func(part string) bool { return part != "" && strings.EqualFold(part, choice) }) ||
+			c.target != "" && strings.Contains(choice+":", ":"+c.target+":") {
+			ids = append(ids, option.ID)
+		}
+	}
+	if ids == nil {
+		return "to act on any other control, resume with a plan"
+	}
+	return "did you mean " + strings.Join(ids[:min(len(ids), most)], " or ") + "?"
+}
+
 // goal returns what the run is for, in words.
 func (r *Run) goal() string {
 	if strings.TrimSpace(r.task.Goal) != "" {
@@ -89,6 +106,9 @@ func (r *Run) newOffer(state string, pinned []choice, space room) *offer {
 	o := &offer{candidates: map[string]candidate{}, page: r.page, step: r.stuckStep(), total: len(all)}
 	if len(r.shown) > 0 {
 		all = slices.DeleteFunc(all, func(c candidate) bool { return r.shown[c.choice] })
+	}
+	if o.step != nil {
+		pinned = slices.Concat(pinned, o.step.rivalsAmong(all, space.options/3))
 	}
 	stops := r.stopOptions()
 	if space.options -= len(stops); len(all) == space.options+1 {
@@ -150,7 +170,7 @@ func (r *Run) state(size brevity) string {
 	if d := r.page.Dialog; d != nil {
 		add("OPEN: ", r.describeDialog(d), 400)
 	}
-	add("VISIBLE PAGE TEXT: ", strings.ReplaceAll(r.vault.hide(r.page.ViewText()), "\n", " | "), size.pageText)
+	add("VISIBLE PAGE TEXT: ", strings.ReplaceAll(r.view().excerpt(size.pageText, " | "), "\n", " | "), size.pageText)
 	r.unavailable(add)
 	add("NOTE: ", strings.Join(r.page.Notes, "; "), 200)
 	if !r.opts.NoTyping {
@@ -209,24 +229,25 @@ func (r *Run) textQuestion(p *pick) *policy.TextQuestion {
 func (r *Run) askCaller(pinned []choice) *Prompt {
 	goal := "GOAL: " + match.Line(r.aim(), 500) + "\n"
 	if p := r.pick; p != nil && p.needsText() {
-		return &Prompt{Options: []policy.Option{}, Prompt: goal + "What should be typed into " + p.subject(r) +
-			"? Resume with it as text." + r.placeholderHint(p.offer.typables)}
+		return &Prompt{Options: []policy.Option{}, Prompt: goal + "What should be typed into " + p.subject(r) + "?" + r.placeholderHint(p.offer.typables)}
 	}
 	if pinned != nil {
 		r.shown = nil
 	}
-	const howToAnswer = "\nResume with an option's id as choice, and with text for TYPE_TEXT. If you know the next steps, give them as plan instead."
 	const hintBytes = 400 // for the lines that depend on the options
-	head := goal + r.instructions() + "\n"
+	head := goal
+	if r.log.stops == 0 { // A caller still has the earlier questions before it.
+		head += r.instructions() + "\n"
+	}
 	state := r.state(forCaller)
 	for limit := len(state); wireSize(head+state) > callerPromptBytes; {
 		limit = limit * 9 / 10
 		state = match.Cut(state, limit)
 	}
-	space := callerBytes - wireSize(head+state+howToAnswer) - hintBytes
+	space := callerBytes - wireSize(head+state) - hintBytes
 	r.open = r.newOffer(state, pinned, room{min(r.opts.MaxOptions, callerOptions), space, space})
 	q := r.open.question
-	return &Prompt{Prompt: head + q.State + howToAnswer + r.placeholderHint(r.open.typables), Options: q.Options}
+	return &Prompt{Prompt: head + q.State + r.placeholderHint(r.open.typables), Options: q.Options}
 }
 
 // placeholderHint names the values and secrets that the caller's text may refer to.
@@ -240,5 +261,5 @@ func (r *Run) placeholderHint(typables []typable) string {
 	if names == nil {
 		return ""
 	}
-	return " The text may be " + match.Cut(strings.Join(names, ", "), 250) + "."
+	return "\nTEXT MAY BE: " + match.Cut(strings.Join(names, ", "), 250)
 }

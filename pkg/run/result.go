@@ -110,4 +110,15 @@ type Page struct {
 	Elsewhere []string `json:"elsewhere,omitempty"`
 	// Dialog describes the native dialog that holds the page, if one does.
 	Dialog string `json:"dialog,omitempty"`
+
+	view view
+}
+
+// Excerpt returns Text within limit bytes. What a check looks for, what the run
+// brought up and headings are kept first, and menus last.
+func (p *Page) Excerpt(limit int) string {
+	if p.view == nil {
+		return view{{text: p.Text}}.excerpt(limit, "\n")
+	}
+	return p.view.excerpt(limit, "\n")
 }

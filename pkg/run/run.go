@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/internal/redact"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
@@ -32,6 +34,8 @@ type Run struct {
 	// page is the newest reading, and fresh says that nothing has happened since.
 	page  *match.Page
 	fresh bool
+	// first is the first reading, against which text counts as new.
+	first *observe.Observation
 	// checks are the results for the reading checked.
 	checks  []verify.Result
 	checked *match.Page
@@ -208,6 +212,7 @@ func (r *Run) look(ctx context.Context, stage string) *ending {
 		return interrupted(ctx, stage, err)
 	}
 	r.page, r.fresh, r.open = match.New(obs), true, nil
+	r.first = cmp.Or(r.first, obs)
 	r.log.visit(obs.URL)
 	r.log.note(obs.Events...)
 	r.camera.begin(ctx, r.page)

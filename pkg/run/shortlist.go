@@ -144,3 +144,18 @@ func (r *Run) passOver(o *offer) {
 		r.shown[c.choice] = true
 	}
 }
+
+// rivalsAmong returns up to so many choices that do a step to one of the several
+// things that it names. Ranking would miss those that it names by role.
+func (s *step) rivalsAmong(all []candidate, most int) (list []choice) {
+	rivals := map[string]bool{}
+	for _, t := range s.trouble.rivals {
+		rivals[t.ID] = true
+	}
+	for _, c := range all {
+		if len(list) < most && c.control != nil && c.op != opSelect && kinds[c.op] == s.Type && rivals[c.target] {
+			list = append(list, c.choice)
+		}
+	}
+	return list
+}

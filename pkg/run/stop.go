@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
@@ -138,8 +137,9 @@ func (r *Run) evidence() *Page {
 	const mostElsewhere = 3
 	page := &Page{
 		URL: r.clean(r.page.URL, 2000), Title: r.clean(r.page.Title, 300), Scrolled: r.page.Scrolled,
-		Text: match.Cut(r.vault.hide(r.page.ViewText()), maxPageText),
+		view: r.view(),
 	}
+	page.Text = page.view.excerpt(maxPageText, "\n")
 	for i := range r.page.Controls {
 		if r.page.Controls[i].InView {
 			page.Targets++
@@ -149,13 +149,7 @@ func (r *Run) evidence() *Page {
 	if r.page.Dialog != nil {
 		page.Dialog = r.describeDialog(r.page.Dialog)
 	}
-	var needles []string
-	for _, c := range r.task.Checks {
-		if c.Kind() == verify.TextContains || c.Kind() == verify.TextAbsent {
-			needles = append(needles, r.vault.reveal(c.Value()))
-		}
-	}
-	if r.task.Goal != "" || needles != nil {
+	if needles := r.needles(); r.task.Goal != "" || needles != nil {
 		page.Elsewhere = r.page.Elsewhere(r.task.Goal, needles, mostElsewhere, r.vault.hide)
 	}
 	return page

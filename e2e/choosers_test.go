@@ -1,0 +1,99 @@
+package e2e
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
+)
+
+// searchingModel is a model's server that fills in the shop's search and sends it.
+func searchingModel(r fakemodel.Request) fakemodel.Reply {
+	if len(r.Options) == 0 {
+		return fakemodel.Reply{Text: "cotton socks"}
+	}
+	return fakemodel.Reply{Choice: firstOffered(r.Options, "PRESS_ENTER", "TYPE_TEXT")}
+}
+
+func openai(t *testing.T) (obj, *fakemodel.Server) {
+	model := fakemodel.Chat(searchingModel)
+	t.Cleanup(model.Close)
+	return obj{"baseUrl": model.URL, "apiKey": fakemodel.Key, "model": "small"}, model
+}
+
+func TestOpenAIPolicyChoosesAndWrites(t *testing.T) {
+	s := newSite(t)
+	server, model := openai(t)
+	// The host's model, which would write "wool socks", is not asked.
+	r := newMachine(t, obj{"policy": "openai", "openai": server}).stdio(host{model: searching}).call("jev_run", s.search()).is("verified")
+	s.saw(t, "cotton socks")
+	if r.Policy != "openai" || r.Decisions != len(model.Requests()) {
+		t.Errorf("policy %s with %d decisions and %d requests", r.Policy, r.Decisions, len(model.Requests()))
+	}
+}
+
+func TestWhoWritesUnderSystemOne(t *testing.T) {
+	s := newSite(t)
+	settings, _ := typesafe(t, func(r fakemodel.Request) fakemodel.Reply {
+		reply := searchingModel(r)
+		reply.Value = r.FindValue("silk")
+		return reply
+	})
+	server, writer := openai(t)
+	settings["openai"] = server
+	m := newMachine(t, settings)
+	c := m.stdio(host{model: searching})
+
+	// A key alone sends nothing to its server.
+	c.call("jev_run", s.search()).is("verified")
+	settings["textModel"] = "openai"
+	m.configure(settings)
+	c.call("jev_run", s.search()).is("verified")
+	withValue := s.search()
+	withValue["values"] = obj{"query": "silk socks"}
+	c.call("jev_run", withValue).is("verified")
+
+	s.saw(t, "wool socks", "cotton socks", "silk socks")
+	if n := len(writer.Requests()); n != 1 {
+		t.Errorf("the text model got %d requests, want 1", n)
+	}
+}
+
+func TestUnsurePickGoesToTheCaller(t *testing.T) {
+	s := newSite(t)
+	settings, _ := typesafe(t, func(r fakemodel.Request) fakemodel.Reply {
+		return fakemodel.Reply{Choice: r.Find(`"Next"`), Probability: []float64{0.4, 0.9}[min(r.N, 1)]}
+	})
+	c, args := newMachine(t, settings).stdio(host{}), s.walk(2)
+	args["minProbability"] = 0.5
+	r := c.call("jev_run", args).is("uncertain")
+	s.saw(t, steps(0)...)
+	c.call("jev_run", obj{"resume": r.Resume, "choice": r.option(`"Next"`)}).is("verified")
+	s.saw(t, steps(2)...)
+}
+
+func TestHostsModelThatHangsPausesTheRun(t *testing.T) {
+	s, m := newSite(t), newMachine(t, nil)
+	c := m.stdio(host{model: func(_, _ string) (string, error) {
+		<-t.Context().Done()
+		return "", t.Context().Err()
+	}})
+	c.call("jev_run", s.open("/step/0")).is("done_unverified")
+	m.configure(obj{"callBudgetMs": 2000})
+	r := c.call("jev_run", obj{"goal": "Go on", "verify": []string{"text-contains:is step 1."}}).is("paused")
+	m.configure(nil)
+	c.call("jev_run", obj{"resume": r.Resume, "choice": r.option(`"Next"`)}).is("verified")
+}
+
+func TestDecide(t *testing.T) {
+	c := newMachine(t, obj{"policy": "keyword"}).stdio(host{})
+	options := []obj{{"id": 1, "label": "Contact"}, {"id": 2, "label": "Pricing"}}
+	r := c.call("jev_decide", obj{"goal": "See the pricing", "state": "Home", "options": options}).ok().says("Pricing")
+	if got := fmt.Sprint(r.Outcome, " ", r.Pick); got != "act 2" {
+		t.Errorf("decision = %s, want act 2", got)
+	}
+	c.call("jev_decide", obj{"options": options}).refused("goal")
+	if c.call("jev_state", nil).Active {
+		t.Error("a decision started a browser")
+	}
+}

@@ -1,0 +1,147 @@
+package run
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/verify"
+)
+
+// view is the text in view, a passage a line. The top of a page is mostly menus,
+// so where there is no room for all of it, lines go by their worth.
+type view []line
+
+type line struct {
+	text  string
+	worth int
+}
+
+// What adds to a line's worth.
+const (
+	worthNeedle  = 16 // a check looks for it
+	worthNew     = 4  // it was not in view when the run began
+	worthDialog  = 4
+	worthHeading = 2
+	worthGoal    = 2  // it is among the few that best match the goal
+	worthLink    = -1 // it is only a link's name, which the options give too
+	worthMenu    = -5
+)
+
+// view returns what is in view now, redacted.
+func (r *Run) view() view {
+	page := r.page
+	old, links := map[string]bool{}, map[string]bool{}
+	for i := range r.first.Passages {
+		if shown := r.first.Passages[i].Shown; shown != "" {
+			old[shown] = true
+		}
+	}
+	for i := range page.Controls {
+		if c := &page.Controls[i]; c.InView && c.Href != "" {
+			links[c.Name] = true
+		}
+	}
+	var v view
+	needles, ranker := r.needles(), match.NewRanker(r.task.Goal)
+	for i := range page.Passages {
+		p := &page.Passages[i]
+		if p.Shown == "" {
+			continue
+		}
+		l := line{text: r.vault.hide(p.Shown)}
+		add := func(worth int, applies bool) {
+			if applies {
+				l.worth += worth
+			}
+		}
+		add(worthNeedle, slices.ContainsFunc(needles, func(n string) bool { return strings.Contains(match.Fold(p.Shown), match.Fold(n)) }))
+		add(worthNew, !old[p.Shown])
+		add(worthDialog, isInside(page.Observation, p, observe.Modal))
+		add(worthHeading, p.Heading > 0)
+		add(worthLink, links[p.Shown])
+		add(worthMenu, isInside(page.Observation, p, observe.Nav))
+		ranker.Add(p.Shown)
+		v = append(v, l)
+	}
+	best := match.Best(ranker.Scores())
+	for _, i := range best[:min(len(best), 3)] {
+		v[i].worth += worthGoal
+	}
+	// A secret that spans passages is found only in the whole.
+	if whole := r.vault.hide(page.ViewText()); whole != v.join("\n") {
+		return view{{text: whole}}
+	}
+	return v
+}
+
+// needles returns the texts that the checks look for.
+func (r *Run) needles() (needles []string) {
+	for _, c := range r.task.Checks {
+		if c.Kind() == verify.TextContains || c.Kind() == verify.TextAbsent {
+			needles = append(needles, r.vault.reveal(c.Value()))
+		}
+	}
+	return needles
+}
+
+func isInside(obs *observe.Observation, p *observe.Passage, kind observe.GroupKind) bool {
+	// A parent comes before its children, so the walk ends on any surface's tree.
+	for g, below := p.Group, len(obs.Groups); g >= 0 && g < below; g, below = obs.Groups[g].Parent, g {
+		if obs.Groups[g].Kind == kind {
+			return true
+		}
+	}
+	return false
+}
+
+func (v view) join(separator string) string {
+	texts := make([]string, len(v))
+	for i, l := range v {
+		texts[i] = l.text
+	}
+	return strings.Join(texts, separator)
+}
+
+// excerpt returns the worthiest lines that fit in limit bytes, in reading order.
+// An ellipsis ends each line after which something was left out.
+func (v view) excerpt(limit int, separator string) string {
+	if whole := v.join(separator); len(whole) <= limit {
+		return whole
+	}
+	const gap, shortestCut = " …", 40
+	order := make([]int, len(v))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(v[b].worth, v[a].worth) })
+
+	// One long paragraph must not crowd out the rest, so it gets the leftovers last.
+	sizes, left := make([]int, len(v)), limit
+	for _, i := range order {
+		size := min(len(v[i].text), max(limit/3, 120), left-len(gap+separator))
+		if size < min(len(v[i].text), shortestCut) {
+			break
+		}
+		sizes[i], left = size, left-size-len(gap+separator)
+	}
+	for _, i := range order {
+		if sizes[i] > 0 {
+			more := min(len(v[i].text)-sizes[i], left)
+			sizes[i], left = sizes[i]+more, left-more
+		}
+	}
+	var kept view
+	for i, size := range sizes {
+		switch text := v[i].text; {
+		case size == 0:
+		case size == len(text) && i+1 < len(v) && sizes[i+1] == 0:
+			kept = append(kept, line{text: text + gap})
+		default:
+			kept = append(kept, line{text: match.Cut(text, size)})
+		}
+	}
+	return kept.join(separator)
+}
