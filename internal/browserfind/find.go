@@ -91,8 +91,11 @@ type system struct {
 	getenv func(string) string
 }
 
+// root is set only by the linker, for tests of a machine that has no browser.
+var root string
+
 func thisSystem() system {
-	return system{goos: runtime.GOOS, home: userdir.Home(), getenv: os.Getenv}
+	return system{goos: runtime.GOOS, root: root, home: userdir.Home(), getenv: os.Getenv}
 }
 
 func (s system) find(explicit string, windowed bool) (string, error) {
