@@ -5,7 +5,7 @@
 //		jev-<uuid>.jsonl
 //		plan-<uuid>.json
 //		screenshots/<epoch ms>-<label>.png
-//		videos/
+//		videos/<epoch ms>-<label>.mp4
 package artifacts
 
 import (

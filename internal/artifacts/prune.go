@@ -20,7 +20,7 @@ const (
 var (
 	folderName = regexp.MustCompile(`^\d+-[0-9a-f]{8}$`)
 	// disposable matches the names that we give, plans aside.
-	disposable = regexp.MustCompile(`^(jev-[0-9a-f-]{36}\.jsonl|screenshots/\d{13}-[a-z0-9-]+\.png|videos/[^/]+\.mp4)$`)
+	disposable = regexp.MustCompile(`^(jev-[0-9a-f-]{36}\.jsonl|screenshots/\d{13}-[a-z0-9-]+\.png|videos/\d{13}-[a-z0-9-]+\.mp4)$`)
 )
 
 // usage is what the cap may remove from one folder.

@@ -124,8 +124,7 @@ func (r *route) openTunnel(hostport string, via *url.URL) error {
 	if _, err := fmt.Fprintf(r.conn, "CONNECT %s HTTP/1.1\r\nHost: %[1]s\r\n%s\r\n", hostport, authorization(via)); err != nil {
 		return err
 	}
-	// The body is the tunnel, which closing it would try to read to the end.
-	reply, err := http.ReadResponse(r.replies, nil) //nolint:bodyclose
+	reply, err := http.ReadResponse(r.replies, nil) //nolint:bodyclose // the body is the tunnel
 	switch {
 	case err != nil:
 		return err

@@ -67,7 +67,7 @@ func escapes(r rune) []string {
 	}
 	var all []string
 	for _, e := range once {
-		all = append(all, e, url.QueryEscape(e), strings.ReplaceAll(e, "%", "%25"), inJSON.Replace(e),
+		all = append(all, e, url.QueryEscape(e), url.PathEscape(e), strings.ReplaceAll(e, "%", "%25"), inJSON.Replace(e),
 			html.EscapeString(e), strings.ReplaceAll(e, "&", `\u0026`))
 	}
 	slices.Sort(all)

@@ -78,11 +78,19 @@ func Click(obs *observe.Observation, c *observe.Control) string {
 		return ""
 	case words()["leads away"].Starts(name) && !words()["then"].In(name) && !words()["delete verbs"].Starts(name):
 		return ""
+	case words()["backs out"].Covers(name), name.Words() <= 3 && words()["topics"].Ends(name):
+		return ""
+	case words()["acts"].Starts(name) && words()["basket"].Ends(name):
+		return "" // whatever the goods are called
 	case c.Role == "link" && navigates(obs, c):
 		return link(c, rest).because("its name")
 	}
 
 	e := command(rest)
+	// A sentence may keep its command for the last clause.
+	if i := strings.LastIndex(c.Name, ", "); e == none && i >= 0 {
+		e = find("verbs", phrase.List.Starts, words()["harmless"].Remove(phrase.Of(c.Name[i:])))
+	}
 	if e == erase && words()["removal"].Starts(rest) && words()["basket"].In(surroundings(obs, c)) {
 		return ""
 	}
@@ -145,7 +153,7 @@ func command(name phrase.Text) effect {
 	if e := find("openers", phrase.List.Starts, name); e != none {
 		return e
 	}
-	if words()["commit"].In(name) {
+	if words()["commit"].In(name) || words()["acts"].In(name) {
 		return mentioned(name)
 	}
 	return none
@@ -174,7 +182,7 @@ var (
 
 // link judges a link, which mostly leads to the page where the deed is done.
 func link(c *observe.Control, name phrase.Text) effect {
-	if name.Words() > maxCaption || identifier.MatchString(c.Name) {
+	if name.Words() > maxCaption || identifier.MatchString(c.Name) || words()["places"].Covers(name) {
 		return none
 	}
 	e := find("verbs", phrase.List.Starts, name)
@@ -198,10 +206,14 @@ func form(f *observe.Form) effect {
 		return pay
 	case f.Passwords > 1:
 		return permit
-	case f.Method != "post" && words()["search"].In(fields):
-		return none
+	case f.Method != "post":
+		// It may be a filter, or a form that a script sends. Only a message tells.
+		if words()["search"].In(fields) || !words()["send fields"].In(fields) {
+			return none
+		}
+		return send
 	}
-	if e := find("fields", phrase.List.In, fields); e != none || f.Method != "post" {
+	if e := find("fields", phrase.List.In, fields); e != none {
 		return e
 	}
 	action, err := url.Parse(f.Action)
