@@ -179,12 +179,16 @@ func (p *Page) Elsewhere(goal string, needles []string, limit int, redact func(s
 	return found
 }
 
-// withRow returns a passage's text or, for a table's cell, its whole row, which
-// is where the answer usually stands.
+// withRow returns a passage with the text where the answer usually stands: the
+// rest of a cell's row, or the paragraph under a heading or a short term.
 func (p *Page) withRow(i int) string {
 	g := p.record(p.Passages[i].Group)
 	if p.kindOf(g) != observe.Row || p.Groups[g].To-p.Groups[g].From > 20 {
-		return p.Passages[i].Text
+		s := &p.Passages[i]
+		if g == none && i+1 < len(p.Passages) && (s.Heading > 0 || len(s.Text) < 60) && len(p.Passages[i+1].Text) >= 80 {
+			return s.Text + " | " + p.Passages[i+1].Text
+		}
+		return s.Text
 	}
 	var cells []string
 	for _, s := range p.Passages[p.Groups[g].From:p.Groups[g].To] {

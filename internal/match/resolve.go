@@ -48,15 +48,22 @@ func (p *Page) Resolve(kind action.Kind, target, within string) []Target {
 		}
 	}
 	found := p.Named(target, within, func(*observe.Control) bool { return true })
-	if len(found) == 0 && (need == 0 || need == observe.Upload) { // A drop zone may be only words.
-		return p.texts(target, within)
+	if len(found) == 0 {
+		if need == 0 || need == observe.Upload { // A drop zone may be only words.
+			return p.texts(target, within)
+		}
+		return nil
 	}
 	// A checkbox borrows its name from the text beside it, and it is the text that one edits or drags.
-	if (kind == action.DoubleClick || kind == action.Move || kind == action.Drag) &&
-		!slices.ContainsFunc(found, func(t Target) bool { return !t.Control.Guessed }) {
-		if texts := p.texts(target, within); len(texts) > 0 {
-			return texts
+	if kind == action.DoubleClick || kind == action.Move || kind == action.Drag {
+		if found = prefer(found, func(c *observe.Control) bool { return !c.Guessed }); found[0].Control.Guessed {
+			if texts := p.texts(target, within); len(texts) > 0 {
+				return texts
+			}
 		}
+	}
+	if kind == action.Click {
+		found = prefer(found, func(c *observe.Control) bool { return c.Role != "text" })
 	}
 	// A search field and its button often share a name.
 	return prefer(found, func(c *observe.Control) bool { return c.Can.Has(observe.Type) == (kind == action.Keypress) })

@@ -19,23 +19,43 @@ func (o *Observation) NameTwins() {
 	if len(o.Groups) == 0 {
 		return
 	}
-	byName := make(map[string][]*Control, len(o.Controls))
+	// A checkbox that borrows a row's words is no twin of that row.
+	type key struct {
+		name     string
+		borrowed bool
+	}
+	byName := make(map[key][]*Control, len(o.Controls))
 	captions := make(map[int][]string)
 	for i := range o.Controls {
 		c := &o.Controls[i]
-		name := strings.ToLower(c.Name)
-		byName[name] = append(byName[name], c)
+		k := key{strings.ToLower(c.Name), c.Guessed && (c.Role == "checkbox" || c.Role == "radio")}
+		byName[k] = append(byName[k], c)
 		if c.Role == "button" && c.Name != "" && !c.Guessed {
 			captions[c.Passage] = append(captions[c.Passage], c.Name)
 		}
 	}
 	n := twinNamer{o: o, captions: captions, held: map[int]int{}}
-	for name, twins := range byName {
-		differ := slices.ContainsFunc(twins[1:], func(c *Control) bool { return c.Href == "" || c.Href != twins[0].Href })
-		if name == "" || differ {
+	for k, twins := range byName {
+		differ := slices.ContainsFunc(twins[1:], func(c *Control) bool { return !o.copies(c, twins[0]) })
+		if k.name == "" || differ {
 			n.name(twins)
 		}
 	}
+}
+
+// copies reports whether two controls of one name do the same: links to one
+// address, or a search field at the top and the bottom of the page.
+func (o *Observation) copies(a, b *Control) bool {
+	if a.Href != "" {
+		return a.Href == b.Href
+	}
+	for g := a.Group; g >= 0; g = o.Groups[g].Parent {
+		if kind := o.Groups[g].Kind; kind == Row || kind == Card {
+			return false
+		}
+	}
+	return a.Can.Has(Type) && a.Field != "" && a.Field == b.Field && a.Form != b.Form &&
+		a.Form != nil && b.Form != nil && a.Form.Method == "get" && a.Form.Action == b.Form.Action
 }
 
 type twinNamer struct {

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
@@ -263,6 +264,7 @@ func TestKeysCoordinatesAndButtons(t *testing.T) {
 	d := visit(t, `<input id=f aria-label=Field value=abc style="position:absolute;left:0;top:0" onchange="log(value)">
 <div style="position:absolute;left:300px;top:300px;width:99px;height:99px" onmousedown="log(event.button, event.shiftKey)" oncontextmenu="return false"></div>
 <div style="height:3000px"></div><script>onscrollend = () => log("scrolled", scrollY)</script>`)
+	same(t, "panes", d.look().Panes, []observe.Pane{{Down: true}})
 	d.do(`{"type":"click","x":100,"y":10},{"type":"keypress","keys":["CTRL","a"]},{"type":"type","text":"Xy"},{"type":"keypress","keys":["Backspace"]},
 		{"type":"keypress","keys":["Tab"]},{"type":"click","x":350,"y":350,"button":"right"},{"type":"click","x":350,"y":350,"keys":["Shift"]},
 		{"type":"scroll","x":600,"y":600,"deltaY":400}`)

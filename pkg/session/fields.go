@@ -163,6 +163,9 @@ func (a *act) selectOption(ctx context.Context) error {
 			options = c.Options
 		}
 	}
+	if len(options) == 0 {
+		return fmt.Errorf("%w: it is not a select with options; click it, then click the option", action.ErrRefused)
+	}
 	index := slices.IndexFunc(options, func(o observe.Option) bool { return o.Caption == deref(a.Text) })
 	if a.Index != nil {
 		index = *a.Index

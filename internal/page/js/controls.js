@@ -52,7 +52,7 @@ function widgetRole(el, tag, role) {
 
 /** @param {Element} el @returns {boolean} */
 function isDisabled(el) {
-  return el.matches(":disabled,[aria-disabled=true]");
+  return el.matches(":disabled,[aria-disabled=true],[aria-disabled=true] *");
 }
 
 /** A field's content, or undefined if it is no field. @param {Element} el @returns {string | undefined} */

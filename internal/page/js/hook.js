@@ -106,7 +106,8 @@
       const el = all[i];
       const closed = closedRoots.get(el);
       let bits = closed ? CLOSED_HOST : 0;
-      for (const type in read(el)) bits |= LISTENS[type] ?? 0;
+      // A click is how a person opens a picker that waits for the focus.
+      for (const type in read(el)) bits |= LISTENS[type === "focus" && el.localName === "input" ? "click" : type] ?? 0;
       if (bits) answer(el, bits);
       const inner = closed ?? el.shadowRoot;
       if (inner) reportListeners(inner, read);

@@ -7,7 +7,7 @@ const HAS_WORD = /[\p{L}\p{N}]/u;
 /** Parts of class names and ids that say nothing about purpose. */
 const NOISE = new Set((
   "a active bi btn button clickable control corner all default disabled el fa fab far fas flex focus glyphicon hover i icon icons " +
-  "img inline is item js large lg link lucide material md mdi ng only outline outlined primary rounded secondary sm small solid state svg " +
+  "img inline is item js large lg link lucide material md mdi ng only outline outlined primary rounded secondary sm small solid space state svg " +
   "ui widget wrapper xs png jpg gif webp scope binding ember view pristine untouched valid"
 ).split(" "));
 
@@ -36,10 +36,15 @@ function ariaName(el) {
 /** Labels by the field that they name, for this reading. Asking each field would scan the page each time. @type {Map<Element, HTMLLabelElement[]>} */
 let labelsByField = new Map();
 
+/** A label may also be for a widget, which the browser does not count. @param {HTMLLabelElement} label @returns {Element | null} */
+function fieldOf(label) {
+  return label.control ?? /** @type {Document} */ (label.getRootNode()).getElementById(label.htmlFor);
+}
+
 /** @param {Document | ShadowRoot} root */
 function indexLabels(root) {
   for (const label of root.querySelectorAll("label")) {
-    const field = label.control;
+    const field = fieldOf(label);
     if (field) labelsByField.set(field, [...labelsOf(field), label]);
   }
 }

@@ -27,7 +27,7 @@ function enterRoot(root) {
 
 /**
  * Returns the document's Snapshot as JSON, or "" if the last one still holds.
- * @param {Area | null} clip the part of a frame that its parent shows
+ * @param {Area | undefined} clip the part of a frame that its parent shows
  * @param {boolean} held whether Go still has the last one
  * @returns {string}
  */
@@ -55,7 +55,7 @@ function read(clip, held) {
   snap.groups[3] = snap.texts.length;
   const wall = findWall(walk);
   finishFrames(walk, finishControls(walk, wall), wall);
-  finishPanes(walk, wall, clip !== null);
+  finishPanes(walk, wall, Boolean(clip));
   if (walk.truncated) snap.notes.push("the page is too large or too deeply nested, and part of it was not read");
   if (!clip) snap.notes.push(...overflowNote());
   snap.suspects = suspects.length;

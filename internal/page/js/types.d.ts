@@ -1,4 +1,4 @@
-// What the page scripts hand to Go. snapshot.go and call.go mirror these.
+// What the page scripts hand to Go. read.go and document.go mirror these.
 
 interface Area { left: number; top: number; right: number; bottom: number }
 interface Spot { x: number; y: number }

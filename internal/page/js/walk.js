@@ -7,7 +7,7 @@ const MAX_DEPTH = 600;
 /** A clickable box with more passages than this is a region that listens for its children. */
 const MAX_CLICKABLE_PASSAGES = 3;
 
-/** Group kinds, as snapshot.go numbers them. */
+/** Group kinds, as read.go numbers them. */
 const BOX = 0, ROW = 1, CELL = 2, TABLE = 3, ITEM = 4, LIST = 5, CARD = 6, SECTION = 7, NAV = 8, MODAL = 9, CODE = 10, FRAME = 11;
 /** By tag or role. @type {Map<string | null, number>} */
 const KINDS = new Map(/** @type {[number, string][]} */ ([
@@ -16,6 +16,7 @@ const KINDS = new Map(/** @type {[number, string][]} */ ([
   [SECTION, "section form fieldset main aside header footer details region group radiogroup tabpanel search"],
   [MODAL, "dialog alertdialog"], [CODE, "pre"], [FRAME, "iframe frame"],
 ]).flatMap(([kind, names]) => names.split(" ").map((name) => [name, kind])));
+const ITEM_ROLES = /^(?:tab|menuitem|option|treeitem)$/;
 const SKIPPED = new Set(["script", "style", "noscript", "template", "head", "title", "desc", "defs", "metadata"]);
 const CHILDLESS = new Set(["select", "textarea", "input", "img", "canvas", "video", "audio", "object", "iframe", "frame"]);
 
@@ -173,6 +174,7 @@ class Walk {
       if (--this.naming === 0) this.spoken.length = 0;
       this.close(found, content);
       if (found.wire.r === "clickable" || found.wire.r === "text") this.vet(found, kind, outer, mark);
+      else if (ITEM_ROLES.test(found.wire.r)) this.absorb(found, mark);
     }
     if (this.naming && !inline) this.spoken.push(" ");
     if (scope.delegated && !outer.delegated) {
@@ -253,7 +255,7 @@ class Walk {
    * @returns {Found | undefined}
    */
   recognise(el, tag, role, kind, bits, outer, scope) {
-    const field = tag === "label" ? /** @type {HTMLLabelElement} */ (el).control : null;
+    const field = tag === "label" ? fieldOf(/** @type {HTMLLabelElement} */ (el)) : null;
     if (field) {
       // A styled checkbox hides its input and draws its label.
       if (field.matches("[type=checkbox],[type=radio],[type=file]") && !field.checkVisibility({ visibilityProperty: true }) &&
@@ -311,6 +313,14 @@ class Walk {
     this.lastControlEnd = this.text.length;
   }
 
+  /** Makes one control of a tab or menu item and the link in it, which takes the click. @param {Found} found @param {{found: number}} mark */
+  absorb({ wire }, mark) {
+    const inner = this.found[mark.found];
+    if (inner?.wire.n !== wire.n || inner.wire.r !== "link") return;
+    wire.i = inner.wire.i;
+    inner.dropped = true;
+  }
+
   /**
    * Drops an element that a script or a cursor made look like a control, if it
    * only wraps the real ones.
@@ -320,8 +330,12 @@ class Walk {
     const { wire, scope, el } = found;
     const inner = this.found.slice(mark.found).filter((f) => !f.dropped);
     const row = kind === ROW || kind === ITEM;
-    const same = inner.find((f) => f.wire.n === wire.n && f.wire.a & CAN_CLICK);
-    if (same) same.wire.a |= wire.a;
+    // What is done to the inner of two with one name reaches the outer too.
+    const same = inner.find((f) => f.wire.n === wire.n && (f.wire.a & CAN_CLICK || f.wire.r === "text"));
+    if (same && !found.weak) {
+      same.wire.a |= wire.a;
+      if (same.wire.r === "text") same.wire.r = wire.r;
+    }
     const pointed = scope.pointer && !outer.pointer;
     const large = this.snap.texts.length - mark.passages > MAX_CLICKABLE_PASSAGES;
     const box = el.getBoundingClientRect();

@@ -1,0 +1,92 @@
+package session_test
+
+import (
+	"bufio"
+	"bytes"
+	"image/png"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/jev-mcp/jev-mcp/pkg/session"
+)
+
+func output(t *testing.T, name string, args ...string) []byte {
+	t.Helper()
+	out, err := exec.CommandContext(t.Context(), name, args...).Output()
+	if err != nil {
+		t.Fatalf("%s: %v", name, err)
+	}
+	return out
+}
+
+// shade names the colour of a picture's pixel, allowing for compression.
+func shade(t *testing.T, picture []byte, x, y int) string {
+	t.Helper()
+	img, err := png.Decode(bytes.NewReader(picture))
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, g, b, _ := img.At(x, y).RGBA()
+	return map[[3]bool]string{{true, true, true}: "white", {false, true, false}: "green", {}: "black"}[[3]bool{r > 0x8000, g > 0x8000, b > 0x8000}]
+}
+
+const paintPage = `<body style="margin:0"><button style="position:fixed;left:300px;top:200px;width:200px;height:100px;background:#fff;text-align:left"
+onclick="document.body.style.background = 'lime'; log(event.target.localName, document.body.children.length)">Paint</button>`
+
+func TestVideoShowsThePageAndThePointer(t *testing.T) {
+	d := start(t, session.Options{VideoDir: t.TempDir(), ShowCursor: true, ShowClicks: true})
+	d.site = serve(t, map[string]string{"/": paintPage})
+	d.open(d.site.URL)
+	before := d.look()
+	// The second click lands where the first one's marks are.
+	d.click("Paint", "Paint")
+	d.wantLog("button 1", "button 1")
+	after := d.look()
+	same(t, "what a chooser sees", []any{describe(after), after.Text()}, []any{describe(before), before.Text()})
+	d.do(`{"type":"wait","ms":1500}`) // Footage of the end state.
+	if err := d.Close(); err != nil {
+		t.Fatal(err)
+	}
+	videos := d.Videos()
+	if len(videos) != 1 {
+		t.Fatalf("videos: %q", videos)
+	}
+	has(t, string(output(t, "ffprobe", "-v", "error", "-show_entries", "stream=codec_type,width,height:format=format_name", "-of", "csv", videos[0])), "video,1280,720", "mp4")
+	last := t.TempDir() + "/last.png"
+	output(t, "ffmpeg", "-v", "error", "-i", videos[0], "-update", "1", last)
+	frame, err := os.ReadFile(last)
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, "page, button and cursor", []string{shade(t, frame, 50, 50), shade(t, frame, 480, 220), shade(t, frame, 403, 259)}, []string{"green", "white", "black"})
+}
+
+func TestHeadfulShowsAWindow(t *testing.T) {
+	xvfb := exec.CommandContext(t.Context(), "Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp")
+	numbers, err := xvfb.StdoutPipe()
+	if err == nil {
+		err = xvfb.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	xvfb.Cancel = func() error { return xvfb.Process.Signal(os.Interrupt) }
+	t.Cleanup(func() { _ = xvfb.Wait() })
+	number, err := bufio.NewReader(numbers).ReadString('\n')
+	if err != nil {
+		t.Fatal(err)
+	}
+	display := ":" + strings.TrimSpace(number)
+	t.Setenv("DISPLAY", display)
+
+	d := start(t, session.Options{Browser: session.BrowserOptions{Headful: true}})
+	d.site = serve(t, map[string]string{"/": paintPage})
+	d.open(d.site.URL)
+	d.click("Paint")
+	d.wantLog("button 1")
+	d.do(`{"type":"wait","ms":1500}`)
+	screen := output(t, "ffmpeg", "-v", "error", "-f", "x11grab", "-i", display, "-frames:v", "1", "-f", "image2pipe", "-c:v", "png", "-")
+	same(t, "the screen", shade(t, screen, 800, 600), "green")
+}
