@@ -50,7 +50,7 @@ function follow(id, change) {
 
 /** @param {Step} step */
 function stepRow(step) {
-  const facts = [step.status, step.latencyMs > 0 && `decided in ${step.latencyMs} ms`, step.reason];
+  const facts = [step.status === "decision" ? "picked" : step.status, step.latencyMs > 0 && `decided in ${step.latencyMs} ms`, step.reason];
   const row = make("li", tones[step.status] ?? "",
     make("span", "number", String(step.step)),
     make("div", "",
