@@ -19,10 +19,12 @@ test:
 	@scripts/setup test
 	go test -p 2 -timeout 40m $(TESTFLAGS) $(PACKAGES)
 
-# env makes the older make of macOS search the PATH above.
+# env makes the older make of macOS search the PATH above. With -trimpath, vet shares its builds with dist.
 lint:
 	@scripts/setup lint
 	env golangci-lint run --allow-serial-runners ./...
+	GOOS=darwin GOARCH=arm64 go vet -trimpath ./...
+	GOOS=windows GOARCH=amd64 go vet -trimpath ./...
 	node_modules/.bin/tsc
 	env actionlint
 
