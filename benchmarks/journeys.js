@@ -16,6 +16,7 @@
  * @property {Step[]} steps
  * @property {string} done text that tells a tool that it has arrived
  * @property {string} [doneURL] part of the last address, where that text shows earlier too
+ * @property {boolean} [endsAtClick] a peer need not wait for that text
  * @property {string[]} record exactly what the site must record, in order
  */
 
@@ -38,7 +39,7 @@ const wizard = (name, clicks) => ({
 });
 
 /** Runs first in each process, and is timed from the process's start. */
-export const firstClick = wizard('start', 1);
+export const firstClick = { ...wizard('start', 1), endsAtClick: true };
 
 const todos = ['Water the ferns', 'Oil the gate', 'Read the meter'];
 

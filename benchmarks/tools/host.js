@@ -53,5 +53,5 @@ export async function drive(hands, journey, site) {
     if (step.submit) await hands.submit(step);
     else snapshot = (await hands.click(step, i < journey.steps.length - 1)) ?? '';
   }
-  await hands.waitFor(journey.done);
+  if (!journey.endsAtClick) await hands.waitFor(journey.done);
 }
