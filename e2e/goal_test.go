@@ -49,8 +49,9 @@ func TestPythonDocsBySystemOne(t *testing.T) {
 	if _, progress := c.transcript(); len(progress) != 2 || !strings.Contains(progress[0], "Library Reference") {
 		t.Errorf("progress = %q, want one message for each of the two steps", progress)
 	}
-	if size := len(model.Requests()[1].Body); size > 8000 {
-		t.Errorf("the request on library/index.html has %d bytes, want at most 8000", size)
+	size := len(model.Requests()[1].Body)
+	if t.Logf("size: the request on library/index.html has %d bytes", size); size > 8000 {
+		t.Error("want at most 8000")
 	}
 	if out, err := m.command(testkit.Binary(t), "run", "--task-file", r.PlanPath).CombinedOutput(); err != nil {
 		t.Errorf("replaying the plan: %v\n%s", err, out)
@@ -144,6 +145,7 @@ func TestFieldText(t *testing.T) {
 
 func TestResumeTokens(t *testing.T) {
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
+	c.call("jev_run", obj{"goal": "Click Next"}).is("needs_decision").says("no page is open")
 	first := c.call("jev_run", s.walk(9)).is("needs_decision")
 	next := obj{"resume": first.Resume, "choice": first.option(`"Next"`)}
 
@@ -170,6 +172,25 @@ func TestResumeTokens(t *testing.T) {
 	c.call("jev_run", obj{"resume": third.Resume}).refused("new goal")
 	c.call("jev_stop", nil).ok()
 	c.call("jev_run", obj{"resume": other.Resume}).refused("jev_stop")
+}
+
+func TestAnswerThatRepeatsThePlanDoesNoStepTwice(t *testing.T) {
+	s, c := newSite(t), newMachine(t, nil).stdio(host{})
+	plan := []obj{click("Next"), click("Onward"), click("Next")}
+	r := c.call("jev_run", obj{"url": s.url + "/step/0", "plan": plan}).is("needs_decision")
+	c.call("jev_run", obj{"resume": r.Resume, "plan": plan}).refused("would repeat")
+	c.call("jev_run", obj{"resume": r.Resume, "plan": []obj{click("link"), click("Next")}}).is("done_unverified")
+	s.saw(t, steps(3)...)
+}
+
+func TestBatchStopsAtTheCallBudget(t *testing.T) {
+	s, m := newSite(t), newMachine(t, nil)
+	c := m.stdio(host{})
+	c.call("jev_run", s.open("/step/0")).is("done_unverified")
+	m.configure(obj{"callBudgetMs": 2000})
+	r := c.call("jev_actions", obj{"actions": []obj{click("Next"), {"type": "wait", "ms": 30_000}, click("Next")}})
+	r.is("paused").says("Did 1 of 3")
+	s.saw(t, steps(1)...)
 }
 
 func TestCallBudgetPausesAndResumes(t *testing.T) {

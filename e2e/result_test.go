@@ -66,7 +66,7 @@ func (p pending) result() result {
 	if err := json.Unmarshal(wire.StructuredContent, &r); err != nil {
 		t.Fatalf("structuredContent: %v\n%s", err, r.structured)
 	}
-	t.Logf("%s\n%s", r.text, r.structured)
+	t.Logf("size: %d and %d bytes\n%s\n%s", len(r.text), len(r.structured), r.text, r.structured)
 	limit := 7500
 	if r.Policy != "" && r.Resume == "" {
 		limit = 4000

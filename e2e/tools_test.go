@@ -26,6 +26,7 @@ func TestToolList(t *testing.T) {
 	m := newMachine(t, obj{"policy": "keyword"})
 	c := m.stdio(host{})
 	raw := c.request("tools/list", obj{})
+	t.Logf("size: the list has %d bytes", len(raw))
 	if len(raw) >= 7000 || len(c.hello.Instructions) >= 2048 {
 		t.Errorf("the list has %d bytes and the instructions %d, want under 7000 and 2048", len(raw), len(c.hello.Instructions))
 	}

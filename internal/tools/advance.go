@@ -94,6 +94,9 @@ func (j *job) advanceByRounds(ctx context.Context, set choosers.Set) *run.Result
 }
 
 func (j *job) put(ctx context.Context, q *run.Question, chooser policy.Chooser, writer policy.Writer) {
+	// A model that hangs must leave the call time to stop where it can be resumed.
+	ctx, cancel := context.WithDeadline(ctx, j.call.pauseAt())
+	defer cancel()
 	if q.Choice != nil {
 		j.run.Answer(chooser.Choose(ctx, *q.Choice))
 	} else {

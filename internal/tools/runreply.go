@@ -106,11 +106,13 @@ func (o runOutcome) guidance() string {
 	case o.Status == run.Verified:
 		return "Only the checks were verified."
 	case o.Status == run.DoneUnverified && o.planPath != "":
-		return "Report success only if the page text shows it. The saved plan has no checks, so its replay will exit 1."
+		return "Report success only if the page shows it. The saved plan has no checks, so its replay will exit 1."
 	case o.Status == run.DoneUnverified:
-		return "Report success only if the page text shows it."
+		return "Report success only if the page shows it."
 	case !o.Resumable:
 		return "The goal is not verified."
+	case o.Executed == 0 && o.Page != nil && o.Page.URL == "about:blank" && o.Page.Text == "" && o.Status != run.Paused:
+		return "Not verified: no page is open. Call jev_run with a url and no resume."
 	case o.Approvable:
 		return "Not verified yet. Ask the user; if they agree, call jev_run with resume and approve: true."
 	case o.Status == run.Paused || o.Question == nil:
@@ -162,11 +164,11 @@ func (r room) checks(all []verify.Result) []verify.Result {
 }
 
 // pageSize is how much of a page a result shows: bytes of the text in view, and
-// how many passages from elsewhere, of how many bytes.
-type pageSize struct{ text, passages, passage int }
+// how many passages from elsewhere, of how many bytes, and how many fields.
+type pageSize struct{ text, passages, passage, fields int }
 
 var (
-	fullPage = pageSize{text: 1200, passages: 3, passage: 300}
+	fullPage = pageSize{text: 1200, passages: 3, passage: 300, fields: 8}
 	glimpse  = pageSize{text: 320, passages: 2, passage: 100}
 )
 
@@ -178,6 +180,7 @@ func (r room) page(p *run.Page, size pageSize) *run.Page {
 	out.URL, out.Title, out.Dialog = r.line(p.URL, 500), r.line(p.Title, 160), r.line(p.Dialog, 300)
 	out.Text = r.redactor.String(p.Text)
 	out.Text, out.Elsewhere = r.text(out.Excerpt(r.scale(size.text)), size.text), r.lines(p.Elsewhere, size.passages, size.passage)
+	out.Fields = r.lines(p.Fields[:min(len(p.Fields), size.fields)], size.fields, 160)
 	return &out
 }
 
@@ -270,5 +273,6 @@ func (p *prose) page(page *run.Page) {
 	p.add("Page: ", sentences(page.Title, "<"+page.URL+">"))
 	p.add("Dialog: ", page.Dialog)
 	p.add("In view:\n", page.Text)
+	p.add("Field: ", page.Fields...)
 	p.add("Off screen: ", page.Elsewhere...)
 }

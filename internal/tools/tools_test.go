@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"log/slog"
 	"strings"
 	"testing"
@@ -19,6 +20,11 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
+
+func init() {
+	_ = flag.Set("rapid.seed", "1") // The command line may still override these.
+	_ = flag.Set("rapid.nofailfile", "true")
+}
 
 func TestRunReplyIsBoundedAndRedacted(t *testing.T) {
 	const secret = "¶s3cr3t-value"
@@ -37,7 +43,7 @@ func TestRunReplyIsBoundedAndRedacted(t *testing.T) {
 		}
 		o := runOutcome{tracePath: path, planPath: path, opened: state, state: state, Result: &run.Result{
 			Status: run.Interrupted, Message: text(), Failure: &run.Failure{Detail: text()}, InitialScreenshot: path, FinalScreenshot: path,
-			Page: &run.Page{URL: text(), Title: text(), Text: text(), Dialog: text(), Elsewhere: []string{text(), text()}},
+			Page: &run.Page{URL: text(), Title: text(), Text: text(), Dialog: text(), Elsewhere: []string{text(), text()}, Fields: []string{text(), text()}},
 		}}
 		for i := range count(70) {
 			o.Steps = append(o.Steps, run.Step{Step: i + 1, Status: stepExecuted, Target: text()})

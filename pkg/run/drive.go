@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -90,7 +91,7 @@ func (r *Run) Answer(a policy.Answer, err error) {
 		r.evaluations++
 		r.halt = &ending{status: NeedsDecision, resumable: true, asks: true, message: "The next step is yours to pick."}
 		if stuck := r.stuckStep(); stuck != nil {
-			r.halt.message = stuck.describe(r) + " failed: " + stuck.trouble.reason + ". Once it is done, the plan goes on."
+			r.halt.message = stuck.describe(r) + " failed: " + stuck.trouble.reason + ". Answer for this step only; the rest of the plan follows."
 		}
 		return
 	}
@@ -164,8 +165,7 @@ func (r *Run) Resume(reply Reply) error {
 	case reply.Approve:
 		r.pick, held.approved = held, true
 	case len(reply.Plan) > 0:
-		r.steps = slices.DeleteFunc(r.steps, func(s *step) bool { return !s.opening })
-		r.steps = append(newSteps("answer step", reply.Plan, false), r.steps...)
+		r.answerWith(reply.Plan)
 	case reply.Choice != "":
 		if !counted {
 			r.log.decisions++
@@ -184,6 +184,18 @@ func (r *Run) Resume(reply Reply) error {
 	return nil
 }
 
+// answerWith puts an answer's steps before the rest of the opening plan. Callers
+// often send the mended step together with that rest, which must not run twice.
+func (r *Run) answerWith(plan []action.Action) {
+	r.steps = slices.DeleteFunc(r.steps, func(s *step) bool { return !s.opening })
+	if rest := len(r.steps) - 1; rest > 0 && len(plan) > rest && r.stuckStep() != nil &&
+		slices.EqualFunc(plan[len(plan)-rest:], r.steps[1:], func(a action.Action, s *step) bool { return reflect.DeepEqual(a, s.Action) }) {
+		r.steps = newSteps("mended step", plan, true)
+		return
+	}
+	r.steps = append(newSteps("answer step", plan, false), r.steps...)
+}
+
 func (r *Run) admitReply(reply Reply, awaitsText bool) error {
 	hasText := reply.Text != nil && *reply.Text != ""
 	switch {
@@ -193,6 +205,8 @@ func (r *Run) admitReply(reply Reply, awaitsText bool) error {
 		return errors.New("approve: cannot be given with choice, text or plan")
 	case len(reply.Plan) > 0 && (reply.Choice != "" || hasText):
 		return errors.New("plan: cannot be given with choice or text")
+	case r.planned && len(reply.Plan) > 1 && reflect.DeepEqual(reply.Plan, r.task.Plan):
+		return errors.New("plan: is the one that this run is part-way through, and would repeat its steps; leave it out, and the rest follows")
 	case reply.Approve && r.held == nil:
 		return errors.New("approve: no action is waiting for approval")
 	case reply.Choice != "" && awaitsText:

@@ -54,6 +54,19 @@ func (m *Memory) keep(goal string, history []string) {
 	m.goals = last(append(m.goals, remembered{goal, slices.Clone(history)}), goalsKept)
 }
 
+// recalled returns the goal's history. If the run opens its page afresh, what
+// earlier runs did may be undone, and a chooser must not take it for progress.
+func recalled(m *Memory, t Task) []string {
+	const mark = "(before the page was opened again) "
+	history := m.recall(t.Goal)
+	for i := range history {
+		if t.URL != "" && !strings.HasPrefix(history[i], mark) {
+			history[i] = mark + history[i]
+		}
+	}
+	return history
+}
+
 func last[T any](list []T, n int) []T { return list[max(len(list)-n, 0):] }
 
 func (r *Run) remember(entry string) {
@@ -102,6 +115,11 @@ func (r *Run) differences(m *move, before, after *match.Page) (facts []string) {
 			facts = append(facts, "it is filled")
 		}
 	}
+	for _, c := range last(changedFields(before.Observation, after.Observation), 2) {
+		if c.ID != m.target.ID {
+			facts = append(facts, "now "+match.Describe(c, r.vault.hide))
+		}
+	}
 	texts, textsGone := difference(before.Passages, after.Passages, func(p *observe.Passage) string { return p.Text })
 	if len(texts) > 0 {
 		var shown []string
@@ -127,6 +145,25 @@ func (r *Run) differences(m *move, before, after *match.Page) (facts []string) {
 	}
 	return facts
 }
+
+// changedFields returns the controls whose value or tick is not what it was.
+func changedFields(before, after *observe.Observation) (changed []*observe.Control) {
+	known := map[string]*observe.Control{}
+	for i := range before.Controls {
+		if c := &before.Controls[i]; c.Href == "" {
+			known[c.ID] = c
+		}
+	}
+	for i := range after.Controls {
+		c := &after.Controls[i]
+		if was := known[c.ID]; was != nil && (was.Value != c.Value || isChecked(was) != isChecked(c)) {
+			changed = append(changed, c)
+		}
+	}
+	return changed
+}
+
+func isChecked(c *observe.Control) bool { return slices.Contains(c.States, "checked") }
 
 // difference returns the items that only after has, and counts those that only before has.
 func difference[T any](before, after []T, key func(*T) string) (added []*T, removed int) {

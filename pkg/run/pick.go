@@ -105,7 +105,11 @@ func (r *Run) carryOut(ctx context.Context, p *pick) (*Question, *ending) {
 	m := r.moveFor(p)
 	if reason := r.objection(m); reason != "" && !p.approved && !r.opts.DryRun {
 		r.held = p
-		return nil, &ending{status: NeedsReview, resumable: true, asks: true, message: "Stopped before this action: " + r.describeMove(m) +
+		what := r.describeMove(m)
+		if m.Type == action.Dialog {
+			what = p.verdict.Option.Label
+		}
+		return nil, &ending{status: NeedsReview, resumable: true, asks: true, message: "Stopped before this action: " + what +
 			" (" + p.id() + "), as " + reason + ". If the user agrees, resume with approve."}
 	}
 	return nil, r.actOn(ctx, p, m)

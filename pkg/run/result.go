@@ -108,6 +108,9 @@ type Page struct {
 	Text string `json:"text"`
 	// Elsewhere holds a few off-screen passages that match the goal or a check.
 	Elsewhere []string `json:"elsewhere,omitempty"`
+	// Fields describes a few fields, whose content is not in Text: those that
+	// were changed, then those in view that are filled, ticked or invalid.
+	Fields []string `json:"fields,omitempty"`
 	// Dialog describes the native dialog that holds the page, if one does.
 	Dialog string `json:"dialog,omitempty"`
 

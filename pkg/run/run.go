@@ -89,7 +89,7 @@ func New(s Surface, t Task, opts Options) (*Run, error) {
 	}
 	r := newRun(s, t, opts)
 	r.steps, r.planned = newSteps("plan step", t.Plan, true), len(t.Plan) > 0
-	r.history = opts.Memory.recall(t.Goal)
+	r.history = recalled(opts.Memory, t)
 	return r, nil
 }
 

@@ -137,7 +137,7 @@ func (r *Run) evidence() *Page {
 	const mostElsewhere = 3
 	page := &Page{
 		URL: r.clean(r.page.URL, 2000), Title: r.clean(r.page.Title, 300), Scrolled: r.page.Scrolled,
-		view: r.view(),
+		view: r.view(), Fields: r.fields(),
 	}
 	page.Text = page.view.excerpt(maxPageText, "\n")
 	for i := range r.page.Controls {

@@ -17,6 +17,8 @@ type view []line
 type line struct {
 	text  string
 	worth int
+	// row is the group of the table row that holds the line, or -1.
+	row int
 }
 
 // What adds to a line's worth.
@@ -51,7 +53,7 @@ func (r *Run) view() view {
 		if p.Shown == "" {
 			continue
 		}
-		l := line{text: r.vault.hide(p.Shown)}
+		l := line{text: r.vault.hide(p.Shown), row: around(page.Observation, p, observe.Row)}
 		add := func(worth int, applies bool) {
 			if applies {
 				l.worth += worth
@@ -59,10 +61,10 @@ func (r *Run) view() view {
 		}
 		add(worthNeedle, slices.ContainsFunc(needles, func(n string) bool { return strings.Contains(match.Fold(p.Shown), match.Fold(n)) }))
 		add(worthNew, !old[p.Shown])
-		add(worthDialog, isInside(page.Observation, p, observe.Modal))
+		add(worthDialog, around(page.Observation, p, observe.Modal) >= 0)
 		add(worthHeading, p.Heading > 0)
 		add(worthLink, links[p.Shown])
-		add(worthMenu, isInside(page.Observation, p, observe.Nav))
+		add(worthMenu, around(page.Observation, p, observe.Nav) >= 0)
 		ranker.Add(p.Shown)
 		v = append(v, l)
 	}
@@ -70,11 +72,29 @@ func (r *Run) view() view {
 	for _, i := range best[:min(len(best), 3)] {
 		v[i].worth += worthGoal
 	}
+	v.joinRows()
 	// A secret that spans passages is found only in the whole.
 	if whole := r.vault.hide(page.ViewText()); whole != v.join("\n") {
 		return view{{text: whole}}
 	}
 	return v
+}
+
+// fields describes the fields whose content tells most about how the run went.
+func (r *Run) fields() (described []string) {
+	const most = 8
+	list := changedFields(r.first, r.page.Observation)
+	for i := range r.page.Controls {
+		c := &r.page.Controls[i]
+		invalid := slices.ContainsFunc(c.States, func(s string) bool { return strings.HasPrefix(s, "invalid") })
+		if len(list) < most && c.InView && (c.Value != "" || isChecked(c) || invalid) && !slices.Contains(list, c) {
+			list = append(list, c)
+		}
+	}
+	for _, c := range list[:min(len(list), most)] {
+		described = append(described, match.Describe(c, r.vault.hide))
+	}
+	return described
 }
 
 // needles returns the texts that the checks look for.
@@ -87,14 +107,30 @@ func (r *Run) needles() (needles []string) {
 	return needles
 }
 
-func isInside(obs *observe.Observation, p *observe.Passage, kind observe.GroupKind) bool {
+// around returns the innermost group of a kind around a passage, or -1.
+func around(obs *observe.Observation, p *observe.Passage, kind observe.GroupKind) int {
 	// A parent comes before its children, so the walk ends on any surface's tree.
 	for g, below := p.Group, len(obs.Groups); g >= 0 && g < below; g, below = obs.Groups[g].Parent, g {
 		if obs.Groups[g].Kind == kind {
-			return true
+			return g
 		}
 	}
-	return false
+	return -1
+}
+
+// joinRows gives the cells of a row the worth of its best, as one alone misleads.
+// A row of very many lines is a page laid out as a table.
+func (v view) joinRows() {
+	const longestRow = 12
+	for start, end := 0, 0; start < len(v); start = end {
+		best := v[start].worth
+		for end = start + 1; end < len(v) && v[start].row >= 0 && v[end].row == v[start].row; end++ {
+			best = max(best, v[end].worth)
+		}
+		for i := start; i < end && end-start <= longestRow; i++ {
+			v[i].worth = best
+		}
+	}
 }
 
 func (v view) join(separator string) string {

@@ -25,3 +25,26 @@ func TestExcerptKeepsWhatMatters(t *testing.T) {
 		}
 	}
 }
+
+func TestExcerptKeepsARowWhole(t *testing.T) {
+	s := newSite("/", `<table><tr><td><a href=/1>Lima</a><td>12 days<tr><td><a href=/2>Quito</a><td>30 days<tr><td><a href=/3>Cusco</a><td>45 days</table>`)
+	page := drive(t, start(t, s, run.Task{Goal: "look", Checks: checks("text-contains:30 days")}, run.Options{}), nil, run.Verified).Page
+	if got, want := page.Excerpt(24), "Quito\n30 days …"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestFieldThatAClickFilledIsInTheEvidence(t *testing.T) {
+	s := newSite("/", `<input id=d aria-label=Date value=none><input aria-label=Note><button id=day>15</button>`).on("day", "value=none", "value=2031-04-15")
+	chooser, memory := picks("CLICK:day", "DONE"), new(run.Memory)
+	task := run.Task{Goal: "pick a day", URL: home + "/"}
+	page := drive(t, start(t, s, task, run.Options{Memory: memory}), chooser, run.DoneUnverified).Page
+	const field = `textbox "Date" (value: 2031-04-15)`
+	if len(page.Fields) != 1 || page.Fields[0] != field {
+		t.Errorf("fields = %q, want only %q", page.Fields, field)
+	}
+	contains(t, chooser.asked[1].State, `- CLICK button "15" → now `+field)
+
+	again, _ := start(t, s, task, run.Options{Memory: memory}).Advance(t.Context())
+	contains(t, again.Choice.State, `- (before the page was opened again) CLICK button "15"`)
+}
