@@ -77,8 +77,11 @@ func Launch(ctx context.Context, opts BrowserOptions) (*Browser, error) {
 	return b, nil
 }
 
+// autoAttach makes new targets of a kind wait for us. Workers then wait as well,
+// whatever the filter says, so they are attached in order to be let go.
 func autoAttach(kind string) target.SetAutoAttachParams {
-	return target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: kind}}}
+	filter := target.Filter{{Type: kind}, {Type: "worker"}, {Type: "worklet"}}
+	return target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: filter}
 }
 
 // Close closes the sessions and ends the browser, unless we only attached to it.
@@ -117,7 +120,7 @@ func (b *Browser) onEvent(msg *cdproto.Message) {
 	defer b.mu.Unlock()
 	switch msg.Method {
 	case "Target.attachedToTarget":
-		decoded(msg, func(e *target.EventAttachedToTarget) { b.onAttached(b.tabs[msg.SessionID], e) })
+		decoded(msg, func(e *target.EventAttachedToTarget) { b.onAttached(b.conn.Target(msg.SessionID), e) })
 	case "Target.detachedFromTarget":
 		decoded(msg, func(e *target.EventDetachedFromTarget) {
 			if t := b.tabs[e.SessionID]; t != nil {
@@ -133,6 +136,10 @@ func (b *Browser) onEvent(msg *cdproto.Message) {
 		})
 	case "Fetch.requestPaused":
 		decoded(msg, b.onRequestPaused)
+	case "Security.certificateError":
+		if t := b.tabs[msg.SessionID]; t != nil {
+			decoded(msg, func(e *certificateEvent) { t.s.onCertificateError(b.conn.Target(msg.SessionID), e) })
+		}
 	case "Browser.downloadWillBegin":
 		decoded(msg, b.onDownload)
 	case "Browser.downloadProgress":
@@ -144,18 +151,18 @@ func (b *Browser) onEvent(msg *cdproto.Message) {
 	}
 }
 
-func (b *Browser) onAttached(parent *tab, e *target.EventAttachedToTarget) {
-	to, info := b.conn.Target(e.SessionID), e.TargetInfo
+func (b *Browser) onAttached(from devtools.Target, e *target.EventAttachedToTarget) {
+	parent, to, info := b.tabs[from.Session], b.conn.Target(e.SessionID), e.TargetInfo
 	owner := slices.IndexFunc(b.sessions, func(s *Session) bool { return s.contextID == "" || s.contextID == info.BrowserContextID })
 	switch {
-	case parent != nil:
+	case parent != nil && info.Type == "iframe":
 		b.tabs[e.SessionID] = parent
 		parent.frame(cdp.FrameID(info.TargetID), info.ParentFrameID)
 		parent.prepare(to)
-	case owner >= 0 && info.Subtype == "":
+	case owner >= 0 && info.Type == "page" && info.Subtype == "":
 		b.sessions[owner].adopt(to, info)
-	default: // Someone else's tab in a shared browser.
-		defer devtools.Post(b.root, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: e.SessionID})
+	default: // A worker, or someone else's tab in a shared browser.
+		defer devtools.Post(from, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: e.SessionID})
 	}
 	devtools.Post(to, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
@@ -32,6 +33,9 @@ type guard struct {
 	navigation, insecure *origin.Set
 	allowFiles           bool
 	proxy                *guardproxy.Proxy
+	// distrusted is the last certificate that was refused. The browser reports
+	// that as no more than an aborted request.
+	distrusted atomic.Pointer[certificateEvent]
 }
 
 func newGuard(opts Options, onBlock func(url, why string)) (*guard, error) {
@@ -99,6 +103,9 @@ func (g *guard) shows(address string, top bool) bool {
 
 // explain turns the browser's error for an address into one that says what to do.
 func (g *guard) explain(address, code string) string {
+	if e := g.distrusted.Load(); e != nil && strings.Contains(code, "ERR_ABORTED") && origin.Of(e.URL) == origin.Of(address) {
+		code = e.Code
+	}
 	if strings.Contains(code, "ERR_CERT_") {
 		return code + ": the certificate is not trusted; for a development server, add " + origin.Of(address) + " to browser.insecureOrigins"
 	}
@@ -122,8 +129,9 @@ var (
 )
 
 type certificateEvent struct {
-	ID  int    `json:"eventId"`
-	URL string `json:"requestURL"`
+	ID   int    `json:"eventId"`
+	Code string `json:"errorType"`
+	URL  string `json:"requestURL"`
 }
 
 func (g *guard) prepare(to devtools.Target) {
@@ -133,12 +141,23 @@ func (g *guard) prepare(to devtools.Target) {
 	}
 }
 
-func (g *guard) onCertificateError(from devtools.Target, e *certificateEvent) {
-	verdict := "cancel"
-	if g.insecure != nil && g.insecure.Allows(e.URL) {
-		verdict = "continue"
+// onCertificateError lets a request go on if its origin is listed, and reports whether it was.
+func (g *guard) onCertificateError(from devtools.Target, e *certificateEvent) bool {
+	listed, verdict := g.insecure != nil && g.insecure.Allows(e.URL), "continue"
+	if !listed {
+		verdict = "cancel"
+		g.distrusted.Store(e)
 	}
 	devtools.Post(from, handleCertificateError, map[string]any{"eventId": e.ID, "action": verdict})
+	return listed
+}
+
+func (s *Session) onCertificateError(from devtools.Target, e *certificateEvent) {
+	if !s.guard.onCertificateError(from, e) {
+		why := s.guard.explain(e.URL, e.Code)
+		s.logs.add("security", "blocked", why, e.URL)
+		s.tell("a request was blocked: %s", why)
+	}
 }
 
 type pausedRequest struct {
@@ -198,10 +217,16 @@ func (s *Session) block(t *tab, f *frame, address string) {
 	}
 	s.logs.add("security", "blocked", "navigation outside the allowed origins: "+address, address)
 	s.blocked = address
-	if t.opener != nil && f.url == "about:blank" {
+	if t.openedFor(f) {
 		s.closeTab(t)
 		s.tell("the new tab was closed, as its page is not allowed")
 	}
+}
+
+// openedFor reports whether a page opened the tab for f's navigation, so that
+// without it the tab is empty.
+func (t *tab) openedFor(f *frame) bool {
+	return t.opener != nil && f == t.main && f.url == "about:blank"
 }
 
 // checkCommit catches a page that came with no request to hold, such as one
@@ -246,6 +271,9 @@ func (b *Browser) onDownload(e *browser.EventDownloadWillBegin) {
 		s.tell("a download was refused: %s", s.logs.cleanTo(e.SuggestedFilename, 200))
 	} else if len(s.downloads) < maxRequests {
 		s.downloads[e.GUID] = e.SuggestedFilename
+	}
+	if t.openedFor(f) {
+		s.closeTab(t)
 	}
 	s.notify()
 }

@@ -13,6 +13,7 @@ import (
 const (
 	profilePrefix = "jev-mcp-profile-"
 	lockName      = "jev-mcp.lock"
+	socketName    = "SingletonSocket"
 	// holderName holds the process id of the lock's holder. It is written once
 	// the lock is held, so a profile that has it and is unlocked was abandoned.
 	holderName = "jev-mcp.pid"
@@ -56,6 +57,12 @@ func openProfile(named, root string) (*profile, error) {
 }
 
 func (p *profile) release() error {
+	// Chrome keeps a socket in a folder of its own, which it leaves if it is killed.
+	if socket, _ := os.Readlink(filepath.Join(p.dir, socketName)); p.temporary && filepath.Base(socket) == socketName {
+		for _, name := range []string{socketName, "SingletonCookie", ""} {
+			_ = os.Remove(filepath.Join(filepath.Dir(socket), name))
+		}
+	}
 	err := p.lock.Unlock()
 	// A helper that was being killed can still have been writing the first time.
 	if p.temporary && os.RemoveAll(p.dir) != nil {

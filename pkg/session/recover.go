@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
@@ -46,19 +47,33 @@ func (t *tab) failed() (gone bool) {
 // replace closes a tab, which may be nil, and opens a blank one. Cookies and
 // storage are kept.
 func (s *Session) replace(ctx context.Context, old *tab) (*tab, error) {
-	t, err := s.openTab(ctx)
-	if old != nil {
-		if old.stopVideo != nil {
-			old.stopVideo()
+	// A browser that does not answer, or cannot open a tab, is of no more use.
+	giveUp := func(err error) (*tab, error) {
+		if ctx.Err() != nil {
+			return nil, err
 		}
-		s.locked(func() { s.closeTab(old) })
-	}
-	if err != nil && ctx.Err() == nil {
-		// A browser that cannot open a tab is of no more use.
 		s.b.conn.Close()
 		return nil, s.Err()
 	}
-	return t, err
+	probe, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	if _, err := devtools.Call(probe, s.b.root, browser.GetVersion, cdp.Empty{}); err != nil {
+		return giveUp(err)
+	}
+	if old != nil {
+		var stopVideo func()
+		if s.locked(func() { stopVideo = old.stopVideo }); stopVideo != nil {
+			stopVideo()
+		}
+		// Its place is freed first, but it is closed last: a browser may exit with its last window.
+		s.locked(func() { s.forget(old) })
+		defer s.locked(func() { s.closeTab(old) })
+	}
+	t, err := s.openTab(ctx)
+	if err != nil {
+		return giveUp(err)
+	}
+	return t, nil
 }
 
 // document waits until the tab has a document that is not being replaced.

@@ -47,6 +47,14 @@ func loadStorageState(path string) (*storageState, error) {
 	if err != nil {
 		return nil, fmt.Errorf("browser.storageState: %w", err)
 	}
+	if state.Cookies == nil && state.Origins == nil {
+		return nil, fmt.Errorf("browser.storageState: %s has neither cookies nor origins; it must be a file that Playwright's storageState() saved", path)
+	}
+	for i, c := range state.Cookies {
+		if c.URL == "" && c.Domain == "" {
+			return nil, fmt.Errorf("browser.storageState: %s: cookies[%d] has neither a domain nor a url", path, i)
+		}
+	}
 	for i, o := range state.Origins {
 		if origin.Of(o.Origin) == "" {
 			return nil, fmt.Errorf("browser.storageState: %s: origins[%d].origin is not an http or https origin", path, i)
