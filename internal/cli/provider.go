@@ -15,17 +15,19 @@ import (
 
 // providerFlags are the flags that say who chooses.
 type providerFlags struct {
-	set                                 *pflag.FlagSet
-	provider, model, baseURL, apiKeyEnv string
-	maxTokens                           int
-	inputPrice, outputPrice, seconds    float64
-	pool                                choosers.Pool
+	set                              *pflag.FlagSet
+	provider                         *string
+	model, baseURL, apiKeyEnv        string
+	maxTokens                        int
+	inputPrice, outputPrice, seconds float64
+	pool                             choosers.Pool
 }
 
 // addProviderFlags gives cmd --provider and the flags of addModelFlags.
 func addProviderFlags(cmd *cobra.Command) *providerFlags {
+	provider := cmd.Flags().String("provider", choosers.Jev, "the chooser's `name`: jev, openai, mock or scripted")
 	p := addModelFlags(cmd)
-	p.set.StringVar(&p.provider, "provider", choosers.Jev, "who chooses: jev, openai, mock or scripted")
+	p.provider = provider
 	return p
 }
 
@@ -53,7 +55,7 @@ func (p *providerFlags) timeout() time.Duration {
 
 // choosers builds what --provider names. Call close when done with it.
 func (p *providerFlags) choosers(a *app, s config.Settings) (choosers.Set, error) {
-	set, err := p.build(a, s, p.provider, p.model)
+	set, err := p.build(a, s, *p.provider, p.model)
 	if set.Provider == choosers.Jev && set.Writer == nil && (p.baseURL != "" || p.apiKeyEnv != "") {
 		a.warn("--base-url and --api-key-env are for openai alone; jev reads TYPESAFE_BASE_URL and TYPESAFE_API_KEY")
 	}

@@ -76,8 +76,8 @@ func (u *user) run(wantCode int, args ...string) string {
 	return string(out)
 }
 
-// prove does a goal over MCP, and returns its planPath.
-func (u *user) prove(arguments map[string]any) string {
+// prove does a goal over MCP, and returns its planPath and tracePath.
+func (u *user) prove(arguments map[string]any) (plan, trace string) {
 	u.t.Helper()
 	host, err := client.NewStdioMCPClient("jev-mcp", u.env)
 	if err != nil {
@@ -92,11 +92,12 @@ func (u *user) prove(arguments map[string]any) string {
 		u.t.Fatal(err)
 	}
 	fields, _ := result.StructuredContent.(map[string]any)
-	path, _ := fields["planPath"].(string)
-	if fields["status"] != "verified" || path == "" {
+	plan, _ = fields["planPath"].(string)
+	trace, _ = fields["tracePath"].(string)
+	if fields["status"] != "verified" || plan == "" {
 		u.t.Fatalf("jev_run: %v", result.Content)
 	}
-	return path
+	return plan, trace
 }
 
 // editableDocs serves the Python docs, with a replacement made in every page.
@@ -127,7 +128,7 @@ func TestFlowProvedOverMCPReplaysBreaksAndHeals(t *testing.T) {
 	docs, edit := editableDocs(t)
 	u := newUser(t, map[string]any{})
 	u.model(`"Library Reference"`, `"Built-in Constants"`)
-	plan := u.prove(map[string]any{
+	plan, _ := u.prove(map[string]any{
 		"url": docs + "/", "goal": "Open Built-in Constants in the Library Reference",
 		"verify": []string{"url-contains:constants.html", "text-contains:A small number of constants"},
 	})
@@ -203,6 +204,11 @@ func TestRunningBrowserIsUsedAndLeftRunning(t *testing.T) {
 		t.Errorf("the navigation was not stopped:\n%s", out)
 	}
 	u.run(0, "--start", site.URL, flow)
+
+	strict := u.write("strict.json", map[string]any{"browser": map[string]any{"cdpUrl": address}, "resourceOrigins": []string{}})
+	if out := u.run(2, "--config", strict, "--start", site.URL, flow); !strings.Contains(out, "resourceOrigins") {
+		t.Errorf("the setting that cannot be kept is not named:\n%s", out)
+	}
 }
 
 func TestInterrupt(t *testing.T) {

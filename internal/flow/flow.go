@@ -98,12 +98,16 @@ func (f *Flow) declareHosts(file *taskfile.File, opts Options) error {
 	if err := checkStart(f.start); err != nil {
 		return err
 	}
-	switch f.hosts = opts.Hosts; {
-	case len(f.hosts) > 0:
+	hosts := opts.Hosts
+	switch {
+	case len(hosts) > 0:
 	case opts.Start != "" || len(file.Hosts) == 0:
-		f.hosts = append(taskfile.Hosts(f.start), file.Hosts...)
+		hosts = append(taskfile.Hosts(f.start), file.Hosts...)
 	default:
-		f.hosts = file.Hosts
+		hosts = file.Hosts
+	}
+	for _, host := range hosts {
+		f.hosts = append(f.hosts, strings.ToLower(strings.TrimSpace(host)))
 	}
 	f.hosts = slices.Compact(slices.Sorted(slices.Values(f.hosts)))
 	f.Files = opts.NoSafety || slices.Contains(f.hosts, "file")

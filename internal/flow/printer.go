@@ -19,6 +19,8 @@ type printer struct {
 	out     io.Writer
 	prefix  string
 	verbose bool
+	// trouble is the last that was said of a plan's step that needs healing.
+	trouble string
 }
 
 // printf writes one line. Control characters become spaces, so that a page's
@@ -50,6 +52,10 @@ func (p *printer) decision(s *trace.Step) {
 	d := s.Decision
 	if d == nil {
 		return
+	}
+	if s.Note != "" && s.Note != p.trouble {
+		p.trouble = s.Note
+		p.printf("  %s", s.Note)
 	}
 	facts := fmt.Sprintf("%s, %d ms", d.Outcome, d.LatencyMS)
 	if d.Confidence != nil {
@@ -87,8 +93,12 @@ func (p *printer) result(e *trace.Episode) {
 		e.Reached, e.Stopped, e.Steps, e.Decisions, e.ElapsedMS, e.CostUSD)
 }
 
-// advice names the flag that would have let a task go on.
+// advice passes on a task's notes, and names the flag that would have let it go on.
 func (p *printer) advice(t task, r *run.Result) {
+	p.trouble = ""
+	for _, note := range r.Notes {
+		p.printf("  note: %s", note)
+	}
 	switch {
 	case r.Status == run.DoneUnverified:
 		p.printf("  a task with no check is never reached: give it a --verify, or a \"verify\" in its file")
@@ -98,6 +108,8 @@ func (p *printer) advice(t task, r *run.Result) {
 		p.printf("  raise --steps (and --max-steps-cap) to go further")
 	case t.opts.PlanOnly && r.Stopped == "stuck":
 		p.printf("  if the page has changed, pass --provider to mend the plan, and --save-plan to keep it")
+	case t.opts.NoTyping && r.Stopped == "stuck":
+		p.printf("  if the goal needs text typed, pass --allow-typing")
 	case r.Status == run.NeedsDecision:
 		p.printf("  put the text in the task's \"values\", or in a step of its plan")
 	}
