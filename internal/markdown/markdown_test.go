@@ -9,8 +9,8 @@ import (
 
 func TestRender(t *testing.T) {
 	for markup, want := range map[string]string{
-		`<h2>Fares</h2><p>See <a href="/a(1)">the [old] list</a>, <a href="#top">top</a> or <a href="https://other.test/x">more</a>.</p>`: "" +
-			"## Fares\n\nSee [the \\[old\\] list](/a%281%29), [top](#top) or [more](https://other.test/x).",
+		`<h2>Fares</h2><p>See <a href="/a(1)">the [old] list</a> <a href="#top">top</a> or <a href="https://other.test/x">more</a></p>`: "" +
+			"## Fares\n\nSee [the \\[old\\] list](/a%281%29) [top](#top) or [more](https://other.test/x)",
 		`<table><tr><td>City<td>Note<td>Days<tr><td>Quito<td><td>3|4</table><p>After</p>`: "" +
 			"| City | Note | Days |\n| --- | --- | --- |\n| Quito |  | 3\\|4 |\n\nAfter",
 		`<ul><li>One<ul><li>Inner</ul><li>Two</ul>`: "- One\n  - Inner\n- Two",

@@ -8,7 +8,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/jev-mcp/jev-mcp/internal/redact"
-	"github.com/jev-mcp/jev-mcp/pkg/stream"
+	"github.com/jev-mcp/jev-mcp/internal/stream"
 )
 
 // viewer is the live view. It has its own lock, so it answers during a run.

@@ -129,8 +129,6 @@ func (t *tab) onEvent(from devtools.Target, msg *cdproto.Message) {
 		decoded(msg, t.onScreencastFrame)
 	case "Input.dragIntercepted":
 		decoded(msg, func(e *dragData) { t.dragged = e })
-	case "Security.certificateError":
-		decoded(msg, func(e *certificateEvent) { t.s.guard.onCertificateError(from, e) })
 	case "Inspector.targetCrashed":
 		if from == t.target {
 			t.fail(errCrashed)

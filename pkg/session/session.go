@@ -174,9 +174,10 @@ func (s *Session) closeContext() {
 
 // Err is nil until the browser is lost or the session is closed.
 func (s *Session) Err() error {
-	select {
-	case <-s.life.Done():
+	if s.life.Err() != nil {
 		return fmt.Errorf("%w: the browser was closed", action.ErrLost)
+	}
+	select {
 	case <-s.b.conn.Done():
 		return fmt.Errorf("%w: %w, and its pages and cookies are gone", action.ErrLost, devtools.ErrClosed)
 	default:

@@ -193,7 +193,8 @@ func (t *tab) call(ctx context.Context, doc *page.Document, name string, args ..
 	return doc.Call(ctx, name, args...)
 }
 
-// openTab opens a blank tab and waits for it.
+// openTab opens a blank tab and waits for its document. Chrome's renderer can
+// crash if a navigation commits while the tab is still being prepared.
 func (s *Session) openTab(ctx context.Context) (*tab, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("%w: the browser opened no tab", action.ErrTimeout))
 	defer cancel()
@@ -206,7 +207,7 @@ func (s *Session) openTab(ctx context.Context) (*tab, error) {
 	var t *tab
 	_, err = s.await(ctx, time.Now().Add(2*startTimeout), func() bool {
 		t, _ = s.b.frame(cdp.FrameID(made.TargetID))
-		return t != nil
+		return t != nil && (t.main.doc != nil || t.gone != nil)
 	})
 	return t, err
 }

@@ -125,13 +125,15 @@ var scenes = []scene{
 	{site: todoMVC, path: "backbone/", picks: []string{"TYPE_TEXT:", "PRESS_ENTER:"}, text: "Buy milk", goals: []goal{
 		{name: "added", text: `Add the todo "Buy milk"`, met: "selector:#todo-list li"},
 	}},
+	{site: todoMVC, path: "backbone/", given: threeTodos, text: "Other", goals: []goal{
+		{name: "edit", text: "Start renaming Buy milk", makes: "selector:#todo-list .editing:first-child"},
+	}},
 	{site: todoMVC, path: "vanillajs/", given: threeTodos, text: "Other", goals: []goal{
 		{name: "tick", text: "Mark Walk the dog as done", makes: "selector:#todo-list li:not(.completed):first-child + .completed"},
 		{name: "tick-reworded", text: "The landlord has been paid, so tick that off", makes: "selector:#todo-list li:not(.completed) + .completed:last-child"},
 		{name: "tick-all", text: "Mark every todo as done", makes: "selector:#todo-list:has(li):not(:has(li:not(.completed)))"},
 		{name: "filter", text: "Show only the completed todos", makes: "url-contains:#/completed"},
 		{name: "filter-reworded", text: "Hide whatever is finished", makes: "url-contains:#/active"},
-		{name: "edit", text: "Start renaming Buy milk", makes: "selector:#todo-list .editing:first-child"},
 		{name: "listed", text: "Make sure that Pay rent is on the list", met: "text-contains:Pay rent"},
 		{name: "due-date", text: "Sort the todos by due date", lacks: "due"},
 	}},

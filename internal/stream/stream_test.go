@@ -13,8 +13,8 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/jev-mcp/jev-mcp/internal/stream"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
-	"github.com/jev-mcp/jev-mcp/pkg/stream"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

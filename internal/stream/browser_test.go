@@ -13,12 +13,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jev-mcp/jev-mcp/internal/stream"
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
-	"github.com/jev-mcp/jev-mcp/pkg/stream"
 )
 
 var picture = flag.String("picture", "", "save a picture of the viewer to this file")
