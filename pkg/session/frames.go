@@ -171,9 +171,10 @@ func (t *tab) onFrameEvent(method cdproto.MethodType, e *frameEvent) {
 	case "Page.frameStartedNavigating":
 		f.navigating, f.expectedUntil = e.Navigation != "sameDocument" && e.Navigation != "historySameDocument", time.Time{}
 	case "Page.navigatedWithinDocument":
-		if f.url, f.expectedUntil = e.URL, (time.Time{}); f == t.main {
-			t.s.logs.add("navigation", "info", f.url, f.url)
+		if f == t.main && e.URL != f.url {
+			t.s.logs.add("navigation", "info", e.URL, e.URL)
 		}
+		f.url, f.expectedUntil = e.URL, time.Time{}
 	case "Page.frameStoppedLoading":
 		f.navigating = false
 	}

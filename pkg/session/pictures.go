@@ -17,6 +17,10 @@ const screenshotTimeout = 5 * time.Second
 
 // Screenshot returns a PNG of the active tab's viewport.
 func (s *Session) Screenshot(ctx context.Context) ([]byte, error) {
+	return s.capture(ctx, cdppage.CaptureScreenshotParams{Format: "png", OptimizeForSpeed: new(true)})
+}
+
+func (s *Session) capture(ctx context.Context, params cdppage.CaptureScreenshotParams) ([]byte, error) {
 	var t *tab
 	if s.locked(func() { t = s.active }); t == nil {
 		return nil, errors.New("no screenshot: no tab is open")
@@ -26,7 +30,7 @@ func (s *Session) Screenshot(ctx context.Context) ([]byte, error) {
 	err := context.Cause(ctx)
 	var shot cdppage.CaptureScreenshotResult
 	if err == nil {
-		shot, err = devtools.Call(ctx, t.target, cdppage.CaptureScreenshot, cdppage.CaptureScreenshotParams{Format: "png", OptimizeForSpeed: new(true)})
+		shot, err = devtools.Call(ctx, t.target, cdppage.CaptureScreenshot, params)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("no screenshot: %w", err)
@@ -38,6 +42,7 @@ func (s *Session) Screenshot(ctx context.Context) ([]byte, error) {
 // ends or the browser is lost. A slow show loses frames and delays nothing else.
 func (s *Session) Watch(ctx context.Context, show func(jpeg []byte)) error {
 	frames := make(chan []byte, 1)
+	quality := new(int64(60))
 	var watched *tab
 	s.locked(func() { s.watchers[frames] = true })
 	defer s.locked(func() {
@@ -47,6 +52,7 @@ func (s *Session) Watch(ctx context.Context, show func(jpeg []byte)) error {
 	})
 	for {
 		var changed chan struct{}
+		was := watched
 		s.locked(func() {
 			if changed = s.changed; watched == s.active {
 				return
@@ -56,10 +62,16 @@ func (s *Session) Watch(ctx context.Context, show func(jpeg []byte)) error {
 			}
 			if watched = s.active; watched != nil {
 				devtools.Post(watched.target, cdppage.StartScreencast, cdppage.StartScreencastParams{
-					Format: "jpeg", Quality: new(int64(60)), MaxWidth: 1600, MaxHeight: 1200, SendLastFrame: new(true),
+					Format: "jpeg", Quality: quality, MaxWidth: 1600, MaxHeight: 1200, SendLastFrame: new(true),
 				})
 			}
 		})
+		// A still page sends no first frame while it is being recorded.
+		if watched != was {
+			if jpeg, err := s.capture(ctx, cdppage.CaptureScreenshotParams{Format: "jpeg", Quality: quality}); err == nil {
+				show(jpeg)
+			}
+		}
 		select {
 		case jpeg := <-frames:
 			show(jpeg)

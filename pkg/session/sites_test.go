@@ -2,9 +2,11 @@ package session_test
 
 import (
 	"encoding/json"
+	"flag"
 	"net/http"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
@@ -27,20 +29,9 @@ const todoPlan = `[
 	{"type":"click","target":"destroy","within":"Pay rent"},
 	{"type":"click","target":"Active"}]`
 
-// unfit are the examples that the plan cannot finish, and why.
-var unfit = map[string]string{
-	"batman":           `its field is named "What needs to be completed?"`,
-	"dijon":            "it has no filters",
-	"emberjs_require":  "it only redirects to a readme",
-	"firebase-angular": "it needs the internet",
-	"sapui5":           "it needs the internet",
-	"yui":              "it needs the internet",
-	"jquery":           "the package lacks its scripts",
-	"flight":           "its own template fails",
-	"stapes":           "its own template fails",
-	"stapes_require":   "its own template fails",
-	"polymer":          "it draws from a background poll, which is not waited for",
-}
+// docs/pages.md names the examples that the plan cannot finish, and why.
+var frameworks = flag.String("frameworks", "ampersand angular-dart angularjs backbone backbone_marionette canjs closure dojo "+
+	"emberjs exoskeleton gwt knockoutjs ractive react spine typescript-angular vanillajs vue", "the TodoMVC examples to run, or *")
 
 var todoNames = regexp.MustCompile(`Buy milk|Walk \w+|Pay rent|Call Ana`)
 
@@ -56,12 +47,15 @@ func TestOnePlanInManyFrameworks(t *testing.T) {
 	if err := json.Unmarshal([]byte(todoPlan), &task.Plan); err != nil {
 		t.Fatal(err)
 	}
-	pages, _ := filepath.Glob(root + "/examples/*/index.html")
+	var pages []string
+	for pattern := range strings.FieldsSeq(*frameworks) {
+		found, _ := filepath.Glob(root + "/examples/" + pattern + "/index.html")
+		if pages = append(pages, found...); len(found) == 0 {
+			t.Errorf("there is no example %s", pattern)
+		}
+	}
 	for _, page := range pages {
 		name := filepath.Base(filepath.Dir(page))
-		if unfit[name] != "" {
-			continue
-		}
 		t.Run(name, func(t *testing.T) {
 			s, err := browser.NewSession(t.Context(), session.Options{})
 			if err != nil {

@@ -3,11 +3,15 @@ package session_test
 import (
 	"bufio"
 	"bytes"
-	"image/png"
+	"context"
+	"image"
+	_ "image/jpeg"
+	_ "image/png"
 	"os"
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
@@ -24,7 +28,7 @@ func output(t *testing.T, name string, args ...string) []byte {
 // shade names the colour of a picture's pixel, allowing for compression.
 func shade(t *testing.T, picture []byte, x, y int) string {
 	t.Helper()
-	img, err := png.Decode(bytes.NewReader(picture))
+	img, _, err := image.Decode(bytes.NewReader(picture))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,6 +65,21 @@ func TestVideoShowsThePageAndThePointer(t *testing.T) {
 		t.Fatal(err)
 	}
 	same(t, "page, button and cursor", []string{shade(t, frame, 50, 50), shade(t, frame, 480, 220), shade(t, frame, 403, 259)}, []string{"green", "white", "black"})
+}
+
+func TestWatcherSeesAStillPageThatIsBeingRecorded(t *testing.T) {
+	d := start(t, session.Options{VideoDir: t.TempDir()})
+	d.site = serve(t, map[string]string{"/": `<body style="background:lime">`})
+	d.open(d.site.URL)
+	d.do(`{"type":"wait","ms":500}`)
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	var frame []byte
+	noError(t, d.Watch(ctx, func(jpeg []byte) {
+		frame = jpeg
+		cancel()
+	}))
+	same(t, "the first frame", shade(t, frame, 50, 50), "green")
 }
 
 func TestHeadfulShowsAWindow(t *testing.T) {

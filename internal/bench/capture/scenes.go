@@ -126,7 +126,7 @@ var scenes = []scene{
 		{name: "added", text: `Add the todo "Buy milk"`, met: "selector:#todo-list li"},
 	}},
 	{site: todoMVC, path: "backbone/", given: threeTodos, text: "Other", goals: []goal{
-		{name: "edit", text: "Start renaming Buy milk", makes: "selector:#todo-list .editing:first-child"},
+		{name: "edit", text: "Start renaming Walk the dog", makes: "selector:#todo-list .editing:nth-child(2)"},
 	}},
 	{site: todoMVC, path: "vanillajs/", given: threeTodos, text: "Other", goals: []goal{
 		{name: "tick", text: "Mark Walk the dog as done", makes: "selector:#todo-list li:not(.completed):first-child + .completed"},
