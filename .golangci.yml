@@ -21,6 +21,9 @@ linters:
           msg: wait for the event instead
         - pattern: ^(fmt\.Print(f|ln)?|print|println)$
           msg: stdout carries the protocol; write to the command's own output
+    usestdlibvars:
+      # A form's method is in lower case, as the DOM gives it.
+      http-method: false
     nolintlint:
       require-specific: true
       require-explanation: true

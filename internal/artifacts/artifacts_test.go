@@ -111,8 +111,8 @@ func TestSizeCapRemovesOldestFirst(t *testing.T) {
 	root := t.TempDir()
 	_, live := used(t, root, 4*time.Hour)
 	var files [][]string
-	for _, hours := range []time.Duration{1, 3, 2} {
-		f, paths := used(t, root, hours*time.Hour)
+	for _, age := range []time.Duration{time.Hour, 3 * time.Hour, 2 * time.Hour} {
+		f, paths := used(t, root, age)
 		_ = f.Close()
 		files = append(files, paths)
 	}

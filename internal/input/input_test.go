@@ -122,8 +122,8 @@ func TestDecodeNamesTheField(t *testing.T) {
 }
 
 func TestDecodeReturnsUnknownKeys(t *testing.T) {
-	unknown, err := input.Decode(read(t, `{"zoom": 1, "items": [{"name": "a", "nmae": 2}]}`), new(args))
-	if diff := cmp.Diff([]string{"items[0].nmae", "zoom"}, unknown); err != nil || diff != "" {
+	unknown, err := input.Decode(read(t, `{"zoom": 1, "items": [{"name": "a", "label": 2}]}`), new(args))
+	if diff := cmp.Diff([]string{"items[0].label", "zoom"}, unknown); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
 }

@@ -46,6 +46,7 @@ func samplingParams(system, user string) mcp.CreateMessageParams {
 // sample asks the host's model. A refusal hands the question to the caller;
 // hosts word it in so many ways that every error counts as one.
 func sample(ctx context.Context, system, user string) (string, error) {
+	//nolint:staticcheck // Clients of revisions before 2026-07-28 have no other way to sample.
 	result, err := server.ServerFromContext(ctx).RequestSampling(ctx, mcp.CreateMessageRequest{CreateMessageParams: samplingParams(system, user)})
 	if ctx.Err() != nil {
 		return "", ctx.Err()

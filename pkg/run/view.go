@@ -122,7 +122,8 @@ func around(obs *observe.Observation, p *observe.Passage, kind observe.GroupKind
 // A row of very many lines is a page laid out as a table.
 func (v view) joinRows() {
 	const longestRow = 12
-	for start, end := 0, 0; start < len(v); start = end {
+	var end int
+	for start := 0; start < len(v); start = end {
 		best := v[start].worth
 		for end = start + 1; end < len(v) && v[start].row >= 0 && v[end].row == v[start].row; end++ {
 			best = max(best, v[end].worth)

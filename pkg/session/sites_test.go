@@ -30,7 +30,7 @@ const todoPlan = `[
 	{"type":"click","target":"Active"}]`
 
 // docs/pages.md names the examples that the plan cannot finish, and why.
-var frameworks = flag.String("frameworks", "ampersand angular-dart angularjs backbone backbone_marionette canjs closure dojo "+
+var frameworks = flag.String("frameworks", "ampersand angularjs atmajs backbone backbone_marionette canjs closure dojo "+
 	"emberjs exoskeleton gwt knockoutjs ractive react spine typescript-angular vanillajs vue", "the TodoMVC examples to run, or *")
 
 var todoNames = regexp.MustCompile(`Buy milk|Walk \w+|Pay rent|Call Ana`)
