@@ -20,7 +20,9 @@ var baseFlags = []string{
 	"--disable-component-extensions-with-background-pages", "--disable-breakpad", "--disable-client-side-phishing-detection",
 	"--disable-search-engine-choice-screen", "--disable-field-trial-config", "--metrics-recording-only", "--no-pings",
 	"--password-store=basic", "--use-mock-keychain", "--mute-audio", "--enable-automation",
-	"--disable-features=Translate,MediaRouter,OptimizationHints,HttpsUpgrades,AutofillServerCommunication,PaintHolding,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+	"--disable-features=Translate,MediaRouter,OptimizationHints,HttpsUpgrades,AutofillServerCommunication,PaintHolding," +
+		// These only cost time: hidden pages, a process for a context that we do not use, a new compositor for each page.
+		"WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,RenderDocument",
 	// Pages behave the same whether or not anyone sees them.
 	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 	"--disable-ipc-flooding-protection", "--disable-hang-monitor", "--disable-popup-blocking", "--disable-prompt-on-repost",
@@ -54,6 +56,10 @@ func startProcess(opts BrowserOptions) (*devtools.Process, *profile, error) {
 		// Without a mouse, a headless browser tells pages that nothing can hover.
 		args = append(args, "--headless", "--hide-scrollbars",
 			"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
+	}
+	if runtime.GOOS == "linux" {
+		// One process less to start. Elsewhere that process has a sandbox, which is worth more.
+		args = append(args, "--enable-features=NetworkServiceInProcess2")
 	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // Chromium refuses to run as root with it.

@@ -21,6 +21,7 @@ function stampOf(view) {
 function enterRoot(root) {
   if (root instanceof ShadowRoot) shadowRoots.push(root);
   watch(root);
+  for (const el of root.querySelectorAll(MARKS)) markedElements.add(el);
   indexLabels(root);
   markHoverHosts(root);
 }
@@ -37,6 +38,7 @@ function read(clip, held) {
   elementOfId = new Map();
   labelsByField = new Map();
   heard = new Map();
+  markedElements = new Set();
   shadowRoots = [];
   suspects = [];
   askHook("listeners");

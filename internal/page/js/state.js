@@ -109,7 +109,8 @@ function adoptRoots(examined, ...roots) {
 
 /** @param {string} text @returns {string} */
 function squeeze(text) {
-  return text.replace(/[\u00ad\u200b\ufeff]/g, "").replace(/\s+/g, " ").trim();
+  // A lone space, which most are, is left unmatched.
+  return text.replace(/[\u00ad\u200b\ufeff]/g, "").trim().replace(/\s{2,}|[^\S ]/g, " ");
 }
 
 /** Cuts between characters. @param {string} text @param {number} limit @returns {string} */

@@ -18,7 +18,13 @@ const KINDS = new Map(/** @type {[number, string][]} */ ([
 ]).flatMap(([kind, names]) => names.split(" ").map((name) => [name, kind])));
 const ITEM_ROLES = /^(?:tab|menuitem|option|treeitem)$/;
 const SKIPPED = new Set(["script", "style", "noscript", "template", "head", "title", "desc", "defs", "metadata"]);
+const PHRASING = new Set(["span", "code", "em", "strong", "b", "i", "u", "small", "sub", "sup", "cite", "abbr", "kbd", "var", "time", "mark"]);
+/** The attributes that the walk asks any element for. One query is quicker than asking each. */
+const MARKS = "[role],[aria-hidden],[inert],[aria-label],[aria-modal],[contenteditable],img[alt]";
 const CHILDLESS = new Set(["select", "textarea", "input", "img", "canvas", "video", "audio", "object", "iframe", "frame"]);
+
+/** The elements of this reading that match MARKS. @type {Set<Element>} */
+let markedElements = new Set();
 
 class Walk {
   /** @param {Area} view */
@@ -114,7 +120,9 @@ class Walk {
       const root = shadowOf(el);
       if (root) enterRoot(root);
       else if (mayHostClosedRoot(el, tag)) suspects.push(el);
-      for (let node = (root ?? el).firstChild; node; node = node.nextSibling) this.child(node, scope);
+      // Text nodes are needed only to tell what is in view.
+      if (scope.off && !root && !el.firstElementChild) this.say(el.textContent ?? "", scope);
+      else for (let node = (root ?? el).firstChild; node; node = node.nextSibling) this.child(node, scope);
     }
   }
 
@@ -135,12 +143,18 @@ class Walk {
       if (el.matches("input[type=file]") && !labelsOf(el).length) this.close(this.open(el, "file", outer), "");
       return;
     }
-    const attributed = el.hasAttributes();
-    const role = attributed ? el.getAttribute("role") : null;
+    const visible = style.visibility === "visible", pointer = style.cursor === "pointer", marked = markedElements.has(el);
+    const bits = heard.size ? heard.get(el) ?? 0 : 0;
+    // Most elements of a large page only style their text.
+    if (display === "inline" && !marked && !bits && visible === outer.visible && pointer === outer.pointer && PHRASING.has(tag)) {
+      this.children(el, tag, outer);
+      return;
+    }
+    const role = marked ? el.getAttribute("role") : null;
     const inline = display === "inline" || display === "contents";
     const block = !inline && !display.startsWith("inline") && display !== "math" && display !== "ruby";
-    const scope = { ...outer, visible: style.visibility === "visible", pointer: style.cursor === "pointer" };
-    if (attributed) {
+    const scope = { ...outer, visible, pointer };
+    if (marked) {
       if (el.getAttribute("aria-hidden") === "true") scope.muted = true;
       if (el.hasAttribute("inert")) scope.inert = true;
     }
@@ -149,13 +163,12 @@ class Walk {
     const kind = block || tag === "iframe" ? kindOf(el, tag, role) : -1;
     if (kind >= 0) this.openGroup(el, tag, kind, role, outer, scope);
     else if (!inline) this.text += " ";
-    if (kind === CODE || (block && tag !== "td" && attributed && style.whiteSpaceCollapse === "preserve")) scope.preformatted = true;
+    if (kind === CODE || (block && tag !== "td" && el.hasAttributes() && style.whiteSpaceCollapse === "preserve")) scope.preformatted = true;
     if (this.naming && !inline) this.spoken.push(" ");
 
-    const bits = heard.size ? heard.get(el) ?? 0 : 0;
     const found = scope.visible ? this.recognise(el, tag, role, kind, bits, outer, scope) : undefined;
     const mark = { spoken: this.spoken.length, found: this.found.length, passages: this.snap.texts.length };
-    const alias = this.naming && attributed ? el.getAttribute("aria-label") ?? (tag === "img" ? el.getAttribute("alt") : null) : null;
+    const alias = this.naming && marked ? el.getAttribute("aria-label") ?? (tag === "img" ? el.getAttribute("alt") : null) : null;
     if (alias && !scope.muted && scope.visible) {
       this.spoken.push(` ${alias} `);
       scope.muted = true;
@@ -346,7 +359,7 @@ class Walk {
 
 /** @param {Element} el @param {string} tag @param {string | null} role @returns {number} */
 function kindOf(el, tag, role) {
-  return (role === null ? undefined : KINDS.get(role)) ?? KINDS.get(tag) ?? (el.hasAttribute("aria-modal") ? MODAL : BOX);
+  return (role === null ? undefined : KINDS.get(role)) ?? KINDS.get(tag) ?? (markedElements.has(el) && el.hasAttribute("aria-modal") ? MODAL : BOX);
 }
 
 /** Whether two boxes look like entries of one list. @param {Element} a @param {Element | null} b @returns {boolean} */
