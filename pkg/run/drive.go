@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -91,7 +90,7 @@ func (r *Run) Answer(a policy.Answer, err error) {
 		r.evaluations++
 		r.halt = &ending{status: NeedsDecision, resumable: true, asks: true, message: "The next step is yours to pick."}
 		if stuck := r.stuckStep(); stuck != nil {
-			r.halt.message = stuck.describe(r) + " failed: " + stuck.trouble.reason + ". Answer for this step only; the rest of the plan follows."
+			r.halt.message = stuck.describe(r) + " failed: " + stuck.trouble.reason + ". Answer for this step only; the rest of the plan follows. To replace the plan, send a new one with no resume or url."
 		}
 		return
 	}
@@ -182,18 +181,6 @@ func (r *Run) Resume(reply Reply) error {
 		r.pick.template = reply.Text
 	}
 	return nil
-}
-
-// answerWith puts an answer's steps before the rest of the opening plan. Callers
-// often send the mended step together with that rest, which must not run twice.
-func (r *Run) answerWith(plan []action.Action) {
-	r.steps = slices.DeleteFunc(r.steps, func(s *step) bool { return !s.opening })
-	if rest := len(r.steps) - 1; rest > 0 && len(plan) > rest && r.stuckStep() != nil &&
-		slices.EqualFunc(plan[len(plan)-rest:], r.steps[1:], func(a action.Action, s *step) bool { return reflect.DeepEqual(a, s.Action) }) {
-		r.steps = newSteps("mended step", plan, true)
-		return
-	}
-	r.steps = append(newSteps("answer step", plan, false), r.steps...)
 }
 
 func (r *Run) admitReply(reply Reply, awaitsText bool) error {

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -13,6 +14,35 @@ import (
 
 // maxHealingPicks is how many picks a chooser gets for a step that does not match.
 const maxHealingPicks = 3
+
+// answerWith puts an answer's steps before the rest of the opening plan. Callers
+// often send the mended step together with that rest, which must not run twice.
+func (r *Run) answerWith(plan []action.Action) {
+	r.steps = slices.DeleteFunc(r.steps, func(s *step) bool { return !s.opening })
+	if r.stuckStep() != nil && restates(plan, r.steps) {
+		r.steps = newSteps("mended step", plan, true)
+		return
+	}
+	r.steps = append(newSteps("answer step", plan, false), r.steps...)
+}
+
+// restates reports whether plan ends with the steps after the first, perhaps by
+// other names. Being of the same types is not enough, as two clicks may only
+// clear the way: some step must be the very same, or enter the same text.
+func restates(plan []action.Action, steps []*step) (evident bool) {
+	if len(steps) < 2 || len(plan) < len(steps) {
+		return false
+	}
+	for i, a := range plan[len(plan)-len(steps):] {
+		old := steps[i].Action
+		alike := a.Type == old.Type && reflect.DeepEqual(a.Text, old.Text)
+		if !alike && i > 0 {
+			return false
+		}
+		evident = evident || alike && (a.Text != nil || i > 0 && reflect.DeepEqual(a, old))
+	}
+	return evident
+}
 
 // creditStep drops the step that is in trouble if a move made in its place has
 // done it. The move may be a pick, a step of an answer, or part of a batch.

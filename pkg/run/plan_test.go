@@ -116,6 +116,29 @@ func TestStepDoneByTheCallerIsNotDoneAgain(t *testing.T) {
 	}
 }
 
+func TestAnswerThatMendsTheWholePlanReplacesIt(t *testing.T) {
+	const name, save = `{"type":"type","target":"Full name","text":"Dana"}`, `{"type":"click","target":"Save"}`
+	for label, c := range map[string]struct {
+		opening, answer string
+		did             []string
+	}{
+		"the same rest": {`{"type":"click","target":"Shut"},` + save, `{"type":"click","target":"Close"},` + save, []string{"click close", "click save"}},
+		"other names":   {`{"type":"type","target":"Name","text":"Dana"},{"type":"click","target":"Submit"}`, name + "," + save, []string{"type name=Dana", "click save"}},
+		"only clicks that clear the way": {
+			`{"type":"click","target":"Change"},` + save, `{"type":"click","target":"Close"},{"type":"click","target":"Edit"}`,
+			[]string{"click close", "click edit", "click save"},
+		},
+	} {
+		t.Run(label, func(t *testing.T) {
+			s := newSite("/", `<input id=name aria-label="Full name"><button id=close>Close</button><button id=edit>Edit</button><button id=save>Save</button>`)
+			r := start(t, s, run.Task{Plan: plan(c.opening)}, run.Options{})
+			drive(t, r, nil, run.NeedsDecision)
+			resume(t, r, run.Reply{Plan: plan(c.answer)}, nil, run.DoneUnverified)
+			s.want(t, c.did...)
+		})
+	}
+}
+
 func TestSavedPlanReplaysOnAReorderedPage(t *testing.T) {
 	build := func(cities ...string) *site {
 		s := table(cities...)
