@@ -40,9 +40,17 @@ type Browser struct {
 // Launch starts a browser, or attaches to the one at opts.CDPURL. ctx bounds
 // only the start.
 func Launch(ctx context.Context, opts BrowserOptions) (*Browser, error) {
+	b := new(Browser)
+	if err := b.launch(ctx, opts); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *Browser) launch(ctx context.Context, opts BrowserOptions) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("%w: no answer in %v", action.ErrTimeout, startTimeout))
 	defer cancel()
-	b := &Browser{opts: opts, tabs: map[target.SessionID]*tab{}}
+	b.opts, b.tabs = opts, map[target.SessionID]*tab{}
 	var transport chromedp.Transport
 	var err error
 	if opts.CDPURL != "" {
@@ -51,7 +59,7 @@ func Launch(ctx context.Context, opts BrowserOptions) (*Browser, error) {
 		transport = b.process.Transport
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	b.conn = devtools.NewConn(transport)
 	b.root = b.conn.Target("")
@@ -72,9 +80,9 @@ func Launch(ctx context.Context, opts BrowserOptions) (*Browser, error) {
 			b.process.Stop(true) // Its last words explain the failure.
 			err = startFailure(b.process.Output(), opts)
 		}
-		return nil, errors.Join(fmt.Errorf("starting the browser: %w", err), b.Close())
+		return errors.Join(fmt.Errorf("starting the browser: %w", err), b.Close())
 	}
-	return b, nil
+	return nil
 }
 
 // autoAttach makes new targets of a kind wait for us. Workers then wait as well,

@@ -64,7 +64,7 @@ type Session struct {
 // Open starts a browser with one session. Closing the session ends the browser.
 // ctx bounds only the start.
 func Open(ctx context.Context, opts Options) (*Session, error) {
-	s, stored, err := newSession(opts)
+	s, stored, err := new(Browser).prepareSession(opts)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func Open(ctx context.Context, opts Options) (*Session, error) {
 		// Only the default context is kept on disk, and only a flag sets its proxy.
 		launch.Args = append(slices.Clone(launch.Args), "--proxy-server="+s.guard.proxy.Addr(), "--proxy-bypass-list="+proxyEverything)
 	}
-	if s.b, err = Launch(ctx, launch); err != nil {
+	if err = s.b.launch(ctx, launch); err != nil {
 		s.end()
 		s.guard.close()
 		return nil, err
@@ -87,22 +87,22 @@ func Open(ctx context.Context, opts Options) (*Session, error) {
 // opts.Browser is ignored.
 func (b *Browser) NewSession(ctx context.Context, opts Options) (*Session, error) {
 	opts.Browser = b.opts
-	s, stored, err := newSession(opts)
+	s, stored, err := b.prepareSession(opts)
 	if err != nil {
 		return nil, err
 	}
-	s.b = b
 	return s.start(ctx, false, stored)
 }
 
-// newSession does all that can fail on bad settings before a browser starts.
-func newSession(opts Options) (*Session, *storageState, error) {
+// prepareSession does all that can fail on bad settings before a browser starts.
+// The session's proxy may be called on at once: Chrome makes requests as it starts.
+func (b *Browser) prepareSession(opts Options) (*Session, *storageState, error) {
 	stored, err := loadStorageState(opts.StorageState)
 	if err != nil {
 		return nil, nil, err
 	}
 	s := &Session{
-		opts: opts, startedAt: time.Now(), width: cmp.Or(opts.Width, 1280), height: cmp.Or(opts.Height, 720),
+		b: b, opts: opts, startedAt: time.Now(), width: cmp.Or(opts.Width, 1280), height: cmp.Or(opts.Height, 720),
 		changed: make(chan struct{}), downloads: map[string]string{}, watchers: map[chan []byte]bool{},
 	}
 	s.logs.redact = opts.Redact
