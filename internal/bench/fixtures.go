@@ -11,6 +11,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/decide"
 	"github.com/jev-mcp/jev-mcp/internal/input"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
@@ -153,5 +154,5 @@ func (c Case) names(expect string, o decide.Option) bool {
 var quotes = strings.NewReplacer(`"`, "", "'", "", "‘", "", "’", "", "“", "", "”", "")
 
 func plain(label string) string {
-	return strings.Join(strings.Fields(quotes.Replace(norm.NFC.String(label))), " ")
+	return textkit.Squeeze(quotes.Replace(norm.NFC.String(label)))
 }

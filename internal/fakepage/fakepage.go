@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/jev-mcp/jev-mcp/internal/origin"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
 
@@ -76,7 +77,7 @@ func textOf(n *html.Node) (text string) {
 }
 
 func (b *builder) flush(at place) {
-	if text := strings.Join(strings.Fields(b.text), " "); text != "" {
+	if text := textkit.Squeeze(b.text); text != "" {
 		p := observe.Passage{ID: at.id, Text: text, Heading: at.heading, Group: at.group}
 		if !at.off {
 			p.Shown = text

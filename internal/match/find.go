@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
 
@@ -36,7 +37,7 @@ func Find(obs *observe.Observation, query string, limit int, redact func(string)
 		c := &p.Controls[i]
 		text := Describe(c, redact)
 		if options := BestOptions(c.Options, query); len(options) > 0 {
-			text += ` with the option "` + Line(redact(Grouped(c.Options[options[0]])), excerptSize/2) + `"`
+			text += ` with the option "` + textkit.Line(redact(Grouped(c.Options[options[0]])), excerptSize/2) + `"`
 		}
 		hits = append(hits, Hit{ID: c.ID, Kind: "control", Text: text, InView: c.InView})
 	}
@@ -51,10 +52,10 @@ func Find(obs *observe.Observation, query string, limit int, redact func(string)
 // redacted before any of them is cut.
 func Describe(c *observe.Control, redact func(string) string) string {
 	clean := *c
-	clean.Name = Line(redact(c.Name), 120)
-	clean.Value = Line(redact(c.Value), 80)
-	clean.Context = Line(redact(c.Context), 100)
-	return Line(redact(clean.Describe()), 360)
+	clean.Name = textkit.Line(redact(c.Name), 120)
+	clean.Value = textkit.Line(redact(c.Value), 80)
+	clean.Context = textkit.Line(redact(c.Context), 100)
+	return textkit.Line(redact(clean.Describe()), 360)
 }
 
 // AddControl adds a control to a ranking, with its row or card if its name is not enough.
@@ -63,7 +64,7 @@ func (p *Page) AddControl(r *Ranker, c *observe.Control) {
 	if c.Context != "" || c.Name == "" {
 		r.AddContext(c.Context)
 		for _, s := range p.Record(c) {
-			r.AddContext(Cut(s.Text, excerptSize))
+			r.AddContext(textkit.Cut(s.Text, excerptSize))
 		}
 	}
 }
@@ -199,7 +200,7 @@ func (p *Page) withRow(i int) string {
 
 // excerpt returns the part of text around the query, or around its longest word there.
 func excerpt(text, query string) string {
-	if text = strings.Join(strings.Fields(text), " "); len(text) <= excerptSize {
+	if text = textkit.Squeeze(text); len(text) <= excerptSize {
 		return text
 	}
 	words := strings.FieldsFunc(Fold(query), func(r rune) bool { return !isWord(r) })
@@ -216,7 +217,7 @@ func excerpt(text, query string) string {
 		for !utf8.RuneStart(text[at]) {
 			at++
 		}
-		return Cut("…"+text[at:], excerptSize)
+		return textkit.Cut("…"+text[at:], excerptSize)
 	}
-	return Cut(text, excerptSize)
+	return textkit.Cut(text, excerptSize)
 }

@@ -67,14 +67,6 @@ func TestElsewhere(t *testing.T) {
 	}
 }
 
-func TestCutFallsBetweenCharacters(t *testing.T) {
-	for limit := 3; limit < 12; limit++ {
-		if got := Cut("a😀é😀b😀", limit); len(got) > limit || !utf8.ValidString(got) {
-			t.Errorf("Cut to %d = %q", limit, got)
-		}
-	}
-}
-
 func BenchmarkResolveWithin(b *testing.B) {
 	for _, rows := range []int{3_500, 35_000} {
 		var markup strings.Builder

@@ -190,18 +190,3 @@ func (p *Page) occurrences(needle string, visit func(first, last int, f fit)) {
 		visit(first, last, f)
 	}
 }
-
-// Cut returns s within limit bytes, ending in an ellipsis if it was longer.
-func Cut(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	end := max(limit-len("…"), 0)
-	for end > 0 && !utf8.RuneStart(s[end]) {
-		end--
-	}
-	return s[:end] + "…"
-}
-
-// Line returns s on one line, within limit bytes.
-func Line(s string, limit int) string { return Cut(strings.Join(strings.Fields(s), " "), limit) }

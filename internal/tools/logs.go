@@ -8,7 +8,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
@@ -94,18 +94,11 @@ func (b *browser) problems() string {
 	var counts, firsts []string
 	for _, kind := range []string{console, request} {
 		if texts := found[kind]; texts != nil {
-			counts, firsts = append(counts, plural(len(texts), kind)), append(firsts, match.Line(b.redact(texts[0]), 110))
+			counts, firsts = append(counts, textkit.Count(len(texts), kind)), append(firsts, textkit.Line(b.redact(texts[0]), 110))
 		}
 	}
 	if counts == nil {
 		return ""
 	}
 	return "New in jev_logs: " + strings.Join(counts, ", ") + ". First: " + strings.Join(firsts, "; ")
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

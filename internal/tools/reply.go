@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"sort"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/jev-mcp/jev-mcp/internal/redact"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 // Limits on each half of a result, in bytes. They lie a little under the
@@ -74,14 +74,14 @@ func (r room) text(s string, n int) string {
 	const shortest = 12
 	s = strings.ToValidUTF8(r.redactor.String(s), "\uFFFD")
 	if n = max(r.scale(n), shortest); len(s) > n {
-		return s[:runeStart(s, n)] + "…"
+		return s[:textkit.RuneStart(s, n)] + "…"
 	}
 	return s
 }
 
 // line is text on one line.
 func (r room) line(s string, n int) string {
-	return strings.Join(strings.Fields(r.text(s, n)), " ")
+	return textkit.Squeeze(r.text(s, n))
 }
 
 // lines is line for each of the first count of list.
@@ -91,14 +91,6 @@ func (r room) lines(list []string, count, n int) []string {
 		out = append(out, r.line(s, n))
 	}
 	return out
-}
-
-// runeStart moves i back to the start of a character.
-func runeStart(s string, i int) int {
-	for i > 0 && i < len(s) && !utf8.RuneStart(s[i]) {
-		i--
-	}
-	return i
 }
 
 // prose builds a reply's text half.
@@ -127,5 +119,5 @@ func (p *prose) String() string { return strings.Join(p.lines, "\n") }
 
 // sentences joins the parts that are not empty.
 func sentences(parts ...string) string {
-	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+	return textkit.Squeeze(strings.Join(parts, " "))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/config"
 	"github.com/jev-mcp/jev-mcp/internal/markdown"
 	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
 
@@ -152,7 +153,7 @@ func (s *Server) content(c *call, b *browser, obs *observe.Observation, in state
 			return reply{}, fmt.Errorf("offset: %d is past the end of the page, whose length is %d", in.Offset, len(whole))
 		}
 	}
-	start, state := runeStart(whole, in.Offset), stateOf(b)
+	start, state := textkit.RuneStart(whole, in.Offset), stateOf(b)
 	return fit(s.redactor, resultLimit, 2000, min(len(whole)-start, resultLimit), func(r room) reply {
 		data := stateData{pageState: r.state(state, 8, 300), Dialog: r.dialog(obs.Dialog), Notes: r.lines(notes, 8, 300)}
 		var guidance []string
@@ -187,7 +188,7 @@ func pageEnd(text string, start, size int) int {
 	if i := strings.LastIndexByte(text[start:start+size], '\n'); i > size*3/4 {
 		return start + i + 1
 	}
-	return runeStart(text, start+size)
+	return textkit.RuneStart(text, start+size)
 }
 
 func (r room) dialog(d *observe.Dialog) string {

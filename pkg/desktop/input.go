@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
@@ -177,9 +178,9 @@ func (in *input) choose(ctx context.Context, act action.Action) error {
 		return refuse("%s is not a drop-down list; click a row or a menu item instead", in.what())
 	}
 	items := options(in.node)
-	i := slices.IndexFunc(items, func(item *node) bool { return act.Text != nil && item.name == collapse(*act.Text) })
+	i := slices.IndexFunc(items, func(item *node) bool { return act.Text != nil && item.name == textkit.Squeeze(*act.Text) })
 	if act.Index != nil && *act.Index >= 0 && *act.Index < len(items) &&
-		(act.Text == nil || items[*act.Index].name == collapse(*act.Text)) {
+		(act.Text == nil || items[*act.Index].name == textkit.Squeeze(*act.Text)) {
 		i = *act.Index
 	}
 	switch {

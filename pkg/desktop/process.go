@@ -9,6 +9,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 const (
@@ -118,5 +120,5 @@ func (t *tail) Write(data []byte) (int, error) {
 func (t *tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return collapse(strings.ToValidUTF8(string(t.data), ""))
+	return textkit.Squeeze(strings.ToValidUTF8(string(t.data), ""))
 }

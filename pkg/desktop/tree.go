@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 const (
@@ -127,15 +129,13 @@ func (t *tree) listChildren(ctx context.Context, b *bus, n *node) error {
 	return err
 }
 
-func collapse(s string) string { return strings.Join(strings.Fields(s), " ") }
-
 func readNames(ctx context.Context, b *bus, n *node) error {
 	name, err := property[string](ctx, b, n.ref, "Accessible", "Name")
-	if n.name = collapse(name); err != nil || n.name != "" || ariaRoles[n.role] == "" && !n.isField() {
+	if n.name = textkit.Squeeze(name); err != nil || n.name != "" || ariaRoles[n.role] == "" && !n.isField() {
 		return err
 	}
 	description, err := property[string](ctx, b, n.ref, "Accessible", "Description")
-	n.description = collapse(description)
+	n.description = textkit.Squeeze(description)
 	return err
 }
 
@@ -191,12 +191,12 @@ func readLabel(ctx context.Context, b *bus, n *node) error {
 	for _, r := range relations {
 		if r.Kind == labelledBy && len(r.Targets) > 0 && r.Targets[0].Name == n.ref.Name {
 			label, err := property[string](ctx, b, r.Targets[0], "Accessible", "Name")
-			n.label = collapse(label)
+			n.label = textkit.Squeeze(label)
 			return err
 		}
 	}
 	attributes, err := call[map[string]string](ctx, b, n.ref, "Accessible.GetAttributes")
-	n.description = cmp.Or(collapse(attributes["placeholder-text"]), n.description)
+	n.description = cmp.Or(textkit.Squeeze(attributes["placeholder-text"]), n.description)
 	return err
 }
 

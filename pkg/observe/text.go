@@ -3,6 +3,8 @@ package observe
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 // Text returns all rendered text, a passage a line.
@@ -71,7 +73,7 @@ func (c Control) Describe() string {
 // brief puts s on one line of at most n characters. Double quotes become
 // single ones, so that the only quoted part of a description is the name.
 func brief(s string, n int) string {
-	s = strings.ReplaceAll(strings.Join(strings.Fields(s), " "), `"`, "'")
+	s = strings.ReplaceAll(textkit.Squeeze(s), `"`, "'")
 	if utf8.RuneCountInString(s) > n {
 		s = string([]rune(s)[:n-1]) + "…"
 	}

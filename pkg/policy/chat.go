@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 // chatMaxOptions keeps a run's prompt within a small model's context.
@@ -64,7 +66,7 @@ func choicePrompt(q Question, form string) (system, user string) {
 	b.WriteString(evidence(q.Goal, q.State, q.Values))
 	b.WriteString("\nOPTIONS:")
 	for _, o := range q.Options {
-		fmt.Fprintf(&b, "\n%s: %s", oneLine(o.ID), oneLine(o.Label))
+		fmt.Fprintf(&b, "\n%s: %s", textkit.Squeeze(o.ID), textkit.Squeeze(o.Label))
 	}
 	return system, b.String()
 }
@@ -73,7 +75,7 @@ func choicePrompt(q Question, form string) (system, user string) {
 func TextPrompt(q TextQuestion) (system, user string) {
 	system = "Write the text to type into one field, taking it from the goal, the values or the state. " + untrusted +
 		"\n" + `Reply with JSON only: {"text": "<what to type>"}. If they do not give it, reply {"text": ""}; never invent it.`
-	return system, evidence(q.Goal, q.State, q.Values) + "\nFIELD: " + oneLine(q.Field)
+	return system, evidence(q.Goal, q.State, q.Values) + "\nFIELD: " + textkit.Squeeze(q.Field)
 }
 
 // evidence marks each line of the state, so that no line of a page can pass for the goal
@@ -84,7 +86,7 @@ func evidence(goal, state string, values []Option) string {
 	if len(values) > 0 {
 		b.WriteString("VALUES:")
 		for _, v := range values {
-			fmt.Fprintf(&b, " [%s] %s", oneLine(v.ID), oneLine(v.Label))
+			fmt.Fprintf(&b, " [%s] %s", textkit.Squeeze(v.ID), textkit.Squeeze(v.Label))
 		}
 		b.WriteString("\n")
 	}

@@ -17,6 +17,8 @@ import (
 	"sync/atomic"
 	"time"
 	"unicode"
+
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 const (
@@ -122,7 +124,7 @@ func (e *endpoint) post(ctx context.Context, request, reply any) error {
 		if u, ok := errors.AsType[*url.Error](err); ok {
 			err = u.Err // without the address, which may hold a credential
 		}
-		return &Error{Detail: fmt.Sprintf("no answer from %s: %s", e.host, cut(e.scrub(err.Error()), 240))}
+		return &Error{Detail: fmt.Sprintf("no answer from %s: %s", e.host, textkit.Cut(e.scrub(err.Error()), 240))}
 	case len(body) > maxReplyBytes:
 		return &Error{Status: resp.StatusCode, Detail: fmt.Sprintf("%s sent a reply of over %d MiB", e.host, maxReplyBytes>>20)}
 	case resp.StatusCode != http.StatusOK:
@@ -179,7 +181,7 @@ type head struct {
 
 // scrub makes text from the server safe to show: one line, without the key.
 func (e *endpoint) scrub(s string) string {
-	return oneLine(e.withoutKey(s))
+	return textkit.Squeeze(e.withoutKey(s))
 }
 
 func (e *endpoint) withoutKey(s string) string {

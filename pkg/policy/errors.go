@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 const statusOverloaded = 529
@@ -73,7 +75,7 @@ func (e *endpoint) refusal(status int, header http.Header, body []byte) *Error {
 	case status == http.StatusTooManyRequests:
 		meaning = "hit its rate limit; wait, then try again"
 		if after := header.Get("Retry-After"); after != "" {
-			meaning += " (Retry-After: " + cut(e.scrub(after), 40) + ")"
+			meaning += " (Retry-After: " + textkit.Cut(e.scrub(after), 40) + ")"
 		}
 	case status == statusOverloaded:
 		meaning = "is overloaded; try again later"
@@ -90,10 +92,10 @@ func (e *endpoint) refusal(status int, header http.Header, body []byte) *Error {
 	}
 	facts := fmt.Sprintf("HTTP %d", status)
 	if complaint != "" {
-		facts += ": " + cut(complaint, 240)
+		facts += ": " + textkit.Cut(complaint, 240)
 	}
 	if id := header.Get("X-Typesafe-Request-Id"); id != "" {
-		facts += "; request " + cut(e.scrub(id), 60)
+		facts += "; request " + textkit.Cut(e.scrub(id), 60)
 	}
 	return &Error{Status: status, Detail: fmt.Sprintf("%s %s (%s)", e.host, meaning, facts), complaint: complaint}
 }
@@ -137,15 +139,4 @@ func message(v any) string {
 		}
 	}
 	return strings.Join(kept, separator)
-}
-
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
-
-// cut shortens s to at most limit bytes, between characters.
-func cut(s string, limit int) string {
-	const mark = "…"
-	if len(s) <= limit {
-		return s
-	}
-	return strings.ToValidUTF8(s[:limit-len(mark)], "") + mark
 }

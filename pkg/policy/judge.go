@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 // Outcome is what an answer allows.
@@ -56,7 +58,7 @@ func Judge(q Question, a Answer, err error, floor Floor) Verdict {
 	}
 	option, offered := find(q.Options, a.Choice)
 	if !offered {
-		reason := fmt.Sprintf("%q is not an offered option", cut(a.Choice, 80))
+		reason := fmt.Sprintf("%q is not an offered option", textkit.Cut(a.Choice, 80))
 		return Verdict{Outcome: OutcomeError, Reason: reason, Err: errUnknownOption}
 	}
 	inRun := !q.freeStanding()

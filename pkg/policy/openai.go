@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 // OpenAIConfig describes a chat-completions server. Zero fields take defaults.
@@ -86,7 +88,7 @@ func (o *OpenAI) Choose(ctx context.Context, q Question) (Answer, error) {
 	if p := spelled(a.Choice, reply.tokens()); p != nil && a.Choice != "" {
 		a.Probability, a.Probabilities = p, map[string]float64{a.Choice: *p}
 	}
-	a.Provider, a.Model = "openai", cmp.Or(cut(o.endpoint.scrub(reply.Model), 100), o.config.Model)
+	a.Provider, a.Model = "openai", cmp.Or(textkit.Cut(o.endpoint.scrub(reply.Model), 100), o.config.Model)
 	a.InputTokens, a.OutputTokens = count(reply.Usage["prompt_tokens"]), count(reply.Usage["completion_tokens"])
 	a.CostUSD = sum(cost(a.InputTokens, o.config.InputPrice), cost(a.OutputTokens, o.config.OutputPrice))
 	return a, err
@@ -184,7 +186,7 @@ func (o *OpenAI) complete(ctx context.Context, request map[string]any) (completi
 	}
 	first := reply.Choices[0]
 	if first.Message.Refusal != "" {
-		return reply, fmt.Errorf("the model declined to answer: %s", cut(o.endpoint.scrub(first.Message.Refusal), 200))
+		return reply, fmt.Errorf("the model declined to answer: %s", textkit.Cut(o.endpoint.scrub(first.Message.Refusal), 200))
 	}
 	reply.text = strings.TrimSpace(first.Message.Content)
 	// An id in unfinished prose or reasoning is no answer.

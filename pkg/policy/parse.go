@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 const (
@@ -65,7 +67,7 @@ func parseChoice(q Question, reply string) (Answer, error) {
 	offered = slices.CompactFunc(offered, func(a, b Answer) bool { return a.Choice == b.Choice })
 	switch len(offered) {
 	case 0:
-		return Answer{}, fmt.Errorf("%w: the model's reply names no option: %q", errUnknownOption, cut(oneLine(reply), 120))
+		return Answer{}, fmt.Errorf("%w: the model's reply names no option: %q", errUnknownOption, textkit.Line(reply, 120))
 	case 1:
 		return offered[0], nil
 	}

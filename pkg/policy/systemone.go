@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 const (
@@ -149,7 +151,7 @@ func (s *SystemOne) ask(ctx context.Context, state string, questions map[string]
 	if billed, ok := reply.Usage["cost"].(float64); ok && billed >= 0 {
 		dollars = &billed
 	}
-	bill.Model = cmp.Or(cut(s.endpoint.scrub(reply.Model), 100), bill.Model)
+	bill.Model = cmp.Or(textkit.Cut(s.endpoint.scrub(reply.Model), 100), bill.Model)
 	bill.InputTokens, bill.CostUSD = sum(bill.InputTokens, tokens), sum(bill.CostUSD, dollars)
 	bill.OutputTokens = sum(bill.OutputTokens, count(reply.Usage["output_tokens"]))
 	return reply.Answers, nil
@@ -203,7 +205,7 @@ func fit(options []Option, room int) criteria {
 	}
 	fitted := slices.Clone(options)
 	for i := range fitted {
-		fitted[i].Label = cut(fitted[i].Label, limit)
+		fitted[i].Label = textkit.Cut(fitted[i].Label, limit)
 	}
 	return fitted
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
@@ -227,7 +228,7 @@ func (r *Run) textQuestion(p *pick) *policy.TextQuestion {
 
 // askCaller opens the question that a stopped run leaves with its caller.
 func (r *Run) askCaller(pinned []choice) *Prompt {
-	goal := "GOAL: " + match.Line(r.aim(), 500) + "\n"
+	goal := "GOAL: " + textkit.Line(r.aim(), 500) + "\n"
 	if p := r.pick; p != nil && p.needsText() {
 		return &Prompt{Options: []policy.Option{}, Prompt: goal + "What should be typed into " + p.subject(r) + "?" + r.placeholderHint(p.offer.typables)}
 	}
@@ -242,7 +243,7 @@ func (r *Run) askCaller(pinned []choice) *Prompt {
 	state := r.state(forCaller)
 	for limit := len(state); wireSize(head+state) > callerPromptBytes; {
 		limit = limit * 9 / 10
-		state = match.Cut(state, limit)
+		state = textkit.Cut(state, limit)
 	}
 	space := callerBytes - wireSize(head+state) - hintBytes
 	r.open = r.newOffer(state, pinned, room{min(r.opts.MaxOptions, callerOptions), space, space})
@@ -261,5 +262,5 @@ func (r *Run) placeholderHint(typables []typable) string {
 	if names == nil {
 		return ""
 	}
-	return "\nTEXT MAY BE: " + match.Cut(strings.Join(names, ", "), 250)
+	return "\nTEXT MAY BE: " + textkit.Cut(strings.Join(names, ", "), 250)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/humancheck"
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/internal/redact"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
@@ -306,4 +307,4 @@ func (r *Run) ask() (*Question, *ending) {
 }
 
 // clean returns text from a page or a caller redacted, on one line and within limit bytes.
-func (r *Run) clean(s string, limit int) string { return match.Line(r.vault.hide(s), limit) }
+func (r *Run) clean(s string, limit int) string { return textkit.Line(r.vault.hide(s), limit) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
@@ -204,7 +205,7 @@ func (r *Run) locate(kind action.Kind, target, within string) (match.Target, *tr
 	var names []string
 	for _, s := range suggested {
 		if s.Control != nil {
-			names = append(names, s.ID+" "+match.Cut(match.Describe(s.Control, r.vault.hide), 140))
+			names = append(names, s.ID+" "+textkit.Cut(match.Describe(s.Control, r.vault.hide), 140))
 		} else {
 			whole, _ := r.page.ByID(s.ID)
 			names = append(names, s.ID+` text "`+r.clean(whole.Name, 80)+`"`)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
@@ -194,13 +194,13 @@ func (v *vault) typables(goal string, fields []*observe.Control) (list []typable
 		if soleName(template) != name {
 			template = action.Escape(values[name])
 		}
-		add(name, name+`: "`+match.Line(values[name], shownSize)+`"`, name, template)
+		add(name, name+`: "`+textkit.Line(values[name], shownSize)+`"`, name, template)
 	}
 	for i, groups := range quotedSpan.FindAllStringSubmatch(goal, mostSpans) {
 		span := strings.Join(groups[1:], "")
 		if v.hide(span) == span && soleName(span) == "" && !slices.Contains(texts, span) {
 			texts = append(texts, span)
-			add(fmt.Sprintf("quote%d", i+1), `"`+match.Line(span, shownSize)+`"`, span, action.Escape(span))
+			add(fmt.Sprintf("quote%d", i+1), `"`+textkit.Line(span, shownSize)+`"`, span, action.Escape(span))
 		}
 	}
 	for _, c := range fields {

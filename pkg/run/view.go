@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
@@ -177,7 +178,7 @@ func (v view) excerpt(limit int, separator string) string {
 		case size == len(text) && i+1 < len(v) && sizes[i+1] == 0:
 			kept = append(kept, line{text: text + gap})
 		default:
-			kept = append(kept, line{text: match.Cut(text, size)})
+			kept = append(kept, line{text: textkit.Cut(text, size)})
 		}
 	}
 	return kept.join(separator)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/devtools"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 const (
@@ -74,7 +75,7 @@ func (l *logBook) add(kind, level, text, url string) int {
 
 // extend adds the start of a reply's body to an entry that is still kept.
 func (l *logBook) extend(id int, body string) {
-	body = strings.Join(strings.Fields(l.cleanTo(body, maxLogBody)), " ")
+	body = textkit.Squeeze(l.cleanTo(body, maxLogBody))
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if entry := &l.entries[(id-1)%maxLogEntries]; entry.ID == id && body != "" {
@@ -89,10 +90,7 @@ func (l *logBook) cleanTo(text string, limit int) string {
 	if l.redact != nil {
 		text = l.redact(text[:min(len(text), limit+redactAhead)])
 	}
-	if len(text) > limit {
-		return strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
-	}
-	return strings.Clone(text)
+	return strings.Clone(textkit.Cut(text, limit))
 }
 
 type remoteValue struct {

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 //go:embed report.html
@@ -26,7 +28,7 @@ const leadingOptions = 5
 // runs no script. It takes in the screenshots that can still be found.
 func (t *Trace) WriteReport(w io.Writer, title string) error {
 	tmpl, err := template.New("report").Funcs(template.FuncMap{
-		"duration": duration, "cost": cost, "count": count, "percent": percent,
+		"duration": duration, "cost": cost, "count": textkit.Count, "percent": percent,
 	}).Parse(reportHTML)
 	if err != nil {
 		return err
@@ -224,13 +226,6 @@ func duration(ms int64) string {
 
 func cost(usd float64) string {
 	return "$" + strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(usd, 'f', 6, 64), "0"), ".")
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 func percent(p float64) string { return fmt.Sprintf("%.0f%%", p*100) }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
 
@@ -121,7 +122,7 @@ func (c Check) field(page *match.Page) (bool, string) {
 	if len(fields) == 0 {
 		return false, "no field has that name"
 	}
-	want := strings.Join(strings.Fields(c.value), " ")
+	want := textkit.Squeeze(c.value)
 	if len(fields) > 1 && fields[0].Role == "radio" {
 		for _, f := range fields {
 			if slices.Contains(f.States, "checked") {
@@ -140,6 +141,6 @@ func (c Check) field(page *match.Page) (bool, string) {
 	case isToggle(f):
 		return slices.Contains([]string{"unchecked", "false", "off"}, strings.ToLower(want)), "it is unchecked"
 	default:
-		return strings.Join(strings.Fields(f.Value), " ") == want, `the value is "` + f.Value + `"`
+		return textkit.Squeeze(f.Value) == want, `the value is "` + f.Value + `"`
 	}
 }
