@@ -56,12 +56,9 @@ func TestRunSeenInABrowser(t *testing.T) {
 	v, err := stream.Start(stream.Source{
 		Watch: driven.Watch, Screenshot: driven.Screenshot, Feed: &feed,
 		Page: func() (string, string) { state := driven.State(); return state.URL, state.Title },
-		Logs: func(afterID int) (out []stream.LogEntry) {
+		Logs: func(afterID int) []session.LogEntry {
 			entries, _ := driven.Logs(afterID)
-			for _, e := range entries {
-				out = append(out, stream.LogEntry(e))
-			}
-			return out
+			return entries
 		},
 	}, 0)
 	noError(t, err)

@@ -21,6 +21,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
 const (
@@ -43,18 +45,8 @@ type Source struct {
 	Screenshot func(ctx context.Context) (png []byte, err error)
 	Page       func() (url, title string)
 	// Logs returns the entries whose id is above afterID, oldest first.
-	Logs func(afterID int) []LogEntry
+	Logs func(afterID int) []session.LogEntry
 	Feed *Feed
-}
-
-// LogEntry is one line of the browser's log.
-type LogEntry struct {
-	ID        int    `json:"id"`
-	Timestamp string `json:"timestamp"`
-	Type      string `json:"type"`
-	Level     string `json:"level"`
-	Text      string `json:"text"`
-	URL       string `json:"url,omitempty"`
 }
 
 // Viewer is a running live view.
@@ -175,5 +167,5 @@ func (v *Viewer) screenshot(w http.ResponseWriter, r *http.Request) {
 func (v *Viewer) logs(w http.ResponseWriter, r *http.Request) {
 	afterID, _ := strconv.Atoi(r.FormValue("afterId"))
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(map[string]any{"logs": append([]LogEntry{}, v.src.Logs(afterID)...)})
+	_ = json.NewEncoder(w).Encode(map[string]any{"logs": append([]session.LogEntry{}, v.src.Logs(afterID)...)})
 }

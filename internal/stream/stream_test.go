@@ -15,6 +15,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/stream"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
+	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -61,9 +62,9 @@ func startStage(t *testing.T) (*stage, *stream.Viewer) {
 		},
 		Screenshot: func(context.Context) ([]byte, error) { return nil, errors.New("zebra") },
 		Page:       func() (string, string) { s.uses.Add(1); return "", "" },
-		Logs: func(afterID int) []stream.LogEntry {
+		Logs: func(afterID int) []session.LogEntry {
 			s.uses.Add(1)
-			return []stream.LogEntry{{ID: afterID + 1}}
+			return []session.LogEntry{{ID: afterID + 1}}
 		},
 		Feed: &s.feed,
 	}, 0)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/redact"
 	"github.com/jev-mcp/jev-mcp/internal/stream"
+	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
 // viewer is the live view. It has its own lock, so it answers during a run.
@@ -64,12 +65,9 @@ func (v *viewer) attach(c *call, b *browser, redactor *redact.Redactor) {
 			state := b.State()
 			return redactor.String(state.URL), redactor.String(state.Title)
 		},
-		Logs: func(afterID int) (out []stream.LogEntry) {
+		Logs: func(afterID int) []session.LogEntry {
 			entries, _ := b.Logs(afterID)
-			for _, entry := range entries {
-				out = append(out, stream.LogEntry(entry))
-			}
-			return out
+			return entries
 		},
 	}
 	if !b.settings.Stream.Enabled {
