@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -31,7 +30,7 @@ func browserless(t *testing.T) string {
 }
 
 func TestFirstRunDownloadsABrowser(t *testing.T) {
-	installed := must(browserfind.Find(os.Getenv("JEV_MCP_BROWSER")))
+	installed := must(browserfind.Find(testkit.BrowserPath()))
 	var downloads atomic.Int32
 	release := make(chan struct{})
 	mirror := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
 
 // descendants returns the ids of all processes below pid.
@@ -123,7 +124,7 @@ func TestKilledBrowserIsReportedAndReplaced(t *testing.T) {
 // The client fails a test on any line of stdout that is not a message.
 func TestChattyBrowserStaysOffStdout(t *testing.T) {
 	s, m := newSite(t), newMachine(t, nil)
-	wrapper := m.write("chatty browser", fmt.Sprintf("#!/bin/sh\necho Welcome\necho Warning >&2\nexec %q \"$@\"\n", must(browserfind.Find(os.Getenv("JEV_MCP_BROWSER")))))
+	wrapper := m.write("chatty browser", fmt.Sprintf("#!/bin/sh\necho Welcome\necho Warning >&2\nexec %q \"$@\"\n", must(browserfind.Find(testkit.BrowserPath()))))
 	m.env = append(m.env, "JEV_MCP_BROWSER="+wrapper)
 	m.configure(obj{"unknownKey": true})
 	c := m.stdio(host{})

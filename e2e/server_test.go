@@ -27,7 +27,7 @@ func newMachine(t *testing.T, settings obj, env ...string) *machine {
 	t.Helper()
 	home := t.TempDir()
 	m := &machine{t: t, home: home, output: filepath.Join(home, "out"), config: filepath.Join(home, "config.json")}
-	m.env = append([]string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "JEV_MCP_CONFIG=" + m.config, "JEV_MCP_BROWSER=" + os.Getenv("JEV_MCP_BROWSER")}, env...)
+	m.env = append([]string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "JEV_MCP_CONFIG=" + m.config, "JEV_MCP_BROWSER=" + testkit.BrowserPath()}, env...)
 	m.configure(settings)
 	return m
 }

@@ -36,7 +36,7 @@ type mirror struct {
 
 func newMirror(t *testing.T) *mirror {
 	t.Helper()
-	installed, err := browserfind.Find(os.Getenv("JEV_MCP_BROWSER"))
+	installed, err := browserfind.Find(testkit.BrowserPath())
 	if err != nil {
 		t.Fatal(err)
 	}

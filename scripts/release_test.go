@@ -54,7 +54,7 @@ var browserArgs = "JEV_MCP_BROWSER_ARGS='" + strings.Join(testkit.BrowserArgs, "
 // wantDemo runs the demo in an empty folder, with a new home and no PATH.
 func wantDemo(t *testing.T, binary string) {
 	t.Helper()
-	env := []string{"HOME=" + t.TempDir(), "JEV_MCP_DOWNLOAD=false", "JEV_MCP_BROWSER=" + os.Getenv("JEV_MCP_BROWSER"), browserArgs}
+	env := []string{"HOME=" + t.TempDir(), "JEV_MCP_DOWNLOAD=false", "JEV_MCP_BROWSER=" + testkit.BrowserPath(), browserArgs}
 	wantAll(t, run(t, t.TempDir(), env, binary, "demo"), "\nverified: ", "added Blue enamel kettle")
 }
 

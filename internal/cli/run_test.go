@@ -178,7 +178,7 @@ func waitFor(t *testing.T, cmd *exec.Cmd, text string) string {
 
 func TestRunningBrowserIsUsedAndLeftRunning(t *testing.T) {
 	t.Parallel()
-	path, err := browserfind.Find(os.Getenv("JEV_MCP_BROWSER"))
+	path, err := browserfind.Find(testkit.BrowserPath())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -38,7 +38,7 @@ func TestScript(t *testing.T) {
 				env.Setenv(name, home)
 			}
 			env.Setenv("REPO", testkit.Root())
-			env.Setenv("JEV_MCP_BROWSER", os.Getenv("JEV_MCP_BROWSER"))
+			env.Setenv("JEV_MCP_BROWSER", testkit.BrowserPath())
 			env.Setenv("JEV_MCP_BROWSER_ARGS", os.Getenv("JEV_MCP_BROWSER_ARGS")+" '"+strings.Join(testkit.BrowserArgs, "' '")+"'")
 			env.Setenv("JEV_MCP_DOWNLOAD", "false")
 			// The race detector otherwise waits a second at every exit.

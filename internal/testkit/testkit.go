@@ -20,6 +20,9 @@ import (
 // BrowserArgs keeps a test's browser on loopback.
 var BrowserArgs = []string{"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"}
 
+// BrowserPath returns the browser that the tests were told to use, or "" for the one that is found.
+func BrowserPath() string { return os.Getenv("JEV_MCP_BROWSER") }
+
 // Root returns the repository's folder.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)

@@ -80,7 +80,7 @@ func TestRunReplyIsBoundedAndRedacted(t *testing.T) {
 func TestIdleBrowserClosesAndVoidsTheToken(t *testing.T) {
 	settings := config.Defaults()
 	settings.OutputDir, settings.RecordVideo = t.TempDir(), false
-	settings.Browser.Args, settings.Browser.Download.Enabled = testkit.BrowserArgs, false
+	settings.Browser.Path, settings.Browser.Args, settings.Browser.Download.Enabled = testkit.BrowserPath(), testkit.BrowserArgs, false
 	s := New(func() (config.Settings, []string, error) { return settings, nil, nil }, slog.New(slog.DiscardHandler))
 	s.idleLimit = time.Millisecond
 	defer s.Close()

@@ -104,6 +104,9 @@ type driver struct {
 // start opens a session in a browser of its own.
 func start(t testing.TB, opts session.Options) *driver {
 	t.Helper()
+	if opts.Browser.Path == "" {
+		opts.Browser.Path = testkit.BrowserPath()
+	}
 	opts.Browser.Args = slices.Concat(testkit.BrowserArgs, opts.Browser.Args)
 	s, err := session.Open(t.Context(), opts)
 	if err != nil {
