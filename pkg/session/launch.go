@@ -57,10 +57,13 @@ func startProcess(opts BrowserOptions) (*devtools.Process, *profile, error) {
 		args = append(args, "--headless", "--hide-scrollbars",
 			"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
 	}
+	// A screenshot then waits for one frame less, and still shows the latest.
+	features := "CDPScreenshotNewSurface"
 	if runtime.GOOS == "linux" {
 		// One process less to start. Elsewhere that process has a sandbox, which is worth more.
-		args = append(args, "--enable-features=NetworkServiceInProcess2")
+		features += ",NetworkServiceInProcess2"
 	}
+	args = append(args, "--enable-features="+features)
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // Chromium refuses to run as root with it.
 	}
