@@ -30,7 +30,7 @@ func TestReportsOfRealRunsInABrowser(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	browser, err := session.Open(t.Context(), session.Options{Browser: session.BrowserOptions{Path: testkit.BrowserPath(), Args: testkit.BrowserArgs}})
+	browser, err := session.Open(t.Context(), session.Options{Browser: testkit.Browser()})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -44,7 +44,7 @@ func TestRunSeenInABrowser(t *testing.T) {
 		_, _ = io.WriteString(w, shop)
 	}))
 	defer site.Close()
-	b, err := session.Launch(t.Context(), session.BrowserOptions{Path: testkit.BrowserPath(), Args: testkit.BrowserArgs})
+	b, err := session.Launch(t.Context(), testkit.Browser())
 	noError(t, err)
 	defer func() { noError(t, b.Close()) }()
 	driven, err := b.NewSession(t.Context(), session.Options{})

@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
+	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
 // BrowserArgs keeps a test's browser on loopback.
@@ -22,6 +23,11 @@ var BrowserArgs = []string{"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0
 
 // BrowserPath returns the browser that the tests were told to use, or "" for the one that is found.
 func BrowserPath() string { return os.Getenv("JEV_MCP_BROWSER") }
+
+// Browser returns the options that start that browser on loopback.
+func Browser() session.BrowserOptions {
+	return session.BrowserOptions{Path: BrowserPath(), Args: BrowserArgs}
+}
 
 // Root returns the repository's folder.
 func Root() string {
@@ -81,7 +87,7 @@ var build = sync.OnceValues(func() (string, error) {
 func Binary(t testing.TB) string {
 	t.Helper()
 	// With no browser installed, the binary would download one.
-	if _, err := browserfind.Find(""); err != nil {
+	if _, err := browserfind.Find(BrowserPath()); err != nil {
 		t.Fatalf("%v; `make test` installs what the tests need", err)
 	}
 	path, err := build()

@@ -240,7 +240,7 @@ func TestCancelledStartLeavesNothing(t *testing.T) {
 	t.Setenv("TMPDIR", temp)
 	for delay, through := time.Millisecond, false; !through; delay *= 2 {
 		ctx, cancel := context.WithTimeout(t.Context(), delay)
-		s, err := session.Open(ctx, session.Options{Browser: session.BrowserOptions{Path: testkit.BrowserPath(), Args: testkit.BrowserArgs}})
+		s, err := session.Open(ctx, session.Options{Browser: testkit.Browser()})
 		cancel()
 		if through = err == nil; through {
 			noError(t, s.Close())

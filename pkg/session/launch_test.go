@@ -19,7 +19,7 @@ import (
 // browserScript writes a shell script to stand as the browser. In it BROWSER is the real one.
 func browserScript(t *testing.T, body string) session.BrowserOptions {
 	t.Helper()
-	installed, err := browserfind.Find("")
+	installed, err := browserfind.Find(testkit.BrowserPath())
 	noError(t, err)
 	path := filepath.Join(t.TempDir(), "my browser")
 	noError(t, os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\nBROWSER='%s'\n%s\n", installed, body), 0o700))

@@ -164,7 +164,7 @@ func TestStorageStateOfAnotherShape(t *testing.T) {
 	} {
 		file := filepath.Join(t.TempDir(), "state.json")
 		noError(t, os.WriteFile(file, []byte(content), 0o600))
-		s, err := session.Open(t.Context(), session.Options{StorageState: file, Browser: session.BrowserOptions{Path: testkit.BrowserPath(), Args: testkit.BrowserArgs}})
+		s, err := session.Open(t.Context(), session.Options{StorageState: file, Browser: testkit.Browser()})
 		if err == nil {
 			noError(t, s.Close())
 		}

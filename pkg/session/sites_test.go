@@ -38,7 +38,7 @@ var todoNames = regexp.MustCompile(`Buy milk|Walk \w+|Pay rent|Call Ana`)
 func TestOnePlanInManyFrameworks(t *testing.T) {
 	root := testkit.NodeModule(t, "todomvc")
 	address := testkit.Serve(t, root)
-	browser, err := session.Launch(t.Context(), session.BrowserOptions{Path: testkit.BrowserPath(), Args: testkit.BrowserArgs})
+	browser, err := session.Launch(t.Context(), testkit.Browser())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -53,7 +53,7 @@ func TestReportInABrowser(t *testing.T) {
 	save(t, filepath.Join(dir, "pilot.html"), render(t, filepath.Join("testdata", "jev-pilot.jsonl")))
 	site := testkit.Serve(t, dir)
 
-	s, err := session.Open(t.Context(), session.Options{Browser: session.BrowserOptions{Path: testkit.BrowserPath(), Args: testkit.BrowserArgs}, Width: 375, Height: 720})
+	s, err := session.Open(t.Context(), session.Options{Browser: testkit.Browser(), Width: 375, Height: 720})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -61,7 +61,7 @@ func captureAll(out, only string) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	browser, err := session.Launch(ctx, session.BrowserOptions{Path: testkit.BrowserPath(), Args: testkit.BrowserArgs})
+	browser, err := session.Launch(ctx, testkit.Browser())
 	if err != nil {
 		return err
 	}
