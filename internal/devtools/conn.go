@@ -183,7 +183,8 @@ func (t Target) send(method string, params any, await bool) *call {
 	return w
 }
 
-// Reply is the answer to a command that was sent. Its owner must call Wait.
+// Reply is the answer to a command that was sent. The connection holds it until
+// it comes, its target goes or Wait gives up.
 type Reply[R any] struct {
 	conn   *Conn
 	method string

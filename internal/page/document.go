@@ -41,7 +41,7 @@ func script(names ...string) string {
 var (
 	// The isolated world's files share one scope.
 	worldScript = sync.OnceValue(func() string {
-		return "{" + script("state", "names", "controls", "hover", "geometry", "walk", "read", "act", "settle", "marks", "api") + "}"
+		return "{" + script("state", "names", "controls", "hover", "geometry", "walk", "read", "act", "pointer", "settle", "marks", "api") + "}"
 	})
 	hookScript = script("hook")
 	callScript = script("call")
@@ -82,13 +82,15 @@ type Result struct {
 	Width    float64 `json:"width"`
 	Height   float64 `json:"height"`
 	Scrolled bool    `json:"scrolled"`
+	Watched  bool    `json:"watched"`
+	Missed   bool    `json:"missed"`
 	Entry    string  `json:"entry"`
 	Password bool    `json:"password"`
 	Value    string  `json:"value"`
 	Note     string  `json:"note"`
 }
 
-// Pending is a call that was sent. Its owner must call Wait.
+// Pending is a call that was sent.
 type Pending struct {
 	reply devtools.Reply[runtime.CallFunctionOnResult]
 }

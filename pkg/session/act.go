@@ -27,7 +27,7 @@ type act struct {
 	sent    bool
 	outcome action.Outcome
 	// after, if set, runs once the page has settled.
-	after func(context.Context)
+	after func(context.Context) error
 }
 
 func (a *act) note(format string, args ...any) {
@@ -59,7 +59,7 @@ func (s *Session) Act(ctx context.Context, do action.Action) (action.Outcome, er
 		a.note("%s", note)
 	}
 	if err == nil && a.after != nil {
-		a.after(ctx)
+		err = a.after(ctx)
 	}
 	s.locked(func() { s.seen = s.active })
 	return a.outcome, err

@@ -73,9 +73,7 @@ func (a *act) findFocus(ctx context.Context) (page.Result, error) {
 	if err := a.armPage(ctx); err != nil {
 		return page.Result{}, err
 	}
-	var docs []*page.Document
-	a.s.locked(func() { docs = a.tab.documents() })
-	for _, doc := range slices.Insert(docs, 0, a.doc) {
+	for _, doc := range slices.Insert(a.documents(), 0, a.doc) {
 		if r, err := a.tab.call(ctx, doc, "atFocus"); err != nil {
 			return r, err
 		} else if !r.Stale {
@@ -109,7 +107,10 @@ func (a *act) replaceText(ctx context.Context, field page.Result, text string) e
 	if a.Submit {
 		a.readBack(ctx, text)
 	} else {
-		a.after = func(ctx context.Context) { a.readBack(ctx, text) }
+		a.after = func(ctx context.Context) error {
+			a.readBack(ctx, text)
+			return nil
+		}
 	}
 	return nil
 }

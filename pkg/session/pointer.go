@@ -25,9 +25,13 @@ type point struct{ x, y float64 }
 type batch []devtools.Reply[cdp.Empty]
 
 // deliver waits until the page has handled a batch.
-func (a *act) deliver(ctx context.Context, events batch) (err error) {
+func (a *act) deliver(ctx context.Context, events batch) error {
 	a.sent = true
-	ctx, done := a.tab.bound(ctx, answerTimeout)
+	return a.tab.handle(ctx, events)
+}
+
+func (t *tab) handle(ctx context.Context, events batch) (err error) {
+	ctx, done := t.bound(ctx, answerTimeout)
 	defer done()
 	for _, event := range events {
 		if _, failed := event.Wait(ctx); err == nil {
@@ -86,60 +90,6 @@ func (a *act) mark(at point, click bool) {
 	})
 }
 
-// locate finds a point in the tab's viewport that hits a target.
-func (a *act) locate(ctx context.Context, id, purpose string) (page.Result, error) {
-	for revealed := false; ; revealed = true {
-		phrase := a.Phrase
-		if id != a.Target || a.Type == action.Drag {
-			phrase = ""
-		}
-		r, at, err := a.onTarget(ctx, id, "locate", phrase, purpose)
-		if err != nil || at == 0 {
-			return r, err
-		}
-		if r, err = a.outward(ctx, r, at); (err == nil && !r.Scrolled) || revealed || purpose == "stay" {
-			return r, err
-		} else if err != nil && !errors.Is(err, action.ErrRefused) {
-			return r, err
-		}
-		// Scrolling reaches a frame's ancestors, and the browser's map of where
-		// frames lie, only as they are drawn.
-		if _, _, err := a.onTarget(ctx, id, "reveal"); err != nil {
-			return r, err
-		}
-		for range 3 {
-			if _, err := a.tab.ask(ctx, a.s.parts[0].doc, nil, []*page.Document{a.s.parts[0].doc}); err != nil {
-				return r, err
-			}
-		}
-	}
-}
-
-// outward turns a point in a frame into one in the tab, if nothing covers it.
-func (a *act) outward(ctx context.Context, r page.Result, at int) (page.Result, error) {
-	for parts := a.s.parts; parts[at].parent >= 0; at = parts[at].parent {
-		outer, err := a.tab.call(ctx, parts[parts[at].parent].doc, "through", parts[at].frame, r.X, r.Y)
-		if err := verdict(outer, err); err != nil {
-			return r, err
-		}
-		r.X, r.Y = outer.X, outer.Y
-	}
-	return r, nil
-}
-
-// aimAt returns the point of an action: its target's, or its coordinates.
-func (a *act) aimAt(ctx context.Context, purpose string) (point, error) {
-	if a.Target == "" {
-		at := point{deref(a.X), deref(a.Y)}
-		if view := a.s.State(); at.x < 0 || at.y < 0 || at.x > float64(view.Width) || at.y > float64(view.Height) {
-			return at, fmt.Errorf("%w: (%g, %g) is outside the %d by %d viewport", action.ErrRefused, at.x, at.y, view.Width, view.Height)
-		}
-		return at, a.armPage(ctx)
-	}
-	r, err := a.locate(ctx, a.Target, purpose)
-	return point{r.X, r.Y}, err
-}
-
 func (a *act) click(ctx context.Context) error {
 	m, err := a.mouse()
 	if err != nil {
@@ -153,6 +103,7 @@ func (a *act) click(ctx context.Context) error {
 		clicks = 2
 	default:
 	}
+	defer a.releasePointer()
 	at, err := a.aimAt(ctx, purpose)
 	if err != nil {
 		return err
@@ -184,7 +135,7 @@ func (a *act) dragPath(ctx context.Context) ([]point, error) {
 	if _, err := a.locate(ctx, a.To, "hover"); err != nil {
 		return nil, err
 	}
-	from, err := a.locate(ctx, a.Target, "hover")
+	from, err := a.approach(ctx, "hover")
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/page"
-	"github.com/jev-mcp/jev-mcp/pkg/action"
 )
 
 const (
@@ -165,8 +164,6 @@ func (t *tab) ask(ctx context.Context, main, acted *page.Document, docs []*page.
 			// One stuck frame does not hold up the page.
 		case callErr != nil:
 			err = callErr
-		case r.Refused != "":
-			err = fmt.Errorf("%w: %s came under the pointer, so the click was withheld", action.ErrStale, r.Refused)
 		case r.Note != "":
 			busy = r.Note
 		}

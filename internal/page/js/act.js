@@ -3,10 +3,6 @@
 
 /** The element that the action is aimed at. @type {Element | undefined} */
 let subject;
-/** Set while a click is on its way to subject. */
-let guarding = false;
-/** What moved under the pointer instead, if anything. */
-let intercepted = "";
 
 /**
  * Runs a step of an action on the element with an id.
@@ -77,32 +73,8 @@ function locate(id, verified, phrase, purpose) {
   return withTarget(id, verified, (el) => {
     if (purpose === "click" && isDisabled(el)) return { refused: "it is disabled" };
     const found = reach(el, phrase, purpose !== "stay");
-    guarding = purpose === "click" && !found.refused;
-    listenForClicks(); // document.open() drops listeners.
-    return found;
+    return found.refused ? found : { ...found, watched: expectPointer(/** @type {Spot} */ (found), purpose === "click") };
   });
-}
-
-function listenForClicks() {
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu"]) {
-    addEventListener(type, guardClick, true);
-  }
-}
-// Ours come before any of the page's, which therefore never see a swallowed click.
-listenForClicks();
-
-/** Swallows a click if something else came under the pointer on its way. @param {Event} event */
-function guardClick(event) {
-  if (!event.isTrusted || !(event instanceof MouseEvent)) return;
-  if (guarding && subject) {
-    guarding = false;
-    const hit = elementAt({ x: event.clientX, y: event.clientY });
-    if (!operates(subject, hit)) intercepted = hit ? describeElement(hit) : "nothing";
-  }
-  if (intercepted) {
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  }
 }
 
 /** Turns a point in a child frame into one in this document. @param {string} frameId @param {number} x @param {number} y @returns {Reach} */

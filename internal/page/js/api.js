@@ -21,6 +21,6 @@ Object.assign(globalThis, {
   jev: {
     read, nameFrame, listSuspects, adoptRoots, matchesSelector, storeItems,
     arm, locate, through, reveal, focusOn, atFocus, inspectField, beginEntry, readBack, pick, upload, scrollPane,
-    settle, awaitChange, pause, showPointer,
+    pointerArrival, expectNoClick, releasePointer, settle, awaitChange, pause, showPointer,
   },
 });

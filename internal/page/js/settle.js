@@ -27,8 +27,7 @@ function arm() {
   askHook("arm");
   oldAnimations = new WeakSet(allAnimations());
   subject = undefined;
-  guarding = false;
-  intercepted = "";
+  releasePointer();
   restyled = true;
 }
 
@@ -70,17 +69,14 @@ function nextFrame() {
 }
 
 /**
- * Reports pending work, and a click that was swallowed.
+ * Reports pending work.
  * @param {boolean} draw whether to let a frame pass first
  * @returns {Promise<Reach>}
  */
 async function settle(draw) {
   scrolling = false;
   if (draw) await nextFrame();
-  const refused = intercepted;
-  guarding = false;
-  intercepted = "";
-  return { note: pendingWork(), refused };
+  return { note: pendingWork() };
 }
 
 /** Resolves at the next change to the document, or after a time. @param {number} ms @returns {Promise<Reach>} */

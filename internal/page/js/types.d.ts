@@ -111,6 +111,10 @@ interface Reach {
   width?: number;
   height?: number;
   scrolled?: boolean;
+  /** The document will see the pointer arrive at that point. */
+  watched?: boolean;
+  /** The pointer, or its click, did not reach the target. */
+  missed?: boolean;
   /** How a field takes its text. */
   entry?: "keys" | "set" | "arrows";
   password?: boolean;

@@ -1,0 +1,148 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jev-mcp/jev-mcp/internal/page"
+	"github.com/jev-mcp/jev-mcp/pkg/action"
+)
+
+// aimAt returns the point of an action: its target's, or its coordinates.
+func (a *act) aimAt(ctx context.Context, purpose string) (point, error) {
+	if a.Target == "" {
+		at := point{deref(a.X), deref(a.Y)}
+		if view := a.s.State(); at.x < 0 || at.y < 0 || at.x > float64(view.Width) || at.y > float64(view.Height) {
+			return at, fmt.Errorf("%w: (%g, %g) is outside the %d by %d viewport", action.ErrRefused, at.x, at.y, view.Width, view.Height)
+		}
+		return at, a.armPage(ctx)
+	}
+	r, err := a.approach(ctx, purpose)
+	if err == nil && r.Watched && purpose == "click" {
+		a.guardOtherDocuments(ctx)
+	}
+	return point{r.X, r.Y}, err
+}
+
+// approach finds a point at which the browser delivers input to the action's
+// target. Between processes it routes by what each last drew, which lags behind
+// a scroll, so there the pointer is moved until the target's document sees it.
+func (a *act) approach(ctx context.Context, purpose string) (page.Result, error) {
+	for deadline := time.Now().Add(settleCap); ; {
+		r, err := a.locate(ctx, a.Target, purpose)
+		elsewhere := func(doc *page.Document) bool { return doc.Target != a.doc.Target }
+		if err != nil || !r.Watched || !slices.ContainsFunc(a.documents(), elsewhere) {
+			return r, err
+		}
+		if err := a.tab.handle(ctx, batch{mouse{a: a}.send("mouseMoved", point{r.X, r.Y}, false, 0)}); err != nil {
+			return r, err
+		}
+		if seen, err := a.tab.call(ctx, a.doc, "pointerArrival"); err != nil || !seen.Missed {
+			return r, err
+		}
+		if time.Now().After(deadline) {
+			return r, fmt.Errorf("%w: the pointer did not reach it in %v", action.ErrRefused, settleCap)
+		}
+	}
+}
+
+// locate finds a point in the tab's viewport that hits a target.
+func (a *act) locate(ctx context.Context, id, purpose string) (page.Result, error) {
+	for revealed := false; ; revealed = true {
+		phrase := a.Phrase
+		if id != a.Target || a.Type == action.Drag {
+			phrase = ""
+		}
+		r, at, err := a.onTarget(ctx, id, "locate", phrase, purpose)
+		if err != nil || at == 0 {
+			return r, err
+		}
+		if r, err = a.outward(ctx, r, at); (err == nil && !r.Scrolled) || revealed || purpose == "stay" {
+			return r, err
+		} else if err != nil && !errors.Is(err, action.ErrRefused) {
+			return r, err
+		}
+		if _, at, err = a.onTarget(ctx, id, "reveal"); err != nil {
+			return r, err
+		}
+		// A scroll passes from each frame to the one that embeds it.
+		for ; at >= 0; at = a.s.parts[at].parent {
+			doc := a.s.parts[at].doc
+			if _, err := a.tab.ask(ctx, doc, nil, []*page.Document{doc}); err != nil {
+				return r, err
+			}
+		}
+	}
+}
+
+// outward turns a point in a frame into one in the tab, if nothing covers it.
+func (a *act) outward(ctx context.Context, r page.Result, at int) (page.Result, error) {
+	for parts := a.s.parts; parts[at].parent >= 0; at = parts[at].parent {
+		outer, err := a.tab.call(ctx, parts[parts[at].parent].doc, "through", parts[at].frame, r.X, r.Y)
+		if err := verdict(outer, err); err != nil {
+			return r, err
+		}
+		r.X, r.Y = outer.X, outer.Y
+	}
+	return r, nil
+}
+
+func (a *act) documents() (docs []*page.Document) {
+	a.s.locked(func() { docs = a.tab.documents() })
+	return docs
+}
+
+// guardOtherDocuments makes every document but the target's swallow the click,
+// should it land there. One that does not answer is not waited for.
+func (a *act) guardOtherDocuments(ctx context.Context) {
+	ctx, done := a.tab.bound(ctx, frameTimeout)
+	defer done()
+	var calls []page.Pending
+	for _, doc := range a.documents() {
+		if doc != a.doc {
+			calls = append(calls, doc.Send("expectNoClick"))
+		}
+	}
+	for _, call := range calls {
+		_, _ = call.Wait(ctx)
+	}
+}
+
+// releasePointer lifts the guards, and leaves what they saw to be collected once
+// the page has settled: a navigation that the click began holds their answers.
+func (a *act) releasePointer() {
+	var calls []page.Pending
+	for _, doc := range a.documents() {
+		calls = append(calls, doc.Send("releasePointer"))
+	}
+	a.after = func(ctx context.Context) error {
+		ctx, done := a.tab.bound(ctx, frameTimeout)
+		defer done()
+		var missed bool
+		var met string
+		for _, call := range calls {
+			// A document that is gone or stuck has nothing to tell.
+			r, _ := call.Wait(ctx)
+			missed, met = missed || r.Missed, cmp.Or(met, r.Refused)
+		}
+		return strayClick(missed, met)
+	}
+}
+
+// strayClick explains a click that missed its target, or met something else and
+// was swallowed. It is stale only if both hold, as then the page saw none of it.
+func strayClick(missed bool, met string) error {
+	switch {
+	case missed && met != "":
+		return fmt.Errorf("%w: %s came under the pointer, so the click was withheld", action.ErrStale, met)
+	case met != "":
+		return fmt.Errorf("%s came under the pointer, so the rest of the click was withheld", met)
+	case missed:
+		return errors.New("the click did not reach its target, and may have landed elsewhere")
+	}
+	return nil
+}
