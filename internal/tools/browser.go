@@ -130,10 +130,7 @@ func (s *Server) restartIdle() {
 	}
 	var timer *time.Timer
 	timer = time.AfterFunc(s.idleLimit, func() {
-		leave, err := s.gate.tidy()
-		if err != nil {
-			return
-		}
+		leave := s.gate.tidy()
 		defer leave()
 		if why := fmt.Sprintf("the browser was closed after %g idle minutes", s.idleLimit.Minutes()); s.idle == timer && s.shut(why) != nil {
 			s.gone = why

@@ -45,10 +45,11 @@ func (g *gate) seize(ctx context.Context, cause error) (leave func(), _ error) {
 	return leave, err
 }
 
-// tidy takes the gate if it is free. Calls that come meanwhile wait.
-func (g *gate) tidy() (leave func(), _ error) {
-	_, leave, err := g.take(context.Background(), "", func(*turn) error { return errors.New("in use") })
-	return leave, err
+// tidy takes the gate once it is free, which every call's own deadline ensures.
+// Calls that come meanwhile wait.
+func (g *gate) tidy() (leave func()) {
+	_, leave, _ = g.take(context.Background(), "", func(*turn) error { return nil }) // Nothing here can refuse.
+	return leave
 }
 
 // take waits for each holder that meet lets it wait for. A turn that belongs

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 	"unicode/utf8"
 
@@ -101,6 +102,21 @@ func TestIdleBrowserClosesAndVoidsTheToken(t *testing.T) {
 	if got := jevRun(map[string]any{"resume": data.Resume}); !got.IsError || !strings.Contains(mcp.GetTextFromContent(got.Content[0]), "idle minutes") {
 		t.Errorf("resume = %+v, want an error that names the idle time", got)
 	}
+}
+
+// A call that is refused for its settings holds the gate and does not restart the timer.
+func TestIdleTimeThatEndsDuringACallStillCounts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &Server{idleLimit: time.Minute}
+		s.restartIdle()
+		_, leave, _ := s.gate.enter(t.Context(), "jev_run")
+		<-time.After(2 * s.idleLimit)
+		leave()
+		synctest.Wait()
+		if s.idle != nil {
+			t.Error("nothing was shut once the call was over")
+		}
+	})
 }
 
 func TestGateRefusesOnlyWhileAToolIsAtWork(t *testing.T) {
