@@ -71,8 +71,7 @@ func (a *act) locate(ctx context.Context, id, purpose string) (page.Result, erro
 		}
 		// A scroll passes from each frame to the one that embeds it.
 		for ; at >= 0; at = a.s.parts[at].parent {
-			doc := a.s.parts[at].doc
-			if _, err := a.tab.ask(ctx, doc, nil, []*page.Document{doc}); err != nil {
+			if err := a.tab.letDraw(ctx, a.s.parts[at].doc); err != nil {
 				return r, err
 			}
 		}

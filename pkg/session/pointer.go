@@ -204,7 +204,7 @@ func (a *act) drag(ctx context.Context) error {
 	}
 	if err == nil && native == nil {
 		// The browser hears of a native drag a moment after the move that began it.
-		_, err = t.ask(ctx, a.doc, nil, []*page.Document{a.doc})
+		err = t.letDraw(ctx, a.doc)
 	}
 	// The button comes up whatever happened.
 	events := began(at)
@@ -251,6 +251,5 @@ func (a *act) wheel(ctx context.Context, dx, dy float64) error {
 		return err
 	}
 	// The compositor scrolls first, and tells the page a frame later.
-	_, err = a.tab.ask(ctx, a.doc, nil, []*page.Document{a.doc})
-	return err
+	return a.tab.letDraw(ctx, a.doc)
 }

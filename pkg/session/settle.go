@@ -143,6 +143,12 @@ func (s *Session) round(ctx context.Context, t *tab, main, acted *page.Document,
 	return busy, err
 }
 
+// letDraw lets a frame pass in one document.
+func (t *tab) letDraw(ctx context.Context, doc *page.Document) error {
+	_, err := t.ask(ctx, doc, nil, []*page.Document{doc})
+	return err
+}
+
 // ask lets a frame pass and asks each document what it is still doing.
 func (t *tab) ask(ctx context.Context, main, acted *page.Document, docs []*page.Document) (busy string, err error) {
 	drawing, done := t.bound(ctx, frameTimeout)
