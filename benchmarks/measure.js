@@ -53,20 +53,25 @@ export function round(start, bench, chosen) {
   });
 }
 
-/** Times opening a large page, and each step on it, from one question to the model to the next. */
-export function stepGrowth(bench, rounds) {
-  return using(jev(false), bench, async (tool) => {
-    await mustTravel(tool, firstClick, bench.site);
-    const sizes = [3500, 7000, 17500, 35000].map((elements) => ({ elements, opens: [], steps: [] }));
-    for (let i = 0; i < rounds; i++) {
-      for (const size of sizes) {
+/**
+ * Times opening a large page, and each step on it, from one question to the model to the next.
+ * Each sample has a process of its own, so that the memory it adds is that page's alone.
+ */
+export async function stepGrowth(bench, rounds) {
+  const sizes = [3500, 7000, 17500, 35000].map((elements) => ({ elements, opens: [], steps: [], memory: [] }));
+  for (let i = 0; i < rounds; i++) {
+    for (const size of sizes) {
+      await using(jev(false), bench, async (tool) => {
+        await mustTravel(tool, firstClick, bench.site);
+        const before = pss(tool.pids());
         const { began, requests } = await mustTravel(tool, growth(size.elements), bench.site);
         size.opens.push(requests[0].at - began);
         size.steps.push(...requests.slice(1).map((request, n) => request.at - requests[n].at));
-      }
+        size.memory.push(pss(tool.pids()) - before);
+      });
     }
-    return sizes;
-  });
+  }
+  return sizes;
 }
 
 /** Times whole commands that replay copies of the plan that the wizard's run saved. */

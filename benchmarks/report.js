@@ -81,8 +81,8 @@ function internalRows(samples) {
 }
 
 function growthTable(sizes) {
-  return table(['elements', 'opening the page', 'a step on it', 'against the smallest'], sizes.map(({ elements, opens, steps }) => [
-    figure(elements), figure(median(opens), ' ms'), figure(median(steps), ' ms'), figure(median(steps) / median(sizes[0].steps), 'x'),
+  return table(['elements', 'opening the page', 'a step on it', 'against the smallest', 'memory (PSS) added'], sizes.map(({ elements, opens, steps, memory }) => [
+    figure(elements), figure(median(opens), ' ms'), figure(median(steps), ' ms'), figure(median(steps) / median(sizes[0].steps), 'x'), figure(median(memory), ' MB'),
   ]));
 }
 
