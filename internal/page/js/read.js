@@ -41,16 +41,17 @@ function read(clip, held) {
   markedElements = new Set();
   shadowRoots = [];
   suspects = [];
-  askHook("listeners");
+  const reported = askHook("listeners") === 0;
   enterRoot(document);
   mutated = restyled = false;
 
-  const walk = new Walk(view), { snap } = walk, top = document.documentElement;
-  if (!top) return JSON.stringify(snap);
+  const notable = reported ? findNotable([...heard.keys(), ...markedElements]) : undefined;
+  const walk = new Walk(view, notable), { snap } = walk, top = document.documentElement;
+  if (!top) return encode(snap);
   /** @type {Scope} */
   const scope = {
     block: top, group: 0, heading: 0, clip: view, absoluteClip: view, off: false, fixed: false, visible: true,
-    transparent: false, preformatted: false, pointer: false, inert: false, muted: false, inControl: false, delegated: false,
+    transparent: false, preformatted: false, pointer: false, inert: false, muted: false, inControl: false, delegated: false, shadowed: false,
   };
   walk.child(top, scope);
   walk.flush(scope);
@@ -63,7 +64,18 @@ function read(clip, held) {
   snap.suspects = suspects.length;
   lastFields = walk.found.filter((f) => f.el.localName !== "a").map((f) => f.el);
   lastStamp = walk.elements < SMALL_PAGE ? "" : stampOf(view);
-  return JSON.stringify(snap);
+  return encode(snap);
+}
+
+/**
+ * One character past ASCII nearly doubles the time that the protocol takes over
+ * a string, so those are escaped unless there are many.
+ * @param {Snapshot} snap @returns {string}
+ */
+function encode(snap) {
+  const json = JSON.stringify(snap);
+  if (new TextEncoder().encode(json).length > 1.05 * json.length) return json;
+  return json.replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /** @typedef {{el: Element, name: string, modal: boolean} | undefined} Wall */
