@@ -80,7 +80,7 @@ func TestSparedSpansHideNothingAndRevealNothing(t *testing.T) {
 		.gone, div.other { display: none }  p > SPAN.unseen { visibility: hidden }  [data-x="a, b"] { display: none }
 		@media screen { @layer deep { .layered { display: none } } }
 		.hand { cursor: pointer }  .pinned { position: fixed; top: 0; right: 0 }  .aside { float: right }
-		.upright { writing-mode: vertical-rl }  .row { display: flex }  .blocks span { display: block }  .reset { all: initial }
+		.upright { writing-mode: vertical-rl }  [type=button] { -webkit-appearance: button }  .row { display: flex }  .blocks span { display: block }  .reset { all: initial }
 		.tip b { display: none }  .tip:hover b { display: inline }
 		@keyframes fade { to { visibility: hidden } }  .faded { animation: fade 0s forwards }
 	</style>
@@ -89,7 +89,9 @@ func TestSparedSpansHideNothingAndRevealNothing(t *testing.T) {
 		<span style="display:none">secret</span> <span class=faded>secret</span> <span id=animated>secret</span> <!-- secret --> two</p>
 	<p><code><span class=hand>By cursor</span></code> <span id=heard>By listener</span> <span role=button>By role</span> <span class=tip>Tip <b>secret</b></span></p>
 	<p><span class=pinned>Pinned</span></p>
-	<p>a<span class=aside>b</span>c<span class=upright>d</span>e</p>
+	<p>a<span class=aside>b</span>c<span class=upright>d</span>e<span type=button>f</span>g</p>
+	<section style="content-visibility:auto"><p>unstyled <span class=faded>secret</span></p></section>
+	<div><form><input name=parentElement aria-label=Parent><span hidden>secret</span></form></div>
 	<p style="visibility:hidden">secret <span class=reset>reset</span></p>
 	<div class=row><span>left</span><span>right</span></div> <div class=blocks><span>top</span><span>bottom</span></div>
 	<div class=row><p style="display:contents"><span>port</span><span>starboard</span></p></div>
@@ -107,18 +109,45 @@ func TestSparedSpansHideNothingAndRevealNothing(t *testing.T) {
 	</script>`)
 	lacks(t, content(o), "secret")
 	has(t, content(o), `"one two"`, `"reset"`, `"left"`, `"top"`, `"port"`, `"open root closed root"`, `"within"`, `shown "Pinned"`)
-	has(t, describe(o), `clickable "By cursor"`, `clickable "By listener"`, `button "By role"`, `"Tip"`, `clickable "Second row"`)
+	has(t, describe(o), `clickable "By cursor"`, `clickable "By listener"`, `button "By role"`, `"Tip"`, `textbox "Parent"`, `clickable "Second row"`)
+}
+
+func TestHiddenSpansDoNotMakeAPageLarge(t *testing.T) {
+	t.Parallel()
+	// Only a small page is read afresh after a change that raises no event.
+	d := visit(t, `<style></style><p id=n>Saved</p><div hidden>`+strings.Repeat("<span>x</span>", 4000)+`</div>`)
+	has(t, content(d.look()), "Saved")
+	if _, err := d.InWorld(t.Context(), `document.styleSheets[0].insertRule("#n { visibility: hidden }")`); err != nil {
+		t.Fatal(err)
+	}
+	lacks(t, content(d.look()), "Saved")
+}
+
+func TestSparedSpansMakeAPageLarge(t *testing.T) {
+	t.Parallel()
+	d := start(t, session.Options{})
+	first, spared := d.readListing(serve(t, map[string]string{"/": listing("<p><br>" + strings.Repeat("<span><b>x</b></span>", 1000))}).URL)
+	if again := d.look(); !spared || &again.Passages[0] != &first.Passages[0] {
+		t.Errorf("an unchanged page of 3,200 elements was read again, or its spans were not spared (%v)", spared)
+	}
 }
 
 func TestSpansAreAskedWhereSheetsCannotTell(t *testing.T) {
 	t.Parallel()
 	d := start(t, session.Options{})
+	var manySelectors string
+	for i := range 50 {
+		manySelectors += fmt.Sprintf(`:where(.a%d) { display: block }`, i)
+	}
 	for _, css := range []string{
 		`p { .gone { display: none } }`,
 		`.gone { color: red; @media screen { display: none } }`,
 		`@scope (p) { :scope > .gone { display: none } }`,
 		`@namespace h "http://www.w3.org/1999/xhtml"; h|span.gone { display: none }`,
+		// These could tell, but at more cost than they save.
 		strings.Repeat(`.other { color: red }`, tokens) + `.gone { display: none }`,
+		manySelectors + `.gone { display: none }`,
+		`.k { animation: fade 1ms both } .gone { display: none }`,
 	} {
 		o, spared := d.readListing(serve(t, map[string]string{"/": listing(`<style>` + css + `</style><p>one <span class=gone>secret</span> two`)}).URL)
 		if spared {

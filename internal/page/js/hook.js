@@ -1,7 +1,7 @@
 // Runs in the page's own world, before its scripts. It reports the two things
 // that an isolated world cannot see: which elements have listeners, and which
-// timers an action started. It holds no secret and can only add candidates or
-// make a wait longer, so a page that tampers with it gains nothing.
+// timers an action started. It holds no secret and only describes the page, so
+// a page that tampers with it gains nothing that it could not do with its markup.
 (() => {
   // A popup's first window is reused for its first page.
   if (Symbol.for("jev") in window) return;

@@ -6,13 +6,21 @@ const PHRASING = new Set(["span", "code", "em", "strong", "b", "i", "u", "small"
 /** Elements that draw their children themselves, and the displays under which those stay inline. */
 const FLOW_TAGS = new Set([...PHRASING, ..."a p div pre li dt dd td th h1 h2 h3 h4 h5 h6 blockquote".split(" ")]);
 const FLOW_DISPLAYS = new Set(["block", "inline", "inline-block", "list-item", "table-cell", "flow-root"]);
-/** Declarations that can hide an inline element, give it a box of its own or make it look clickable. */
-const TELLING = /(?:^|; )(?:display|visibility|cursor|float|position|(?:-webkit-)?writing-mode|all):/;
+/**
+ * Declarations that can hide an inline element, give it a box of its own or make it look clickable.
+ * Under content-visibility, an animation is not listed until its element's style is asked for.
+ */
+const TELLING = /(?:^|; )(?:-webkit-)?(?:display|visibility|cursor|float|position|writing-mode|appearance|animation|animation-name|all):/;
 /** What the browser's own sheet, or the element itself, may style so. */
 const SELF_STYLED = ["[style]", "[hidden]", "[popover]"];
 
-/** Past these, the sheets cost more than they save: each selector is a pass over the page. */
-const MIN_SPANS = 1000, MIN_SPANS_PER_RULE = 4, MAX_SELECTORS = 100;
+/** A selector list with brackets, escapes or namespaces. It is not taken apart, and is slower to match. */
+const INTRICATE = /[[(\\|]/, INTRICATE_COST = 10;
+
+/** With fewer spans, the sheets cost more than they save. */
+const MIN_SPANS = 1000;
+/** What each span may cost: rules read, elements that they match, and elements tried against a simple selector. */
+const RULES_PER_SPAN = 0.25, MATCHES_PER_SPAN = 0.25, TRIES_PER_SPAN = 250;
 
 /**
  * The selectors by which the document's sheets may tell on a phrasing element.
@@ -29,14 +37,13 @@ function tellingSelectors(budget) {
     const { style, selectorText, cssRules } = /** @type {Partial<CSSStyleRule>} */ (rule);
     if (style && TELLING.test(style.cssText) && !(rule instanceof CSSKeyframeRule || rule instanceof CSSPageRule)) {
       if (relative || !selectorText) return false;
-      // A list with brackets, escapes or namespaces cannot be taken apart this simply.
-      if (/[[(\\|]/.test(selectorText)) selectors.add(selectorText);
+      if (INTRICATE.test(selectorText)) selectors.add(selectorText);
       else for (const selector of selectorText.split(", ")) if (mayMatchPhrasing(selector)) selectors.add(selector);
     }
     return !cssRules?.length || collect(cssRules, relative || rule instanceof CSSStyleRule || rule instanceof CSSScopeRule);
   });
   const whole = [...document.styleSheets, ...document.adoptedStyleSheets].every((sheet) => collect(sheet.cssRules, false));
-  return whole && selectors.size <= MAX_SELECTORS ? selectors : undefined;
+  return whole ? selectors : undefined;
 }
 
 /** Whether a phrasing child of el is inline, with el's look, unless a rule says otherwise. @param {Element} el @param {string} tag @param {string} display */
@@ -48,6 +55,11 @@ function flows(el, tag, display) {
 function mayMatchPhrasing(selector) {
   const subject = selector.slice(selector.lastIndexOf(" ") + 1), tag = subject.toLowerCase().match(/^[a-z][\w-]*/)?.[0];
   return !subject.includes("::") && (!tag || PHRASING.has(tag));
+}
+
+/** A form's field can hide the property of the same name. @param {Element} el @returns {Element | null} */
+function parentOf(el) {
+  return Reflect.get(Node.prototype, "parentElement", el);
 }
 
 /**
@@ -65,18 +77,23 @@ function findNotable(known) {
   const note = (el) => {
     if (!(el instanceof Element) || notable.has(el)) return;
     notable.set(el, false);
-    for (let up = el.parentElement; up && !notable.get(up); up = up.parentElement) notable.set(up, true);
+    for (let up = parentOf(el); up && !notable.get(up); up = parentOf(up)) notable.set(up, true);
   };
   try {
-    const selectors = tellingSelectors(spans / MIN_SPANS_PER_RULE);
+    const selectors = tellingSelectors(spans * RULES_PER_SPAN);
     if (!selectors) return undefined;
-    for (const selector of [`:not(${[...PHRASING]})`, ...SELF_STYLED, ...selectors]) {
+    const passes = [...selectors].reduce((sum, selector) => sum + (INTRICATE.test(selector) ? INTRICATE_COST : 1), 0);
+    if (passes * document.getElementsByTagName("*").length > spans * TRIES_PER_SPAN) return undefined;
+    let budget = spans * MATCHES_PER_SPAN;
+    for (const selector of [...SELF_STYLED, ...selectors]) {
       const matches = document.querySelectorAll(selector);
-      for (let i = 0; i < matches.length; i++) note(matches[i]);
+      if ((budget -= matches.length) < 0) return undefined;
+      matches.forEach(note);
     }
   } catch {
     return undefined; // A sheet from another origin cannot be read, nor a selector with a namespace asked.
   }
+  document.querySelectorAll(`:not(${[...PHRASING]})`).forEach(note);
   for (const el of known) note(el);
   for (const { effect } of document.getAnimations()) note(/** @type {KeyframeEffect | null} */ (effect)?.target);
   return notable;

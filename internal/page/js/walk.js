@@ -46,8 +46,8 @@ class Walk {
     this.spoken = [];
     this.naming = 0;
     this.textSize = 0;
-    /** Those that are taken as text count from the start. */
-    this.elements = notable ? document.getElementsByTagName("*").length - notable.size : 0;
+    /** Exact only up to SMALL_PAGE. */
+    this.elements = 0;
     this.depth = 0;
     this.truncated = false;
     /** Positioned boxes in view, which may cover controls. @type {{el: Element, box: DOMRect, fixed: boolean}[]} */
@@ -92,6 +92,12 @@ class Walk {
     if (this.naming && !scope.muted) this.spoken.push(text);
   }
 
+  /** Takes all that is in an element as text. @param {Element} el @param {Scope} scope */
+  sayAll(el, scope) {
+    if (this.notable && this.elements < SMALL_PAGE && el.firstElementChild) this.elements += el.querySelectorAll("*").length;
+    this.say(el.textContent ?? "", scope);
+  }
+
   /** @param {Node} node @param {Scope} scope */
   child(node, scope) {
     const type = node.nodeType;
@@ -125,10 +131,12 @@ class Walk {
       } else if (mayHostClosedRoot(el, tag)) suspects.push(el);
       // Text nodes are needed only to tell what is in view.
       const notable = this.notable && scope.off && !scope.shadowed && flows(el, tag, display) ? this.notable : undefined;
-      if (notable ? !notable.get(el) : scope.off && !root && !el.firstElementChild) return this.say(el.textContent ?? "", scope);
+      if (notable ? !notable.get(el) : scope.off && !root && !el.firstElementChild) return this.sayAll(el, scope);
       for (let node = (root ?? el).firstChild; node; node = node.nextSibling) {
-        if (notable && !notable.has(node) && node.nodeType === 1) this.say(node.textContent ?? "", scope);
-        else this.child(node, scope);
+        if (notable && !notable.has(node) && node.nodeType === 1) {
+          this.elements++;
+          this.sayAll(/** @type {Element} */ (node), scope);
+        } else this.child(node, scope);
       }
     }
   }
