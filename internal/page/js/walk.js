@@ -129,8 +129,8 @@ class Walk {
         enterRoot(root);
         scope = { ...scope, shadowed: true };
       } else if (mayHostClosedRoot(el, tag)) suspects.push(el);
-      // Text nodes are needed only to tell what is in view.
       const notable = this.notable && scope.off && !scope.shadowed && flows(el, tag, display) ? this.notable : undefined;
+      // Text nodes are needed only to tell what is in view.
       if (notable ? !notable.get(el) : scope.off && !root && !el.firstElementChild) return this.sayAll(el, scope);
       for (let node = (root ?? el).firstChild; node; node = node.nextSibling) {
         if (notable && !notable.has(node) && node.nodeType === 1) {
