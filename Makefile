@@ -27,6 +27,7 @@ lint:
 	GOOS=windows GOARCH=amd64 go vet -trimpath ./...
 	node_modules/.bin/tsc
 	env actionlint
+	scripts/apidiff
 
 dist:
 	@scripts/setup dist

@@ -19,6 +19,8 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0 # The API is compared with that of the last release.
       - uses: actions/setup-node@v6
         with:
           node-version: 22
