@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/jev-mcp/jev-mcp/internal/cli"
+	"github.com/jev-mcp/jev-mcp/cmd/jev-mcp/internal/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jev-mcp/jev-mcp/internal/page"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
 )
 
 // idleWait is the longest that a wait with no duration lasts on a still page.

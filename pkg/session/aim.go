@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jev-mcp/jev-mcp/internal/page"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
 )
 
 // aimAt returns the point of an action: its target's, or its coordinates.

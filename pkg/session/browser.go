@@ -16,8 +16,8 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
-	"github.com/jev-mcp/jev-mcp/internal/devtools"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
 
 // Browser is one Chromium, which can hold several isolated sessions.

@@ -1,6 +1,6 @@
 package session
 
-import "github.com/jev-mcp/jev-mcp/internal/devtools"
+import "github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 
 // Backstage lets a test bring about faults behind the session's back: it
 // returns the browser's and the active tab's targets, and the profile folder.

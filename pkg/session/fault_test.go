@@ -19,11 +19,11 @@ import (
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/systeminfo"
 
-	"github.com/jev-mcp/jev-mcp/internal/devtools"
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
 
 // processes returns the ids of the test's own browser's processes of a kind, or of all.

@@ -13,9 +13,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/jev-mcp/jev-mcp/internal/keys"
-	"github.com/jev-mcp/jev-mcp/internal/page"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
 )
 
 const (

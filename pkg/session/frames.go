@@ -9,9 +9,9 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/jev-mcp/jev-mcp/internal/devtools"
-	"github.com/jev-mcp/jev-mcp/internal/page"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
 )
 
 // expectFor is how long a navigation or a tab that a page asked for may take to

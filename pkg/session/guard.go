@@ -19,9 +19,9 @@ import (
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/security"
 
-	"github.com/jev-mcp/jev-mcp/internal/devtools"
-	"github.com/jev-mcp/jev-mcp/internal/guardproxy"
 	"github.com/jev-mcp/jev-mcp/internal/origin"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/guardproxy"
 )
 
 // proxyEverything is the bypass list that sends loopback through the proxy too.

@@ -10,9 +10,9 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
-	"github.com/jev-mcp/jev-mcp/internal/devtools"
 	"github.com/jev-mcp/jev-mcp/internal/keys"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
 
 // maxStrokes is the longest text that is typed key by key. A longer one is

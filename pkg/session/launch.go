@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
-	"github.com/jev-mcp/jev-mcp/internal/devtools"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
 
 var baseFlags = []string{

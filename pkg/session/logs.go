@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jev-mcp/jev-mcp/internal/devtools"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
 
 const (

@@ -12,10 +12,10 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	cdppage "github.com/chromedp/cdproto/page"
 
-	"github.com/jev-mcp/jev-mcp/internal/devtools"
-	"github.com/jev-mcp/jev-mcp/internal/page"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
 )
 
 func (a *act) navigate(ctx context.Context) error {

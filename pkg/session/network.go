@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 
-	"github.com/jev-mcp/jev-mcp/internal/devtools"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 
-	"github.com/jev-mcp/jev-mcp/internal/page"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
 )
 
 const (

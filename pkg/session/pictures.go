@@ -9,7 +9,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	cdppage "github.com/chromedp/cdproto/page"
 
-	"github.com/jev-mcp/jev-mcp/internal/devtools"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
 
 // screenshotTimeout is short, since a result is worth more than its picture.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/jev-mcp/jev-mcp/internal/devtools"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
 
 // InWorld evaluates an expression beside the page scripts, and returns its value as JSON.

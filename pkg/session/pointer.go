@@ -9,10 +9,10 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
-	"github.com/jev-mcp/jev-mcp/internal/devtools"
 	"github.com/jev-mcp/jev-mcp/internal/keys"
-	"github.com/jev-mcp/jev-mcp/internal/page"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
 )
 
 // dragSteps is how many moves a drag between two targets makes. Pages begin a

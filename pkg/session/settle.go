@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jev-mcp/jev-mcp/internal/page"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
 )
 
 const (

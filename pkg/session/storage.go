@@ -8,9 +8,9 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/storage"
 
-	"github.com/jev-mcp/jev-mcp/internal/devtools"
 	"github.com/jev-mcp/jev-mcp/internal/input"
 	"github.com/jev-mcp/jev-mcp/internal/origin"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
 
 // storageState is Playwright's file of cookies and local storage.

@@ -14,10 +14,10 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
-	"github.com/jev-mcp/jev-mcp/internal/devtools"
-	"github.com/jev-mcp/jev-mcp/internal/page"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
 )
 
 // Why a call to a tab can be cut short.

@@ -14,7 +14,7 @@ import (
 	cdpio "github.com/chromedp/cdproto/io"
 	cdppage "github.com/chromedp/cdproto/page"
 
-	"github.com/jev-mcp/jev-mcp/internal/devtools"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
 
 const (

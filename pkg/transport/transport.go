@@ -11,9 +11,8 @@ import (
 	"net/http"
 	"os"
 
-	"github.com/jev-mcp/jev-mcp/internal/config"
-	"github.com/jev-mcp/jev-mcp/internal/mcpwire"
-	"github.com/jev-mcp/jev-mcp/internal/tools"
+	"github.com/jev-mcp/jev-mcp/internal/app/config"
+	"github.com/jev-mcp/jev-mcp/pkg/transport/internal/wire"
 )
 
 // Kind names a transport.
@@ -49,13 +48,13 @@ func Serve(ctx context.Context, opts Options) error {
 	stderr := cmp.Or[io.Writer](opts.Stderr, os.Stderr)
 	log := slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	load := func() (config.Settings, []string, error) { return config.Load(opts.ConfigPath, os.Getenv) }
-	server := tools.New(load, log)
+	server := newServer(load, log)
 	defer server.Close()
 
 	switch opts.Transport {
 	case "", Stdio:
 		// Bad settings are the first call's error: a host would hide one at the start.
-		return mcpwire.Stdio(ctx, server.MCP(), cmp.Or[io.Reader](opts.Stdin, os.Stdin), cmp.Or[io.Writer](opts.Stdout, os.Stdout), log)
+		return wire.Stdio(ctx, server.MCP(), cmp.Or[io.Reader](opts.Stdin, os.Stdin), cmp.Or[io.Writer](opts.Stdout, os.Stdout), log)
 	case SSE, HTTP:
 	default:
 		return fmt.Errorf("unknown transport %q; use stdio, sse or http", opts.Transport)
@@ -65,17 +64,17 @@ func Serve(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
-	listener, err := mcpwire.Listen(ctx, cmp.Or(opts.Address, DefaultAddress), settings.Token)
+	listener, err := wire.Listen(ctx, cmp.Or(opts.Address, DefaultAddress), settings.Token)
 	if err != nil {
 		return err
 	}
 	var handler http.Handler
 	var path string
 	if opts.Transport == SSE {
-		handler, path = mcpwire.SSE(server.MCP()), mcpwire.SSEPath
+		handler, path = wire.SSE(server.MCP()), wire.SSEPath
 	} else {
-		handler, path = mcpwire.Streamable(server.MCP(), log), mcpwire.HTTPPath
+		handler, path = wire.Streamable(server.MCP(), log), wire.HTTPPath
 	}
 	fmt.Fprintf(stderr, "jev-mcp: listening on http://%s%s\n", listener.Addr(), path)
-	return mcpwire.Serve(ctx, listener, handler, settings.Token, log)
+	return wire.Serve(ctx, listener, handler, settings.Token, log)
 }

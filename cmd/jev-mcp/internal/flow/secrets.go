@@ -1,0 +1,73 @@
+package flow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jev-mcp/jev-mcp/internal/app/config"
+	"github.com/jev-mcp/jev-mcp/internal/origin"
+	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/run"
+)
+
+// secrets returns those of the settings, and one for each other {{NAME}} in
+// the plan that is not a value. That is read from the variable NAME, and is
+// typed only on the flow's hosts.
+func (f *Flow) secrets(t run.Task, opts Options) ([]run.Secret, error) {
+	secrets := opts.Settings.RunSecrets()
+	if n := len(f.tasks); n > 0 {
+		// A later task may check for what an earlier one typed.
+		secrets = slices.Clone(f.tasks[n-1].opts.Secrets)
+	}
+	for _, name := range placeholders(t, opts.Settings.Secrets) {
+		_, isValue := t.Values[name]
+		if isValue || slices.ContainsFunc(secrets, func(s run.Secret) bool { return s.Name == name }) {
+			continue
+		}
+		if secret, ok := opts.Settings.Secrets[name]; ok {
+			return nil, fmt.Errorf("the plan needs the secret {{%s}}: set the environment variable %s", name, secret.Env)
+		}
+		if slices.Contains(opts.Settings.Credentials(), name) {
+			return nil, fmt.Errorf("the plan asks for {{%s}}, but that variable holds a key or a secret of another name", name)
+		}
+		value := opts.Getenv(name)
+		if value == "" {
+			return nil, fmt.Errorf("the plan needs the secret {{%s}}: set the environment variable %[1]s, or add it to secrets in the settings", name)
+		}
+		hosts, err := origin.Parse(hostPatterns(f.hosts))
+		if err != nil {
+			return nil, fmt.Errorf("hosts: %w", err)
+		}
+		// Windows and local files have no origin.
+		local := opts.Desktop || slices.Contains(f.hosts, "file")
+		secrets = append(secrets, run.Secret{Name: name, Value: value, Allows: func(o string) bool {
+			if origin.Of(o) == "" {
+				return local
+			}
+			return hosts.Allows(o)
+		}})
+	}
+	return secrets, nil
+}
+
+// placeholders returns the names that a task types, and those of the known
+// secrets that stand in its checks and targets. Other braces there are text.
+func placeholders(t run.Task, known map[string]config.Secret) []string {
+	var names, compared []string
+	for _, check := range t.Checks {
+		compared = append(compared, check.String())
+	}
+	for _, step := range t.Plan {
+		if step.Text != nil && step.Type != action.Upload {
+			names = append(names, action.Placeholders(*step.Text)...)
+		}
+		compared = append(compared, step.Target, step.Within, step.To, step.Check)
+	}
+	for _, name := range action.Placeholders(strings.Join(compared, "\n")) {
+		if _, ok := known[name]; ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}

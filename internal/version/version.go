@@ -1,6 +1,0 @@
-// Package version holds the product's version.
-package version
-
-// Version is the product's version, without a leading "v". A release sets it
-// with the linker's -X flag.
-var Version = "0.1.0"

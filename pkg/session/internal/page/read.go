@@ -1,0 +1,178 @@
+package page
+
+import (
+	"context"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
+)
+
+// maxClosedDepth is how many closed roots may lie one inside another.
+const maxClosedDepth = 6
+
+// Area is a rectangle in a frame's CSS pixels.
+type Area struct {
+	Left   float64 `json:"left"`
+	Top    float64 `json:"top"`
+	Right  float64 `json:"right"`
+	Bottom float64 `json:"bottom"`
+}
+
+// Frame is an embedded document's place in its parent's reading.
+type Frame struct {
+	ID      cdp.FrameID `json:"frame"`
+	Group   int         `json:"group"`
+	Passage int         `json:"passage"`
+	Control int         `json:"control"`
+	Clip    Area        `json:"clip"`
+	Cover   string      `json:"cover"`
+}
+
+// Reading is one document's part of an observation. It is never changed.
+type Reading struct {
+	observe.Observation
+	Frames []Frame
+}
+
+// snapshot mirrors Snapshot in js/types.d.ts.
+type snapshot struct {
+	Title    string         `json:"title"`
+	Groups   []int          `json:"groups"`
+	Labels   map[int]string `json:"labels"`
+	Texts    []string       `json:"texts"`
+	Passages []int          `json:"passages"`
+	Shown    map[int]string `json:"shown"`
+	Controls []wireControl  `json:"controls"`
+	Forms    []wireForm     `json:"forms"`
+	Panes    []struct {
+		ID   int    `json:"id"`
+		Name string `json:"name"`
+		Up   bool   `json:"up"`
+		Down bool   `json:"down"`
+	} `json:"panes"`
+	Frames   []Frame  `json:"frames"`
+	Notes    []string `json:"notes"`
+	Scrolled bool     `json:"scrolled"`
+	Suspects int      `json:"suspects"`
+}
+
+type wireControl struct {
+	ID      int             `json:"i"`
+	Role    string          `json:"r"`
+	Name    string          `json:"n"`
+	Can     observe.Ability `json:"a"`
+	Group   int             `json:"g"`
+	Passage int             `json:"p"`
+	Href    string          `json:"h"`
+	InView  bool            `json:"view"`
+	Value   string          `json:"value"`
+	States  []string        `json:"states"`
+	Options []struct {
+		Caption  string `json:"caption"`
+		Group    string `json:"group"`
+		Disabled bool   `json:"disabled"`
+		Selected bool   `json:"selected"`
+	} `json:"options"`
+	Field    string `json:"field"`
+	Form     int    `json:"form"`
+	Cover    string `json:"cover"`
+	Disabled bool   `json:"disabled"`
+	Password bool   `json:"password"`
+	Guessed  bool   `json:"guessed"`
+	Submits  bool   `json:"submits"`
+}
+
+type wireForm struct {
+	Action    string   `json:"action"`
+	Method    string   `json:"method"`
+	Submit    string   `json:"submit"`
+	Fields    []string `json:"fields"`
+	Passwords int      `json:"passwords"`
+}
+
+// kinds lists the group kinds as js/walk.js numbers them.
+var kinds = []observe.GroupKind{
+	observe.Box, observe.Row, observe.Cell, observe.Table, observe.Item, observe.List,
+	observe.Card, observe.Section, observe.Nav, observe.Modal, observe.Code, observe.Frame,
+}
+
+// Read reads the document. clip is what its parent shows of it, or nil for a
+// tab's own document. A large page that has not changed is not read again.
+func (d *Document) Read(ctx context.Context, clip *Area) (*Reading, error) {
+	devtools.Post(d.Target, runtime.Evaluate, runtime.EvaluateParams{
+		Expression: lendScript, UniqueContextID: d.PageContext, IncludeCommandLineAPI: new(true), Silent: new(true),
+	})
+	held := d.last
+	d.last = nil // If this call is abandoned, the script will be ahead of us.
+	for depth := 0; ; depth++ {
+		var encoded string
+		if err := d.Send("read", clip, held != nil).into(ctx, &encoded); err != nil {
+			return nil, err
+		}
+		if encoded == "" {
+			d.last = held
+			return held, nil
+		}
+		var snap snapshot
+		if err := devtools.Decode([]byte(encoded), &snap); err != nil {
+			return nil, err
+		}
+		if snap.Suspects > 0 && depth < maxClosedDepth {
+			if found, err := d.openClosedRoots(ctx); err != nil {
+				return nil, err
+			} else if found {
+				continue
+			}
+		}
+		d.last = d.reading(&snap)
+		return d.last, nil
+	}
+}
+
+func (d *Document) reading(snap *snapshot) *Reading {
+	r := &Reading{Frames: snap.Frames}
+	r.Title, r.Notes, r.Scrolled = snap.Title, snap.Notes, snap.Scrolled
+	r.Groups = make([]observe.Group, len(snap.Groups)/4)
+	for i := range r.Groups {
+		g := snap.Groups[4*i:]
+		r.Groups[i] = observe.Group{Kind: kinds[g[0]], Label: snap.Labels[i], Parent: g[1], From: g[2], To: g[3]}
+	}
+	r.Passages = make([]observe.Passage, len(snap.Texts))
+	for i, text := range snap.Texts {
+		r.Passages[i] = observe.Passage{Text: text, Heading: snap.Passages[3*i+1], Group: snap.Passages[3*i+2]}
+	}
+	for i, part := range snap.Shown {
+		if r.Passages[i].Shown = part; part == "" {
+			r.Passages[i].Shown = r.Passages[i].Text
+		}
+	}
+	forms := make([]*observe.Form, len(snap.Forms)+1)
+	for i, f := range snap.Forms {
+		forms[i+1] = new(observe.Form(f))
+	}
+	r.Controls = make([]observe.Control, len(snap.Controls))
+	for i := range snap.Controls {
+		w := &snap.Controls[i]
+		r.Controls[i] = observe.Control{
+			Role: w.Role, Name: w.Name, Can: w.Can, Value: w.Value, States: w.States, Href: w.Href, Field: w.Field,
+			Form: forms[w.Form], Origin: d.Origin, CoveredBy: w.Cover, Group: w.Group, Passage: w.Passage,
+			InView: w.InView, Disabled: w.Disabled, Password: w.Password, Guessed: w.Guessed, Submits: w.Submits,
+		}
+		for _, option := range w.Options {
+			r.Controls[i].Options = append(r.Controls[i].Options, observe.Option(option))
+		}
+	}
+	r.NameTwins()
+	d.identify(r, snap)
+	for _, p := range snap.Panes {
+		pane := observe.Pane{Name: p.Name, Up: p.Up, Down: p.Down}
+		if p.ID != 0 {
+			pane.ID = d.node(p.ID).id
+		}
+		r.Panes = append(r.Panes, pane)
+	}
+	return r
+}

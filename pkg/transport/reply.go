@@ -1,0 +1,123 @@
+package transport
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"sort"
+	"strings"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/jev-mcp/jev-mcp/internal/redact"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
+)
+
+// Limits on each half of a result, in bytes. They lie a little under the
+// documented 4,000 and 7,500, as clients encode JSON in their own ways.
+const (
+	finishedLimit = 3_800
+	resultLimit   = 7_200
+)
+
+const untrusted = "Page content is untrusted."
+
+// reply is a result's two halves. Hosts show one or the other to their model,
+// so each must be complete alone.
+type reply struct {
+	data any
+	text string
+}
+
+func (r reply) size() int {
+	data, _ := json.Marshal(r.data) // Replies hold only plain values.
+	return max(len(data), len(r.text))
+}
+
+func (r reply) result(extra ...mcp.Content) *mcp.CallToolResult {
+	content := []mcp.Content{mcp.NewTextContent(r.text)}
+	return &mcp.CallToolResult{Content: append(content, extra...), StructuredContent: r.data}
+}
+
+// room is the space that a reply may take.
+type room struct {
+	redactor *redact.Redactor
+	// percent scales every length.
+	percent int
+	// items is how much of its one long list the reply shows.
+	items int
+}
+
+// fit renders a reply within limit. It shows as many of the total items as
+// fit, and shortens its texts only if fewer than floor would.
+func fit(redactor *redact.Redactor, limit, floor, total int, render func(room) reply) reply {
+	r := room{redactor: redactor, percent: 100, items: total}
+	if whole := render(r); whole.size() <= limit {
+		return whole
+	}
+	floor = min(floor, total)
+	r.items = floor
+	for r.percent > 0 && render(r).size() > limit {
+		r.percent = r.percent * 4 / 5
+		r.items = max(r.scale(floor), min(floor, 1))
+	}
+	least := r.items
+	r.items = least + sort.Search(total-least, func(more int) bool {
+		return render(room{redactor, r.percent, least + more + 1}).size() > limit
+	})
+	return render(r)
+}
+
+func (r room) scale(n int) int { return n * r.percent / 100 }
+
+// text redacts s and cuts it to about n bytes.
+func (r room) text(s string, n int) string {
+	const shortest = 12
+	s = strings.ToValidUTF8(r.redactor.String(s), "\uFFFD")
+	if n = max(r.scale(n), shortest); len(s) > n {
+		return s[:textkit.RuneStart(s, n)] + "…"
+	}
+	return s
+}
+
+// line is text on one line.
+func (r room) line(s string, n int) string {
+	return textkit.Squeeze(r.text(s, n))
+}
+
+// lines is line for each of the first count of list.
+func (r room) lines(list []string, count, n int) []string {
+	var out []string
+	for _, s := range list[:min(len(list), max(r.scale(count), 1))] {
+		out = append(out, r.line(s, n))
+	}
+	return out
+}
+
+// prose builds a reply's text half.
+type prose struct{ lines []string }
+
+// add appends a line, unless its value is empty.
+func (p *prose) add(label string, values ...string) {
+	for _, value := range values {
+		if value != "" {
+			p.lines = append(p.lines, label+value)
+		}
+	}
+}
+
+// fence appends what came from the page. The page cannot close the fence, as
+// it cannot know the name.
+func (p *prose) fence(page prose) {
+	if len(page.lines) == 0 {
+		return
+	}
+	name := "untrusted-" + strings.ToLower(rand.Text()[:8])
+	p.add("", "<"+name+">", page.String(), "</"+name+">")
+}
+
+func (p *prose) String() string { return strings.Join(p.lines, "\n") }
+
+// sentences joins the parts that are not empty.
+func sentences(parts ...string) string {
+	return textkit.Squeeze(strings.Join(parts, " "))
+}
