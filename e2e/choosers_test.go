@@ -4,21 +4,21 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
 
 // searchingModel is a model's server that fills in the shop's search and sends it.
-func searchingModel(r fakemodel.Request) fakemodel.Reply {
+func searchingModel(r testkit.ModelRequest) testkit.ModelReply {
 	if len(r.Options) == 0 {
-		return fakemodel.Reply{Text: "cotton socks"}
+		return testkit.ModelReply{Text: "cotton socks"}
 	}
-	return fakemodel.Reply{Choice: firstOffered(r.Options, "PRESS_ENTER", "TYPE_TEXT")}
+	return testkit.ModelReply{Choice: firstOffered(r.Options, "PRESS_ENTER", "TYPE_TEXT")}
 }
 
-func openai(t *testing.T) (obj, *fakemodel.Server) {
-	model := fakemodel.Chat(searchingModel)
+func openai(t *testing.T) (obj, *testkit.ModelServer) {
+	model := testkit.ChatServer(searchingModel)
 	t.Cleanup(model.Close)
-	return obj{"baseUrl": model.URL, "apiKey": fakemodel.Key, "model": "small"}, model
+	return obj{"baseUrl": model.URL, "apiKey": testkit.ModelKey, "model": "small"}, model
 }
 
 func TestOpenAIPolicyChoosesAndWrites(t *testing.T) {
@@ -34,7 +34,7 @@ func TestOpenAIPolicyChoosesAndWrites(t *testing.T) {
 
 func TestWhoWritesUnderSystemOne(t *testing.T) {
 	s := newSite(t)
-	settings, _ := typesafe(t, func(r fakemodel.Request) fakemodel.Reply {
+	settings, _ := typesafe(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		reply := searchingModel(r)
 		reply.Value = r.FindValue("silk")
 		return reply
@@ -61,8 +61,8 @@ func TestWhoWritesUnderSystemOne(t *testing.T) {
 
 func TestUnsurePickGoesToTheCaller(t *testing.T) {
 	s := newSite(t)
-	settings, _ := typesafe(t, func(r fakemodel.Request) fakemodel.Reply {
-		return fakemodel.Reply{Choice: r.Find(`"Next"`), Probability: []float64{0.4, 0.9}[min(r.N, 1)]}
+	settings, _ := typesafe(t, func(r testkit.ModelRequest) testkit.ModelReply {
+		return testkit.ModelReply{Choice: r.Find(`"Next"`), Probability: []float64{0.4, 0.9}[min(r.N, 1)]}
 	})
 	c, args := newMachine(t, settings).stdio(host{}), s.walk(2)
 	args["minProbability"] = 0.5

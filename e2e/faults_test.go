@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
 
 func TestBusyThenStopped(t *testing.T) {
@@ -33,9 +33,9 @@ func TestBusyThenStopped(t *testing.T) {
 func TestCancellationFreesTheBrowser(t *testing.T) {
 	s := newSite(t)
 	asked := make(chan struct{}, 1)
-	settings, _ := typesafe(t, func(fakemodel.Request) fakemodel.Reply {
+	settings, _ := typesafe(t, func(testkit.ModelRequest) testkit.ModelReply {
 		asked <- struct{}{}
-		return fakemodel.Reply{Hang: true}
+		return testkit.ModelReply{Hang: true}
 	})
 	c := newMachine(t, settings).stdio(host{})
 
@@ -73,16 +73,16 @@ func TestServerThatNeverAnswersEndsWithTheBudget(t *testing.T) {
 
 func TestChooserFailuresTakeNoActionAndResume(t *testing.T) {
 	s := newSite(t)
-	faults := []fakemodel.Reply{
+	faults := []testkit.ModelReply{
 		{Status: http.StatusTooManyRequests},
 		{Status: http.StatusOK, Body: "<html>rubbish"},
 		{Choice: "CLICK:e999999"},
 	}
-	settings, model := typesafe(t, func(r fakemodel.Request) fakemodel.Reply {
+	settings, model := typesafe(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		if r.N < len(faults) {
 			return faults[r.N]
 		}
-		return fakemodel.Reply{Choice: r.Find(`"Next"`)}
+		return testkit.ModelReply{Choice: r.Find(`"Next"`)}
 	})
 	c := newMachine(t, settings).stdio(host{})
 	r := c.call("jev_run", s.walk(1)).says("rate_limited")

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
 
@@ -39,8 +38,8 @@ func reachedBuiltInTypes(t *testing.T, r result) {
 }
 
 func TestPythonDocsBySystemOne(t *testing.T) {
-	settings, model := typesafe(t, func(r fakemodel.Request) fakemodel.Reply {
-		return fakemodel.Reply{Choice: firstOffered(r.Options, docsPath...)}
+	settings, model := typesafe(t, func(r testkit.ModelRequest) testkit.ModelReply {
+		return testkit.ModelReply{Choice: firstOffered(r.Options, docsPath...)}
 	})
 	m := newMachine(t, settings)
 	c := m.official("v1", "stdio", host{})
@@ -79,7 +78,7 @@ func TestPythonDocsByTheCaller(t *testing.T) {
 }
 
 func TestEarlyDoneFailsTheCheck(t *testing.T) {
-	settings, model := typesafe(t, fakemodel.Script("DONE"))
+	settings, model := typesafe(t, testkit.ModelScript("DONE"))
 	r := newMachine(t, settings).official("v1", "stdio", host{}).call("jev_run", docsGoal(t)).is("check_failed")
 	if r.PlanPath != "" || r.Checks[0].Passed || r.Resume == "" {
 		t.Error("want a failed check, no plan, and a way to resume")
@@ -117,7 +116,7 @@ func TestDeclinedSamplingFallsBackToTheCaller(t *testing.T) {
 
 // searching is a host's model that fills in the shop's search and sends it.
 func searching(system, user string) (string, error) {
-	if len(fakemodel.PromptOptions(user)) == 0 {
+	if len(testkit.PromptOptions(user)) == 0 {
 		return `{"text": "wool socks"}`, nil
 	}
 	return picking("PRESS_ENTER", "TYPE_TEXT")(system, user)
@@ -196,8 +195,8 @@ func TestBatchStopsAtTheCallBudget(t *testing.T) {
 func TestCallBudgetPausesAndResumes(t *testing.T) {
 	s := newSite(t)
 	var hang atomic.Bool
-	settings, _ := typesafe(t, func(r fakemodel.Request) fakemodel.Reply {
-		return fakemodel.Reply{Choice: r.Find(`"Next"`), Hang: hang.Load()}
+	settings, _ := typesafe(t, func(r testkit.ModelRequest) testkit.ModelReply {
+		return testkit.ModelReply{Choice: r.Find(`"Next"`), Hang: hang.Load()}
 	})
 	m := newMachine(t, settings)
 	c := m.stdio(host{})

@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
 
 func TestPasswordsAppearNowhere(t *testing.T) {
 	for name, text := range map[string]string{"secret": "{{PASSWORD}}", "written step": password} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
-			settings, model := typesafe(t, fakemodel.Script("Continue as"))
+			settings, model := typesafe(t, testkit.ModelScript("Continue as"))
 			if text != password {
 				settings["secrets"] = obj{"PASSWORD": obj{"env": "SITE_PASSWORD", "origins": []string{s.url}}}
 			}
@@ -44,7 +44,7 @@ func TestPasswordsAppearNowhere(t *testing.T) {
 				t.Errorf("looked in %d places, want two traces and two plans among them", len(seen))
 			}
 			for place, content := range seen {
-				for _, part := range []string{"c0rrect", "h0rse", "staple", fakemodel.Key} {
+				for _, part := range []string{"c0rrect", "h0rse", "staple", testkit.ModelKey} {
 					if strings.Contains(content, part) {
 						t.Errorf("%q is in %s", part, place)
 					}
@@ -100,7 +100,7 @@ func TestBadSettingsAreACallsError(t *testing.T) {
 
 func TestHumanCheckStopsPicksPlansAndTargets(t *testing.T) {
 	s := newSite(t)
-	settings, model := typesafe(t, fakemodel.Script("not a robot"))
+	settings, model := typesafe(t, testkit.ModelScript("not a robot"))
 	c := newMachine(t, settings).stdio(host{})
 	r := c.call("jev_run", obj{"goal": "Get in", "url": s.url + "/human.html"}).is("needs_review")
 	c.call("jev_run", obj{"resume": r.Resume, "approve": true}).refused("approve")

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
 
@@ -25,7 +24,7 @@ func TestGoalReachesItsControlOnAHugePage(t *testing.T) {
 	for _, limit := range []int{255, 26} {
 		t.Run(fmt.Sprint("System One with ", limit), func(t *testing.T) {
 			s := newSite(t)
-			settings, model := typesafe(t, fakemodel.Script(slices.Concat(goals[0].picks, goals[1].picks)...))
+			settings, model := typesafe(t, testkit.ModelScript(slices.Concat(goals[0].picks, goals[1].picks)...))
 			settings["typesafe"].(obj)["maxOptions"] = limit
 			c := newMachine(t, settings).stdio(host{})
 			for _, g := range goals {

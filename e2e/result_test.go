@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
 
 // result is a tool's result, with the fields of every tool side by side.
@@ -25,7 +25,7 @@ type result struct {
 	Steps                                                              []struct{ Operation, Target, Status string }
 	Question                                                           struct {
 		Prompt  string
-		Options []fakemodel.Option
+		Options []testkit.ModelOption
 	}
 	FinalPage struct {
 		URL, Title, Text string
@@ -118,7 +118,7 @@ func (r result) says(words ...string) result {
 // option returns the id of the first option whose id and label hold all of parts.
 func (r result) option(parts ...string) string {
 	r.t.Helper()
-	id := fakemodel.Request{Options: r.Question.Options}.Find(parts...)
+	id := testkit.ModelRequest{Options: r.Question.Options}.Find(parts...)
 	if id == "" {
 		r.t.Fatalf("no option has %q", parts)
 	}

@@ -12,7 +12,6 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
 
@@ -115,23 +114,23 @@ func node() string {
 }
 
 // typesafe returns the settings that put a fake System One server in charge.
-func typesafe(t *testing.T, answer func(fakemodel.Request) fakemodel.Reply) (obj, *fakemodel.Server) {
-	model := fakemodel.SystemOne(answer)
+func typesafe(t *testing.T, answer func(testkit.ModelRequest) testkit.ModelReply) (obj, *testkit.ModelServer) {
+	model := testkit.SystemOneServer(answer)
 	t.Cleanup(model.Close)
-	return obj{"policy": "typesafe", "typesafe": obj{"baseUrl": model.URL, "apiKey": fakemodel.Key}}, model
+	return obj{"policy": "typesafe", "typesafe": obj{"baseUrl": model.URL, "apiKey": testkit.ModelKey}}, model
 }
 
 // picking is a host's model that picks the option with the first of names that is offered.
 func picking(names ...string) func(system, user string) (string, error) {
 	return func(_, user string) (string, error) {
-		choice := firstOffered(fakemodel.PromptOptions(user), names...)
+		choice := firstOffered(testkit.PromptOptions(user), names...)
 		return fmt.Sprintf(`I would go with {"choice": %q, "probability": 0.9}.`, choice), nil
 	}
 }
 
-func firstOffered(options []fakemodel.Option, names ...string) string {
+func firstOffered(options []testkit.ModelOption, names ...string) string {
 	for _, name := range names {
-		if id := (fakemodel.Request{Options: options}).Find(name); id != "" {
+		if id := (testkit.ModelRequest{Options: options}).Find(name); id != "" {
 			return id
 		}
 	}

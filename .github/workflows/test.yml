@@ -46,7 +46,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
-      - run: go test ./pkg/{action,policy,run,verify} ./internal/{browserfind,download,input,install,origin,redact}
+      - run: go test ./pkg/{action,policy,run,verify} ./internal/{browserfind,input,origin,redact} ./cmd/jev-mcp/internal/setup/install
       - run: go install ./cmd/jev-mcp
       - run: jev-mcp doctor
       - run: jev-mcp demo

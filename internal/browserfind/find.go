@@ -1,4 +1,5 @@
-// Package browserfind locates the Chromium-based browser to run.
+// Package browserfind locates the Chromium-based browser to run. For a machine that
+// has none, it fetches a pinned Chrome for Testing headless shell into the user's cache.
 package browserfind
 
 import (
@@ -13,8 +14,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/jev-mcp/jev-mcp/internal/download"
-	"github.com/jev-mcp/jev-mcp/internal/userdir"
+	"github.com/jev-mcp/jev-mcp/internal/input"
 )
 
 // ErrNotFound means that no browser is installed in any known place.
@@ -27,7 +27,7 @@ var ErrNotFound = errors.New("no browser found")
 func Find(explicit string) (string, error) {
 	path, err := thisSystem().find(explicit, false)
 	if errors.Is(err, ErrNotFound) {
-		if shell, ok := download.Installed(""); ok {
+		if shell, ok := downloaded(""); ok {
 			return shell, nil
 		}
 	}
@@ -43,29 +43,29 @@ func FindWindowed(explicit string) (string, error) {
 type Request struct {
 	Path     string // browser.path, or "" to search
 	Windowed bool
-	Download download.Options
+	Download Download
 }
 
 // Finder is Find with a download as the last resort. The zero value is ready
 // to use. Keep one for the life of the process, and Close it.
 type Finder struct {
-	downloader download.Downloader
+	downloader Downloader
 }
 
 // Find returns the browser for req. If it must download one it reports to
 // progress, which may be nil. When ctx ends first, the error wraps
-// download.ErrPending, the download goes on, and a later call waits for it again.
-func (f *Finder) Find(ctx context.Context, req Request, progress func(download.Progress)) (string, error) {
+// ErrPending, the download goes on, and a later call waits for it again.
+func (f *Finder) Find(ctx context.Context, req Request, progress func(Progress)) (string, error) {
 	return f.findOn(ctx, thisSystem(), req, progress)
 }
 
-func (f *Finder) findOn(ctx context.Context, sys system, req Request, progress func(download.Progress)) (string, error) {
+func (f *Finder) findOn(ctx context.Context, sys system, req Request, progress func(Progress)) (string, error) {
 	path, notFound := sys.find(req.Path, req.Windowed)
 	if !errors.Is(notFound, ErrNotFound) || req.Windowed {
 		return path, notFound
 	}
 	path, err := f.downloader.Get(ctx, req.Download, progress)
-	if err != nil && !errors.Is(err, download.ErrPending) {
+	if err != nil && !errors.Is(err, ErrPending) {
 		return "", fmt.Errorf("%w. %w", notFound, err)
 	}
 	return path, err
@@ -78,7 +78,7 @@ func (f *Finder) Close() { f.downloader.Close() }
 // temporary profile. A snap cannot see the system's temporary folder.
 func ProfileRoot(path string) string {
 	if name, ok := strings.CutPrefix(path, "/snap/bin/"); ok {
-		return filepath.Join(userdir.Home(), "snap", name, "common")
+		return filepath.Join(input.HomeDir(), "snap", name, "common")
 	}
 	return os.TempDir()
 }
@@ -95,7 +95,7 @@ type system struct {
 var root string
 
 func thisSystem() system {
-	return system{goos: runtime.GOOS, root: root, home: userdir.Home(), getenv: os.Getenv}
+	return system{goos: runtime.GOOS, root: root, home: input.HomeDir(), getenv: os.Getenv}
 }
 
 func (s system) find(explicit string, windowed bool) (string, error) {

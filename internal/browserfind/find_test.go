@@ -14,8 +14,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-
-	"github.com/jev-mcp/jev-mcp/internal/download"
 )
 
 // machine returns a system with an empty environment on which only these programs are installed.
@@ -112,9 +110,9 @@ func TestDownloadingIsTheLastResort(t *testing.T) {
 	defer mirror.Close()
 	var f Finder
 	defer f.Close()
-	bare, on := machine(t, "linux"), download.Options{Enabled: true, Mirror: mirror.URL}
+	bare, on := machine(t, "linux"), Download{Enabled: true, Mirror: mirror.URL}
 
-	_, err := f.findOn(t.Context(), bare, Request{Download: download.Options{Mirror: mirror.URL}}, nil)
+	_, err := f.findOn(t.Context(), bare, Request{Download: Download{Mirror: mirror.URL}}, nil)
 	for _, want := range []string{"JEV_MCP_BROWSER", "browser.path", "/usr/bin/chromium", "google-chrome", "browser.download.enabled"} {
 		if !errors.Is(err, ErrNotFound) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v does not name %s", err, want)

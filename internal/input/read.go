@@ -1,5 +1,7 @@
 // Package input reads what users and models write: JSON files as editors save
 // them, and arguments whose types are nearly right. Its errors name the place.
+// It also finds the user's folders, even in the almost empty environment that an
+// MCP host may give.
 package input
 
 import (

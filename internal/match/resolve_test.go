@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jev-mcp/jev-mcp/internal/fakepage"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 )
 
-func page(markup string) *Page { return New(fakepage.Parse("https://app.example/list", markup)) }
+func page(markup string) *Page { return New(testkit.Page("https://app.example/list", markup)) }
 
 func ids(found []Target) string {
 	var list []string

@@ -1,5 +1,5 @@
 // Package testkit holds what tests of several packages share: loopback sites,
-// installed packages and the built binary.
+// installed packages, the built binary, fake pages and models, and a desktop.
 package testkit
 
 import (

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jev-mcp/jev-mcp/internal/desktoptest"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/desktop"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
@@ -54,7 +54,7 @@ func TestFormRecordsWhatWasEntered(t *testing.T) {
 	t.Parallel()
 	command, answer := zenity(t, "--forms", "--add-entry=Name", "--add-password=PIN",
 		"--add-combo=City", "--combo-values=Quito|Lima|Bogotá", "--add-list=Size", "--list-values=Small|Large")
-	env := desktoptest.New(t)
+	env := testkit.Desktop(t)
 	u := open(t, desktop.Options{Command: command, Env: env})
 	u.do(typing("first"), `textbox "Name"`)
 	u.do(typing("Zoë $(x) 東京"), `textbox "Name"`)
@@ -85,12 +85,12 @@ func TestFormRecordsWhatWasEntered(t *testing.T) {
 
 func TestPasswordIsNeverAskedFor(t *testing.T) {
 	t.Parallel()
-	env := desktoptest.New(t)
+	env := testkit.Desktop(t)
 	u := open(t, desktop.Options{Command: []string{"zenity", "--entry", "--hide-text", "--text=PIN"}, Env: env})
-	_, address := desktoptest.Daemon(t, env, "dbus-send", "--session", "--print-reply=literal", "--dest=org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus.GetAddress")
+	_, address := testkit.Daemon(t, env, "dbus-send", "--session", "--print-reply=literal", "--dest=org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus.GetAddress")
 	bus, _ := address.ReadString('\n')
-	_, traffic := desktoptest.Daemon(t, env, "dbus-monitor", "--address", strings.TrimSpace(bus), "type=method_call")
-	desktoptest.Line(t, traffic)
+	_, traffic := testkit.Daemon(t, env, "dbus-monitor", "--address", strings.TrimSpace(bus), "type=method_call")
+	testkit.ReadLine(t, traffic)
 
 	u.do(typing("s3cret-pin"), `textbox "PIN"`)
 	u.look()
@@ -98,7 +98,7 @@ func TestPasswordIsNeverAskedFor(t *testing.T) {
 	// The field is the one that was filled, and the click marks the end.
 	var field string
 	var reads []string
-	for call := ""; !strings.Contains(call, "member=GrabFocus"); call = desktoptest.Line(t, traffic) {
+	for call := ""; !strings.Contains(call, "member=GrabFocus"); call = testkit.ReadLine(t, traffic) {
 		_, rest, _ := strings.Cut(call, " path=")
 		path, _, _ := strings.Cut(rest, ";")
 		switch {
@@ -165,7 +165,7 @@ func TestRowsAreToldApartAndScrolledTo(t *testing.T) {
 
 func TestDialogsRecordEachKindOfInput(t *testing.T) {
 	t.Parallel()
-	env := desktoptest.New(t)
+	env := testkit.Desktop(t)
 	submit := typing("typed")
 	submit.Submit = true
 	for _, c := range []struct {
@@ -252,8 +252,8 @@ func TestWaitEndsWhenTheWindowChanges(t *testing.T) {
 
 func TestStartedIsClosedAndAttachedIsLeft(t *testing.T) {
 	t.Parallel()
-	env := desktoptest.New(t)
-	other, _ := desktoptest.Daemon(t, env, "zenity", "--info", "--text=Another application")
+	env := testkit.Desktop(t)
+	other, _ := testkit.Daemon(t, env, "zenity", "--info", "--text=Another application")
 	attached := open(t, desktop.Options{PID: other.Process.Pid, Env: env})
 
 	// The wrapper has a child, and neither ends when asked.
@@ -274,8 +274,8 @@ func TestStartedIsClosedAndAttachedIsLeft(t *testing.T) {
 
 func TestHungOrKilledApplication(t *testing.T) {
 	t.Parallel()
-	env := desktoptest.New(t)
-	cmd, _ := desktoptest.Daemon(t, env, "galculator")
+	env := testkit.Desktop(t)
+	cmd, _ := testkit.Daemon(t, env, "galculator")
 	u := open(t, desktop.Options{PID: cmd.Process.Pid, Env: env})
 	u.click("1")
 	u.look()
@@ -295,7 +295,7 @@ func TestHungOrKilledApplication(t *testing.T) {
 
 func TestOpenSaysWhyItCannot(t *testing.T) {
 	t.Parallel()
-	env := desktoptest.New(t)
+	env := testkit.Desktop(t)
 	calculator := []string{"galculator"}
 	for name, c := range map[string]struct {
 		opts desktop.Options
@@ -303,8 +303,8 @@ func TestOpenSaysWhyItCannot(t *testing.T) {
 	}{
 		"neither":          {desktop.Options{Env: env}, "either a command"},
 		"both":             {desktop.Options{Command: calculator, PID: 1, Env: env}, "either a command"},
-		"no session bus":   {desktop.Options{Command: calculator, Env: desktoptest.BareEnv(t)}, "no accessibility bus"},
-		"no AT-SPI":        {desktop.Options{Command: calculator, Env: desktoptest.SessionBus(t, desktoptest.BareEnv(t))}, "no accessibility bus"},
+		"no session bus":   {desktop.Options{Command: calculator, Env: testkit.BareEnv(t)}, "no accessibility bus"},
+		"no AT-SPI":        {desktop.Options{Command: calculator, Env: testkit.SessionBus(t, testkit.BareEnv(t))}, "no accessibility bus"},
 		"no such program":  {desktop.Options{Command: []string{"no-such-program"}, Env: env}, "not found"},
 		"no such process":  {desktop.Options{PID: 1 << 30, Env: env}, "no process"},
 		"ends at once":     {desktop.Options{Command: []string{"sh", "-c", "echo no licence >&2; exit 3"}, Env: env}, "exit status 3: no licence"},

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jev-mcp/jev-mcp/internal/desktoptest"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/desktop"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
@@ -53,7 +53,7 @@ type user struct {
 func open(t *testing.T, opts desktop.Options) user {
 	t.Helper()
 	if opts.Env == nil {
-		opts.Env = desktoptest.New(t)
+		opts.Env = testkit.Desktop(t)
 	}
 	app, err := desktop.Open(t.Context(), opts)
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 )
 
@@ -21,15 +21,15 @@ func newOpenAI(t *testing.T, c policy.OpenAIConfig) *policy.OpenAI {
 	return o
 }
 
-func chatServer(t *testing.T, reply fakemodel.Reply, refuses ...string) *fakemodel.Server {
+func chatServer(t *testing.T, reply testkit.ModelReply, refuses ...string) *testkit.ModelServer {
 	t.Helper()
-	srv := fakemodel.Chat(func(fakemodel.Request) fakemodel.Reply { return reply }, refuses...)
+	srv := testkit.ChatServer(func(testkit.ModelRequest) testkit.ModelReply { return reply }, refuses...)
 	t.Cleanup(srv.Close)
 	return srv
 }
 
 func TestOpenAIChoosesAndWrites(t *testing.T) {
-	srv := chatServer(t, fakemodel.Reply{Choice: "TYPE_TEXT:e3", Probability: 0.6, Value: "query", Text: `a "big" kettle`})
+	srv := chatServer(t, testkit.ModelReply{Choice: "TYPE_TEXT:e3", Probability: 0.6, Value: "query", Text: `a "big" kettle`})
 	o := newOpenAI(t, policy.OpenAIConfig{BaseURL: srv.URL, InputPrice: new(1.0), OutputPrice: new(5.0)})
 	q := runQuestion()
 	q.Values = []policy.Option{{ID: "query", Label: `"kettle"`}}
@@ -49,8 +49,8 @@ func TestOpenAIChoosesAndWrites(t *testing.T) {
 
 func TestOpenAIRemembersWhatItsServerRefuses(t *testing.T) {
 	refused := []string{"max_tokens", "logprobs", "temperature", "reasoning_effort", "response_format"}
-	srv := chatServer(t, fakemodel.Reply{Choice: "DONE"}, refused...)
-	o := newOpenAI(t, policy.OpenAIConfig{BaseURL: srv.URL, APIKey: fakemodel.Key, MaxTokens: 77})
+	srv := chatServer(t, testkit.ModelReply{Choice: "DONE"}, refused...)
+	o := newOpenAI(t, policy.OpenAIConfig{BaseURL: srv.URL, APIKey: testkit.ModelKey, MaxTokens: 77})
 	for range 3 {
 		if a, err := o.Choose(t.Context(), runQuestion()); err != nil || a.Choice != "DONE" || a.Probability != nil || a.CostUSD != nil {
 			t.Fatalf("got %+v (%v)", a, err)
@@ -63,15 +63,15 @@ func TestOpenAIRemembersWhatItsServerRefuses(t *testing.T) {
 
 func TestOpenAIFailures(t *testing.T) {
 	for words, c := range map[string]struct {
-		reply fakemodel.Reply
+		reply testkit.ModelReply
 		key   string
 		hits  int
 	}{
 		"Incorrect API key provided: [key]": {key: "sk-wrong-one", hits: 1},
-		"out of credit":                     {reply: fakemodel.Reply{Status: 429, Body: `{"error": {"code": "insufficient_quota"}}`}, hits: 1},
-		"rate limit":                        {reply: fakemodel.Reply{Status: 429}, hits: 1},
-		"too large":                         {reply: fakemodel.Reply{Status: 400, Body: `{"error": {"code": 400, "type": "exceed_context_size_error", "message": "lower max_tokens"}}`}, hits: 1},
-		"bad temperature":                   {reply: fakemodel.Reply{Status: 400, Body: `{"message": "bad temperature"}`}, hits: 2},
+		"out of credit":                     {reply: testkit.ModelReply{Status: 429, Body: `{"error": {"code": "insufficient_quota"}}`}, hits: 1},
+		"rate limit":                        {reply: testkit.ModelReply{Status: 429}, hits: 1},
+		"too large":                         {reply: testkit.ModelReply{Status: 400, Body: `{"error": {"code": 400, "type": "exceed_context_size_error", "message": "lower max_tokens"}}`}, hits: 1},
+		"bad temperature":                   {reply: testkit.ModelReply{Status: 400, Body: `{"message": "bad temperature"}`}, hits: 2},
 	} {
 		srv := chatServer(t, c.reply)
 		_, err := newOpenAI(t, policy.OpenAIConfig{BaseURL: srv.URL, APIKey: c.key}).Choose(t.Context(), runQuestion())

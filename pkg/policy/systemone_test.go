@@ -12,7 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 )
 
@@ -26,19 +26,19 @@ func newSystemOne(t *testing.T, c policy.SystemOneConfig) *policy.SystemOne {
 	return s
 }
 
-func jev(t *testing.T, reply fakemodel.Reply) (*policy.SystemOne, *fakemodel.Server) {
+func jev(t *testing.T, reply testkit.ModelReply) (*policy.SystemOne, *testkit.ModelServer) {
 	t.Helper()
-	srv := fakemodel.SystemOne(func(fakemodel.Request) fakemodel.Reply { return reply })
+	srv := testkit.SystemOneServer(func(testkit.ModelRequest) testkit.ModelReply { return reply })
 	t.Cleanup(srv.Close)
-	return newSystemOne(t, policy.SystemOneConfig{BaseURL: srv.URL, APIKey: fakemodel.Key}), srv
+	return newSystemOne(t, policy.SystemOneConfig{BaseURL: srv.URL, APIKey: testkit.ModelKey}), srv
 }
 
 func TestSystemOneAsksEverythingInOneRequest(t *testing.T) {
-	s, srv := jev(t, fakemodel.Reply{Choice: "TYPE_TEXT:e3", Probability: 0.82, Value: "query", Done: new(0.06)})
+	s, srv := jev(t, testkit.ModelReply{Choice: "TYPE_TEXT:e3", Probability: 0.82, Value: "query", Done: new(0.06)})
 	q := runQuestion()
 	q.Values, q.AskDone = []policy.Option{{ID: "query", Label: `"kettle"`}}, true
 	a, err := s.Choose(t.Context(), q)
-	if err != nil || a.Choice != "TYPE_TEXT:e3" || a.Value != "query" || a.Model != fakemodel.SystemOneModel || len(a.Probabilities) != len(q.Options) {
+	if err != nil || a.Choice != "TYPE_TEXT:e3" || a.Value != "query" || a.Model != testkit.SystemOneModel || len(a.Probabilities) != len(q.Options) {
 		t.Fatalf("got %+v (%v)", a, err)
 	}
 	wantNumber(t, "probability", a.Probability, 0.82)
@@ -51,7 +51,7 @@ func TestSystemOneAsksEverythingInOneRequest(t *testing.T) {
 	if srv.Hits() != 1 || r.Model != "jev-latest" || r.State != q.State || !slices.Equal(r.Questions, []string{"action", "done", "value"}) {
 		t.Errorf("%d requests, the first %s", srv.Hits(), r.Body)
 	}
-	if !slices.EqualFunc(r.Options, q.Options, func(a fakemodel.Option, b policy.Option) bool { return a.ID == b.ID && a.Label == b.Label }) {
+	if !slices.EqualFunc(r.Options, q.Options, func(a testkit.ModelOption, b policy.Option) bool { return a.ID == b.ID && a.Label == b.Label }) {
 		t.Errorf("the options arrived as %q", r.Options)
 	}
 	if strings.Count(string(r.Body), q.Goal) != 3 || r.Header.Get("User-Agent") != "jev-mcp" {
@@ -60,7 +60,7 @@ func TestSystemOneAsksEverythingInOneRequest(t *testing.T) {
 }
 
 func TestSystemOneMayRefuseTheOnlyValue(t *testing.T) {
-	s, _ := jev(t, fakemodel.Reply{Choice: "TYPE_TEXT:e3"}) // the fake picks the last of the values
+	s, _ := jev(t, testkit.ModelReply{Choice: "TYPE_TEXT:e3"}) // the fake picks the last of the values
 	q := runQuestion()
 	q.Values = []policy.Option{{ID: "query", Label: `"kettle"`}}
 	if a, err := s.Choose(t.Context(), q); err != nil || a.Value != "" {
@@ -69,14 +69,14 @@ func TestSystemOneMayRefuseTheOnlyValue(t *testing.T) {
 }
 
 func TestSystemOneNamesTheFieldWhenTheValueIsInDoubt(t *testing.T) {
-	srv := fakemodel.SystemOne(func(r fakemodel.Request) fakemodel.Reply {
+	srv := testkit.SystemOneServer(func(r testkit.ModelRequest) testkit.ModelReply {
 		if len(r.Options) > 0 {
-			return fakemodel.Reply{Choice: "TYPE_TEXT:e2", Value: "name", Probability: 0.55}
+			return testkit.ModelReply{Choice: "TYPE_TEXT:e2", Value: "name", Probability: 0.55}
 		}
-		return fakemodel.Reply{Value: "city"}
+		return testkit.ModelReply{Value: "city"}
 	})
 	defer srv.Close()
-	a, err := newSystemOne(t, policy.SystemOneConfig{BaseURL: srv.URL, APIKey: fakemodel.Key}).Choose(t.Context(), policy.Question{
+	a, err := newSystemOne(t, policy.SystemOneConfig{BaseURL: srv.URL, APIKey: testkit.ModelKey}).Choose(t.Context(), policy.Question{
 		Options: []policy.Option{{ID: "TYPE_TEXT:e1", Label: `textbox "Name"`}, {ID: "TYPE_TEXT:e2", Label: `textbox "Town"`}},
 		Values:  []policy.Option{{ID: "city", Label: `"Quito"`}, {ID: "name", Label: `"Ana"`}},
 	})
@@ -144,7 +144,7 @@ func TestSystemOneFailures(t *testing.T) {
 	}{
 		{429, "", "rate limit", "rate_limited"},
 		{529, "", "overloaded", "overloaded"},
-		{401, `{"detail": "bad key ` + fakemodel.Key + `"}`, "check TYPESAFE_API_KEY", "unexpected_error"},
+		{401, `{"detail": "bad key ` + testkit.ModelKey + `"}`, "check TYPESAFE_API_KEY", "unexpected_error"},
 		{403, "", "rejected the API key", "unexpected_error"},
 		{402, "", "out of credit", "unexpected_error"},
 		{403, "<!DOCTYPE html>\n<title>Attention Required</title>", "firewall", "unexpected_error"},
@@ -162,11 +162,11 @@ func TestSystemOneFailures(t *testing.T) {
 		{200, strings.Repeat(" ", 9<<20), "over 8 MiB", "unexpected_error"},
 	} {
 		t.Run(fmt.Sprint(c.status, " ", c.words), func(t *testing.T) {
-			s, srv := jev(t, fakemodel.Reply{Status: c.status, Body: c.body})
+			s, srv := jev(t, testkit.ModelReply{Status: c.status, Body: c.body})
 			_, err := s.Choose(t.Context(), runQuestion())
 			wantError(t, err, c.words)
 			text := err.Error()
-			if strings.Contains(text, fakemodel.Key) || strings.Contains(text, "PAGE") || strings.ContainsAny(text, "\n<") || len(text) > 400 || !utf8.ValidString(text) {
+			if strings.Contains(text, testkit.ModelKey) || strings.Contains(text, "PAGE") || strings.ContainsAny(text, "\n<") || len(text) > 400 || !utf8.ValidString(text) {
 				t.Errorf("the detail is not one safe line: %q", text)
 			}
 			if got := policy.Category(err); got != c.category || srv.Hits() != 1 {
@@ -178,9 +178,9 @@ func TestSystemOneFailures(t *testing.T) {
 
 func TestSystemOneStopsWaiting(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	srv := fakemodel.SystemOne(func(fakemodel.Request) fakemodel.Reply { cancel(); return fakemodel.Reply{Hang: true} })
+	srv := testkit.SystemOneServer(func(testkit.ModelRequest) testkit.ModelReply { cancel(); return testkit.ModelReply{Hang: true} })
 	defer srv.Close()
-	config := policy.SystemOneConfig{BaseURL: srv.URL, APIKey: fakemodel.Key}
+	config := policy.SystemOneConfig{BaseURL: srv.URL, APIKey: testkit.ModelKey}
 	if _, err := newSystemOne(t, config).Choose(ctx, runQuestion()); policy.Category(err) != "cancelled" {
 		t.Errorf("cancelling gave %v", err)
 	}
@@ -203,7 +203,7 @@ func TestSystemOneKeepsAPickWithDoubtfulNumbers(t *testing.T) {
 }
 
 func TestSystemOneStaysWithinTheLimits(t *testing.T) {
-	s, srv := jev(t, fakemodel.Reply{Choice: "CLICK:e0"})
+	s, srv := jev(t, testkit.ModelReply{Choice: "CLICK:e0"})
 	q := policy.Question{State: strings.Repeat("頁", 4000)}
 	for i := range 255 {
 		q.Options = append(q.Options, policy.Option{ID: fmt.Sprint("CLICK:e", i), Label: strings.Repeat("名", 200)})
@@ -215,7 +215,7 @@ func TestSystemOneStaysWithinTheLimits(t *testing.T) {
 	if r := srv.Requests()[0]; len(r.Options) != 255 || r.State != q.State || !strings.HasSuffix(r.Options[0].Label, "名…") {
 		t.Errorf("%d options arrived, the first %q", len(r.Options), r.Options[0])
 	}
-	narrow := newSystemOne(t, policy.SystemOneConfig{BaseURL: srv.URL, APIKey: fakemodel.Key, MaxOptions: 26})
+	narrow := newSystemOne(t, policy.SystemOneConfig{BaseURL: srv.URL, APIKey: testkit.ModelKey, MaxOptions: 26})
 	_, err := narrow.Choose(t.Context(), q)
 	wantError(t, err, "at most 26")
 	if srv.Hits() != 1 {
@@ -224,9 +224,9 @@ func TestSystemOneStaysWithinTheLimits(t *testing.T) {
 }
 
 func TestSystemOneConfig(t *testing.T) {
-	_, srv := jev(t, fakemodel.Reply{Choice: "DONE"})
+	_, srv := jev(t, testkit.ModelReply{Choice: "DONE"})
 	for _, path := range []string{"", "/", "/v1", "/v1/", "/v1/systemone"} {
-		s := newSystemOne(t, policy.SystemOneConfig{BaseURL: srv.URL + path, APIKey: fakemodel.Key + "\n", InputPrice: new(0.0)})
+		s := newSystemOne(t, policy.SystemOneConfig{BaseURL: srv.URL + path, APIKey: testkit.ModelKey + "\n", InputPrice: new(0.0)})
 		a, err := s.Choose(t.Context(), runQuestion())
 		if err != nil {
 			t.Errorf("a base that ends in %q: %v", path, err)

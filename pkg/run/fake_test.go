@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jev-mcp/jev-mcp/internal/fakepage"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
@@ -62,7 +62,7 @@ func (s *site) read() *observe.Observation {
 	if s.dialog != nil {
 		return &observe.Observation{URL: home + s.path, Dialog: s.dialog}
 	}
-	obs := fakepage.Parse(home+s.path, s.pages[s.path])
+	obs := testkit.Page(home+s.path, s.pages[s.path])
 	obs.Panes = s.panes
 	for i := range obs.Controls {
 		if text, typed := s.values[obs.Controls[i].ID]; typed && !obs.Controls[i].Password {

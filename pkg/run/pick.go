@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
-	"github.com/jev-mcp/jev-mcp/internal/review"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/guard"
 )
 
 // How far a pick scrolls, in CSS pixels. Less than a screen or a small pane, so
@@ -251,11 +251,11 @@ func (r *Run) objection(m *move) string {
 	case r.opts.NoReview:
 		return ""
 	case m.op == opClick || m.op == opDoubleClick:
-		return review.Click(r.page.Observation, c)
+		return guard.Click(r.page.Observation, c)
 	case m.op == opEnter || m.Submit:
-		return review.Enter(r.page.Observation, c)
+		return guard.Enter(r.page.Observation, c)
 	case m.op == opAccept:
-		return review.Dialog(r.page.Dialog)
+		return guard.Dialog(r.page.Dialog)
 	}
 	return ""
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jev-mcp/jev-mcp/internal/fakepage"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
@@ -34,7 +34,7 @@ func longPage(rows int) still {
 		fmt.Fprintf(&b, `<tr %s><td><a id=a%d href=/%[2]d>Report of the year %[2]d</a></td><td>Owner%[2]d</td><td><button id=b%[2]d>Edit</button></td></tr>`,
 			map[bool]string{true: "off"}[i >= 20], i)
 	}
-	obs := fakepage.Parse(home, b.String())
+	obs := testkit.Page(home, b.String())
 	obs.Panes = []observe.Pane{{Down: true}}
 	return still{obs}
 }

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jev-mcp/jev-mcp/internal/humancheck"
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/internal/redact"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/guard"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
@@ -268,7 +268,7 @@ func (r *Run) gate() *ending {
 	if r.cleared == r.page {
 		return nil
 	}
-	reason, found := humancheck.Detect(r.page.Observation)
+	reason, found := guard.HumanCheck(r.page.Observation)
 	if !found {
 		r.cleared = r.page
 		return nil

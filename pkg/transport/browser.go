@@ -8,15 +8,15 @@ import (
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
-	"github.com/jev-mcp/jev-mcp/internal/artifacts"
-	"github.com/jev-mcp/jev-mcp/internal/download"
+	"github.com/jev-mcp/jev-mcp/internal/app/files"
+	"github.com/jev-mcp/jev-mcp/internal/browserfind"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
 // browser is an open session and its folder of files.
 type browser struct {
 	*session.Session
-	folder *artifacts.Folder
+	folder *files.Folder
 	// settings are those that it was opened with.
 	settings config.Settings
 	redact   func(string) string
@@ -68,7 +68,7 @@ func (s *toolServer) opened() (*browser, error) {
 }
 
 // open returns the open browser, or starts one. The error wraps
-// download.ErrPending if the call's time ran out while one was being fetched.
+// browserfind.ErrPending if the call's time ran out while one was being fetched.
 func (s *toolServer) open(ctx context.Context, c *call, settings config.Settings) (*browser, error) {
 	if b := s.browser.Load(); b != nil {
 		return b, nil
@@ -79,12 +79,12 @@ func (s *toolServer) open(ctx context.Context, c *call, settings config.Settings
 		wait, cancel := context.WithDeadline(ctx, c.pauseAt())
 		defer cancel()
 		var err error
-		opts.Browser.Path, err = s.finder.Find(wait, settings.BrowserRequest(), func(p download.Progress) { c.report(p.String()) })
+		opts.Browser.Path, err = s.finder.Find(wait, settings.BrowserRequest(), func(p browserfind.Progress) { c.report(p.String()) })
 		if err != nil {
 			return nil, err
 		}
 	}
-	b := &browser{folder: artifacts.New(settings.OutputDir), settings: settings, redact: s.redactor.String}
+	b := &browser{folder: files.NewFolder(settings.OutputDir), settings: settings, redact: s.redactor.String}
 	var err error
 	if settings.RecordVideo {
 		opts.VideoDir, err = b.folder.VideoDir()

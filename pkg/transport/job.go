@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/jev-mcp/jev-mcp/internal/taskfile"
+	"github.com/jev-mcp/jev-mcp/internal/app/files"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
@@ -89,8 +89,8 @@ func savePlan(b *browser, res *run.Result) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	file := taskfile.File{Start: res.Replay.URL, Hosts: taskfile.Hosts(res.Visited...), Tasks: []taskfile.Task{taskfile.FromRun(res.Replay)}}
-	if err := taskfile.Save(path, file); err != nil {
+	file := files.TaskFile{Start: res.Replay.URL, Hosts: files.Hosts(res.Visited...), Tasks: []files.Task{files.TaskOf(res.Replay)}}
+	if err := files.SaveTasks(path, file); err != nil {
 		return "", err
 	}
 	return path, nil

@@ -12,7 +12,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/app/choosers"
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
-	"github.com/jev-mcp/jev-mcp/internal/download"
+	"github.com/jev-mcp/jev-mcp/internal/browserfind"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
@@ -48,7 +48,7 @@ func (s *toolServer) run(ctx context.Context, c *call, in runInput) (*mcp.CallTo
 	}
 	if j.run == nil {
 		set.Warm(ctx)
-		if err := s.start(ctx, j, set); errors.Is(err, download.ErrPending) && ctx.Err() == nil {
+		if err := s.start(ctx, j, set); errors.Is(err, browserfind.ErrPending) && ctx.Err() == nil {
 			return s.conclude(ctx, j, &run.Result{Status: run.Paused, Resumable: true, Message: err.Error() + "."}), nil
 		} else if err != nil {
 			return nil, err

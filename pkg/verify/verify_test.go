@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jev-mcp/jev-mcp/internal/fakepage"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
@@ -32,7 +32,7 @@ func evaluate(t *testing.T, obs *observe.Observation, m verify.Matcher, spec str
 }
 
 func TestEvaluate(t *testing.T) {
-	obs := fakepage.Parse("https://app.example/Orders?id=7", `<h1>Order</h1><p off>was&nbsp;SAVED today</p>
+	obs := testkit.Page("https://app.example/Orders?id=7", `<h1>Order</h1><p off>was&nbsp;SAVED today</p>
 		<input aria-label="Email *" name=mail value="a=b@c.example"><input aria-label=Note><input type=password aria-label=PIN>
 		<input type=checkbox aria-label=Gift checked><input aria-label=Qty value=1><input aria-label=Qty value=2>
 		<input type=radio name=size aria-label=S><input type=radio name=size aria-label=L checked>

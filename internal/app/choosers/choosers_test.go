@@ -6,12 +6,12 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/app/choosers"
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
-	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 )
 
 func TestRunsShareAConnectionUntilTheKeyChanges(t *testing.T) {
-	srv := fakemodel.SystemOne(fakemodel.Script(policy.Done))
+	srv := testkit.SystemOneServer(testkit.ModelScript(policy.Done))
 	defer srv.Close()
 	var pool choosers.Pool
 	defer pool.Close()
@@ -26,7 +26,7 @@ func TestRunsShareAConnectionUntilTheKeyChanges(t *testing.T) {
 		return err
 	}
 	for range 3 {
-		if err := ask(fakemodel.Key); err != nil {
+		if err := ask(testkit.ModelKey); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -39,7 +39,7 @@ func TestRunsShareAConnectionUntilTheKeyChanges(t *testing.T) {
 }
 
 func TestAKeyAloneChoosesNobody(t *testing.T) {
-	srv := fakemodel.Chat(fakemodel.Script(policy.Done))
+	srv := testkit.ChatServer(testkit.ModelScript(policy.Done))
 	defer srv.Close()
 	for _, c := range []struct {
 		policy, textModel string
@@ -55,8 +55,8 @@ func TestAKeyAloneChoosesNobody(t *testing.T) {
 		var pool choosers.Pool
 		set, err := pool.ForPolicy(config.Settings{
 			Policy: c.policy, TextModel: c.textModel,
-			TypeSafe: config.TypeSafe{BaseURL: srv.URL, APIKey: fakemodel.Key},
-			OpenAI:   config.OpenAI{BaseURL: srv.URL, APIKey: fakemodel.Key, Model: "small"},
+			TypeSafe: config.TypeSafe{BaseURL: srv.URL, APIKey: testkit.ModelKey},
+			OpenAI:   config.OpenAI{BaseURL: srv.URL, APIKey: testkit.ModelKey, Model: "small"},
 		})
 		if err != nil || c.chooser != (set.Chooser != nil) || c.writer != (set.Writer != nil) {
 			t.Errorf("%+v gave %+v (%v)", c, set, err)

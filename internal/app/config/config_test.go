@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
 
 type env map[string]string
@@ -48,7 +49,7 @@ func load(t *testing.T, path string, e env) config.Settings {
 func TestPiJevBrowserFileWorksUnchanged(t *testing.T) {
 	home := newHome(t)
 	want := config.Defaults()
-	want.Path = filepath.Join("testdata", "pi-jev-browser.json")
+	want.Path = filepath.Join(testkit.Root(), "testdata", "settings", "pi-jev-browser.json")
 	want.Policy = config.PolicyTypeSafe
 	want.AllowedOrigins = []string{"https://*.example.com", "http://localhost:*"}
 	want.Headless, want.RecordVideo, want.ShowCursor, want.ShowClickIndicators = false, false, false, false
@@ -64,7 +65,7 @@ func TestPiJevBrowserFileWorksUnchanged(t *testing.T) {
 func TestEveryKeyIsRead(t *testing.T) {
 	newHome(t)
 	want := config.Defaults()
-	want.Path = filepath.Join("testdata", "full.json")
+	want.Path = filepath.Join(testkit.Root(), "testdata", "settings", "full.json")
 	want.Policy, want.TextModel = "openai", "openai"
 	want.TypeSafe = config.TypeSafe{Model: "jev-latest", BaseURL: "http://127.0.0.1:8100", MaxOptions: 26, Price: new(0.021)}
 	want.OpenAI = config.OpenAI{APIKey: "file-key", Model: "small", BaseURL: "http://127.0.0.1:8200/v1"}
@@ -111,7 +112,7 @@ func TestFirstFileWins(t *testing.T) {
 
 func TestEnvironmentBeatsFile(t *testing.T) {
 	newHome(t)
-	s := load(t, filepath.Join("testdata", "full.json"), env{
+	s := load(t, filepath.Join(testkit.Root(), "testdata", "settings", "full.json"), env{
 		"JEV_MCP_POLICY": "Keyword", "OPENAI_API_KEY": "  ", "OPENAI_MODEL": "large\n", "JEV_PILOT_CHROME": "/opt/pilot",
 		"JEV_MCP_IMAGE_INPUT": "0", "JEV_MCP_DOWNLOAD": "TRUE",
 		"JEV_MCP_BROWSER_ARGS": `--a=x;y '--rules=MAP * ~NOTFOUND, EXCLUDE x' --agent="two words"`,

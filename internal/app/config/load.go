@@ -13,7 +13,6 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/input"
 	"github.com/jev-mcp/jev-mcp/internal/origin"
-	"github.com/jev-mcp/jev-mcp/internal/userdir"
 )
 
 // Load reads the settings afresh. flagPath is the --config flag, or empty. An
@@ -38,9 +37,9 @@ func Load(flagPath string, getenv func(string) string) (s Settings, warnings []s
 }
 
 // DefaultPath returns where the settings file belongs.
-func DefaultPath() string { return filepath.Join(userdir.Config(), "jev-mcp", "config.json") }
+func DefaultPath() string { return filepath.Join(input.ConfigDir(), "jev-mcp", "config.json") }
 
-func defaultOutputDir() string { return filepath.Join(userdir.Cache(), "jev-mcp") }
+func defaultOutputDir() string { return filepath.Join(input.CacheDir(), "jev-mcp") }
 
 // locate returns the file to read, if any.
 func locate(flagPath string, getenv func(string) string) (path string, warnings []string) {
@@ -56,7 +55,7 @@ func locate(flagPath string, getenv func(string) string) (path string, warnings 
 			return path, nil
 		}
 	}
-	for _, path := range []string{DefaultPath(), filepath.Join(userdir.Home(), ".pi", "agent", "pi-jev-browser.config.json")} {
+	for _, path := range []string{DefaultPath(), filepath.Join(input.HomeDir(), ".pi", "agent", "pi-jev-browser.config.json")} {
 		if !missing(path) {
 			return path, nil
 		}
@@ -137,5 +136,5 @@ func expandHome(path string) string {
 	if !ok || rest != "" && !os.IsPathSeparator(rest[0]) {
 		return path
 	}
-	return filepath.Join(userdir.Home(), rest)
+	return filepath.Join(input.HomeDir(), rest)
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
-	"github.com/jev-mcp/jev-mcp/internal/download"
 	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
@@ -25,7 +24,7 @@ func (s *Settings) RunSecrets() []run.Secret {
 
 // BrowserRequest says which browser to find or download.
 func (s *Settings) BrowserRequest() browserfind.Request {
-	return browserfind.Request{Path: s.Browser.Path, Windowed: !s.Headless, Download: download.Options(s.Browser.Download)}
+	return browserfind.Request{Path: s.Browser.Path, Windowed: !s.Headless, Download: browserfind.Download(s.Browser.Download)}
 }
 
 // SessionOptions returns the options of a session that records no video and

@@ -10,7 +10,6 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/cmd/jev-mcp/internal/bench"
 	"github.com/jev-mcp/jev-mcp/internal/app/choosers"
-	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
@@ -33,12 +32,12 @@ func sites(t *testing.T) []bench.Case {
 // every case is within the server's limits and can be answered.
 func TestEveryShippedCaseCanBeAnswered(t *testing.T) {
 	cases := sites(t)
-	srv := fakemodel.SystemOne(func(r fakemodel.Request) fakemodel.Reply {
+	srv := testkit.SystemOneServer(func(r testkit.ModelRequest) testkit.ModelReply {
 		toChoice := strings.NewReplacer("id:", "", policy.ReservedDone, policy.Done, policy.ReservedStuck, policy.Blocked)
-		return fakemodel.Reply{Choice: toChoice.Replace(cases[r.N].Expect)}
+		return testkit.ModelReply{Choice: toChoice.Replace(cases[r.N].Expect)}
 	})
 	defer srv.Close()
-	jev, err := policy.NewSystemOne(policy.SystemOneConfig{BaseURL: srv.URL, APIKey: fakemodel.Key})
+	jev, err := policy.NewSystemOne(policy.SystemOneConfig{BaseURL: srv.URL, APIKey: testkit.ModelKey})
 	if err != nil {
 		t.Fatal(err)
 	}

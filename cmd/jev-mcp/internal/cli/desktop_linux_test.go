@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/jev-mcp/jev-mcp/internal/desktoptest"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
 
 func init() { scriptCommands["desktop"] = scriptDesktop }
@@ -15,13 +15,13 @@ func init() { scriptCommands["desktop"] = scriptDesktop }
 // display and buses of its own. COMMAND is started there, with its id in PID.
 func scriptDesktop(ts *testscript.TestScript, _ bool, args []string) {
 	t := scriptT{ts}
-	env := desktoptest.New(t)
+	env := testkit.Desktop(t)
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		ts.Setenv(name, value)
 	}
 	if len(args) > 0 {
-		cmd, _ := desktoptest.Daemon(t, env, args...)
+		cmd, _ := testkit.Daemon(t, env, args...)
 		ts.Setenv("PID", strconv.Itoa(cmd.Process.Pid))
 	}
 }

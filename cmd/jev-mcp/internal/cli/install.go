@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/jev-mcp/jev-mcp/cmd/jev-mcp/internal/setup/install"
-	"github.com/jev-mcp/jev-mcp/internal/userdir"
+	"github.com/jev-mcp/jev-mcp/internal/input"
 )
 
 func init() { register(newInstallCommand) }
@@ -58,7 +58,7 @@ func (a *process) install(host install.Host, flags installFlags) error {
 			return err
 		}
 	} else if file == "" {
-		file = host.UserFile(install.Machine{Home: userdir.Home(), ConfigDir: userdir.Config(), Getenv: a.getenv})
+		file = host.UserFile(install.Machine{Home: input.HomeDir(), ConfigDir: input.ConfigDir(), Getenv: a.getenv})
 	}
 
 	advice := fmt.Sprintf("Add this to %s:", file)

@@ -7,13 +7,13 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
 
 func init() { scriptCommands["fakemodel"] = scriptFakeModel }
 
 // scriptFakeModel is "fakemodel jev|openai PICK...": it starts that provider's
-// server and points its variables there. Picks are as for fakemodel.Script, and
+// server and points its variables there. Picks are as for testkit.ModelScript, and
 // one from 400 up is an HTTP status, and HANG never answers. The value picked is
 // the first. Request bodies go to jev.log or openai.log.
 func scriptFakeModel(ts *testscript.TestScript, neg bool, args []string) {
@@ -23,11 +23,11 @@ func scriptFakeModel(ts *testscript.TestScript, neg bool, args []string) {
 	log, err := os.Create(ts.MkAbs(args[0] + ".log"))
 	ts.Check(err)
 	var mu sync.Mutex
-	answer := func(r fakemodel.Request) fakemodel.Reply {
+	answer := func(r testkit.ModelRequest) testkit.ModelReply {
 		mu.Lock()
 		defer mu.Unlock()
 		_, _ = log.WriteString(string(r.Body) + "\n")
-		reply := fakemodel.Script(args[1:]...)(r)
+		reply := testkit.ModelScript(args[1:]...)(r)
 		if status, _ := strconv.Atoi(reply.Choice); status >= 400 {
 			reply.Status = status
 		}
@@ -35,17 +35,17 @@ func scriptFakeModel(ts *testscript.TestScript, neg bool, args []string) {
 		reply.Value = r.FindValue(`"`)
 		return reply
 	}
-	var srv *fakemodel.Server
+	var srv *testkit.ModelServer
 	prefix := "TYPESAFE"
 	if args[0] == "openai" {
-		srv, prefix = fakemodel.Chat(answer), "OPENAI"
+		srv, prefix = testkit.ChatServer(answer), "OPENAI"
 	} else {
-		srv = fakemodel.SystemOne(answer)
+		srv = testkit.SystemOneServer(answer)
 	}
 	ts.Defer(func() {
 		srv.Close()
 		_ = log.Close()
 	})
 	ts.Setenv(prefix+"_BASE_URL", srv.URL)
-	ts.Setenv(prefix+"_API_KEY", fakemodel.Key)
+	ts.Setenv(prefix+"_API_KEY", testkit.ModelKey)
 }

@@ -14,8 +14,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/cmd/jev-mcp/internal/flow"
 	"github.com/jev-mcp/jev-mcp/internal/app"
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
-	"github.com/jev-mcp/jev-mcp/internal/artifacts"
-	"github.com/jev-mcp/jev-mcp/internal/taskfile"
+	"github.com/jev-mcp/jev-mcp/internal/app/files"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
@@ -48,7 +47,7 @@ type runCommand struct {
 	process  *process
 	flags    *runFlags
 	settings config.Settings
-	folder   *artifacts.Folder
+	folder   *files.Folder
 	runner   flow.Runner
 	// tracePath is --trace, or a file in the output folder for --report.
 	tracePath string
@@ -63,7 +62,7 @@ func (c *runCommand) run(ctx context.Context) (err error) {
 		return err
 	}
 	f.override(&c.settings)
-	c.folder = artifacts.New(c.settings.OutputDir)
+	c.folder = files.NewFolder(c.settings.OutputDir)
 	defer func() { _ = c.folder.Close() }()
 	flows, err := c.flows()
 	if err != nil {
@@ -120,7 +119,7 @@ func (c *runCommand) flows() ([]*flow.Flow, error) {
 	var flows []*flow.Flow
 	var faults []error
 	for _, path := range paths {
-		file, warnings, err := taskfile.Load(path)
+		file, warnings, err := files.LoadTasks(path)
 		c.process.warn(warnings...)
 		var ready *flow.Flow
 		if err == nil {
@@ -139,9 +138,9 @@ func (c *runCommand) goalFlow(opts flow.Options) ([]*flow.Flow, error) {
 	if len(goals) == 0 {
 		goals = []string{flow.NoGoal}
 	}
-	var file taskfile.File
+	var file files.TaskFile
 	for _, goal := range goals {
-		file.Tasks = append(file.Tasks, taskfile.Task{Goal: goal, Verify: c.flags.checks})
+		file.Tasks = append(file.Tasks, files.Task{Goal: goal, Verify: c.flags.checks})
 	}
 	ready, err := flow.Prepare("", &file, opts)
 	return []*flow.Flow{ready}, err

@@ -15,7 +15,6 @@ import (
 	"github.com/jev-mcp/jev-mcp/cmd/jev-mcp/internal/flow"
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
-	"github.com/jev-mcp/jev-mcp/internal/download"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/desktop"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
@@ -67,7 +66,7 @@ func (s *surfaces) findBrowser(ctx context.Context) (string, error) {
 	var finder browserfind.Finder
 	defer finder.Close()
 	var next time.Time
-	return finder.Find(ctx, s.settings.BrowserRequest(), func(p download.Progress) {
+	return finder.Find(ctx, s.settings.BrowserRequest(), func(p browserfind.Progress) {
 		if time.Now().After(next) {
 			next = time.Now().Add(3 * time.Second)
 			fmt.Fprintln(s.process.stderr, p)

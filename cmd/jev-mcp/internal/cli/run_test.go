@@ -19,7 +19,6 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
-	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
 
@@ -53,10 +52,10 @@ func (u *user) write(name string, value any) string {
 }
 
 // model gives the user a key for a new server that makes the picks in turn.
-func (u *user) model(picks ...string) *fakemodel.Server {
-	server := fakemodel.SystemOne(fakemodel.Script(picks...))
+func (u *user) model(picks ...string) *testkit.ModelServer {
+	server := testkit.SystemOneServer(testkit.ModelScript(picks...))
 	u.t.Cleanup(server.Close)
-	u.env = append(u.env, "JEV_MCP_POLICY=typesafe", "TYPESAFE_BASE_URL="+server.URL, "TYPESAFE_API_KEY="+fakemodel.Key)
+	u.env = append(u.env, "JEV_MCP_POLICY=typesafe", "TYPESAFE_BASE_URL="+server.URL, "TYPESAFE_API_KEY="+testkit.ModelKey)
 	return server
 }
 

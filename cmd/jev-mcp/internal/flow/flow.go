@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
+	"github.com/jev-mcp/jev-mcp/internal/app/files"
 	"github.com/jev-mcp/jev-mcp/internal/origin"
-	"github.com/jev-mcp/jev-mcp/internal/taskfile"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
@@ -58,7 +58,7 @@ type task struct {
 }
 
 // Prepare checks all that can be checked with no browser.
-func Prepare(name string, file *taskfile.File, opts Options) (*Flow, error) {
+func Prepare(name string, file *files.TaskFile, opts Options) (*Flow, error) {
 	f := &Flow{Name: name, start: strings.TrimSpace(cmp.Or(opts.Start, file.Start))}
 	if f.start == "about:blank" {
 		f.start = ""
@@ -88,7 +88,7 @@ func (f *Flow) NeedsChooser() bool {
 	return slices.ContainsFunc(f.tasks, func(t task) bool { return !t.opts.PlanOnly })
 }
 
-func (f *Flow) declareHosts(file *taskfile.File, opts Options) error {
+func (f *Flow) declareHosts(file *files.TaskFile, opts Options) error {
 	if opts.Desktop {
 		if f.start != "" {
 			return errors.New("a desktop window has no address to start at")
@@ -102,7 +102,7 @@ func (f *Flow) declareHosts(file *taskfile.File, opts Options) error {
 	switch {
 	case len(hosts) > 0:
 	case opts.Start != "" || len(file.Hosts) == 0:
-		hosts = append(taskfile.Hosts(f.start), file.Hosts...)
+		hosts = append(files.Hosts(f.start), file.Hosts...)
 	default:
 		hosts = file.Hosts
 	}
@@ -163,7 +163,7 @@ func checkStart(start string) error {
 	return fmt.Errorf("the start address %q must be a full http://, https:// or file:// address", start)
 }
 
-func (f *Flow) addTask(stored taskfile.Task, storedStart string, opts Options) (err error) {
+func (f *Flow) addTask(stored files.Task, storedStart string, opts Options) (err error) {
 	t := task{Task: run.Task{Goal: stored.Goal, Values: stored.Values}, opts: opts.Run, steps: stored.Steps}
 	if t.Checks, err = verify.ParseLenient(stored.Verify...); err != nil {
 		return err

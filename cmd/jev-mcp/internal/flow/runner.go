@@ -14,9 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/choosers"
-	"github.com/jev-mcp/jev-mcp/internal/artifacts"
+	"github.com/jev-mcp/jev-mcp/internal/app/files"
 	"github.com/jev-mcp/jev-mcp/internal/redact"
-	"github.com/jev-mcp/jev-mcp/internal/taskfile"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
@@ -42,7 +41,7 @@ type Runner struct {
 	Trace     io.Writer
 	OmitState bool
 	// Folder takes the plans, unless PlanPath names a file.
-	Folder   *artifacts.Folder
+	Folder   *files.Folder
 	PlanPath string
 
 	mu sync.Mutex // guards Out and Trace
@@ -167,14 +166,14 @@ func (r *Runner) runTasks(ctx context.Context, f *Flow, s Surface, w *trace.Writ
 // savePlan writes what a finished flow really did, and returns the path.
 func (r *Runner) savePlan(f *Flow, results []*run.Result, lines *printer) (path string, err error) {
 	// The replay's address is the start's, with any secret hidden.
-	file := taskfile.File{Start: results[0].Replay.URL, Hosts: slices.Clone(f.hosts)}
+	file := files.TaskFile{Start: results[0].Replay.URL, Hosts: slices.Clone(f.hosts)}
 	decisions := 0
 	for i, result := range results {
 		if result.Status == run.Verified || result.Status == run.DoneUnverified {
-			saved := taskfile.FromRun(result.Replay)
+			saved := files.TaskOf(result.Replay)
 			saved.Steps = f.tasks[i].steps
 			file.Tasks = append(file.Tasks, saved)
-			file.Hosts = append(file.Hosts, taskfile.Hosts(result.Visited...)...)
+			file.Hosts = append(file.Hosts, files.Hosts(result.Visited...)...)
 			decisions += result.Decisions
 		}
 	}
@@ -186,7 +185,7 @@ func (r *Runner) savePlan(f *Flow, results []*run.Result, lines *printer) (path 
 		}
 		return "", nil
 	case path != "":
-		if err := taskfile.Save(path, file); err != nil {
+		if err := files.SaveTasks(path, file); err != nil {
 			return "", fmt.Errorf("--save-plan: %w", err)
 		}
 	case decisions == 0 && !slices.ContainsFunc(f.tasks, func(t task) bool { return t.Plan == nil }):
@@ -194,7 +193,7 @@ func (r *Runner) savePlan(f *Flow, results []*run.Result, lines *printer) (path 
 		return f.Name, nil
 	default:
 		if path, err = r.Folder.PlanPath(); err == nil {
-			err = taskfile.Save(path, file)
+			err = files.SaveTasks(path, file)
 		}
 		if err != nil {
 			// Nobody asked for this file, so the verdict stands without it.

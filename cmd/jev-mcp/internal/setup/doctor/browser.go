@@ -10,7 +10,6 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
-	"github.com/jev-mcp/jev-mcp/internal/download"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
@@ -37,7 +36,7 @@ func checkBrowser(ctx context.Context, s config.Settings) []Finding {
 	request.Download.Enabled = false
 	path, err := finder.Find(ctx, request, nil)
 	switch {
-	case errors.Is(err, download.ErrDisabled) && wouldDownload:
+	case errors.Is(err, browserfind.ErrDisabled) && wouldDownload:
 		return []Finding{checkDownload(request.Download), untried}
 	case err != nil:
 		return []Finding{browser.found(Fail, "%v", err), untried}
@@ -63,13 +62,13 @@ func tryBrowser(ctx context.Context, opts session.Options) error {
 	return errors.Join(err, page.Close())
 }
 
-func checkDownload(opts download.Options) Finding {
+func checkDownload(opts browserfind.Download) Finding {
 	address, err := opts.URL()
 	if err != nil {
 		return browser.found(Fail, "none is installed, and none can be downloaded (%v); install Chromium, Chrome or Edge", err)
 	}
 	return browser.found(Warn, "none is installed, so the first run will download Chrome for Testing %s from %s into %s; "+
-		"to avoid that, install Chromium, Chrome or Edge, or set JEV_MCP_BROWSER", download.Version, address.Host, download.Dir())
+		"to avoid that, install Chromium, Chrome or Edge, or set JEV_MCP_BROWSER", browserfind.Version, address.Host, browserfind.DownloadDir())
 }
 
 // checkSandbox describes the sandbox of a browser that has started.

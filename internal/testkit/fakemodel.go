@@ -1,7 +1,4 @@
-// Package fakemodel serves the System One and chat-completions APIs on loopback
-// for tests and benchmarks. It refuses what the real servers refuse, records
-// every request, and leaves the pick to a function.
-package fakemodel
+package testkit
 
 import (
 	"encoding/json"
@@ -14,14 +11,14 @@ import (
 	"sync"
 )
 
-// Key is the API key that the servers accept.
-const Key = "fake-key-4f1d9c"
+// ModelKey is the API key that the servers accept.
+const ModelKey = "fake-key-4f1d9c"
 
-// Option is one offered answer.
-type Option struct{ ID, Label string }
+// ModelOption is one offered answer.
+type ModelOption struct{ ID, Label string }
 
-// Request is one well-formed request.
-type Request struct {
+// ModelRequest is one well-formed request.
+type ModelRequest struct {
 	// N counts requests from 0.
 	N      int
 	Header http.Header
@@ -33,21 +30,21 @@ type Request struct {
 	Instructions string
 	// Options are the main question's, in the order sent. A chat's request for
 	// field text has none.
-	Options []Option
+	Options []ModelOption
 	// Values are the options of System One's side question "value".
-	Values []Option
+	Values []ModelOption
 	// Questions are the ids of System One's questions, sorted.
 	Questions []string
 }
 
 // Find returns the id of the first option whose "ID: label" holds every one of
 // parts, or "". Find("CLICK:", `"Save"`) is the click on Save.
-func (r Request) Find(parts ...string) string { return first(r.Options, parts) }
+func (r ModelRequest) Find(parts ...string) string { return first(r.Options, parts) }
 
 // FindValue is Find among Values.
-func (r Request) FindValue(parts ...string) string { return first(r.Values, parts) }
+func (r ModelRequest) FindValue(parts ...string) string { return first(r.Values, parts) }
 
-func first(options []Option, parts []string) string {
+func first(options []ModelOption, parts []string) string {
 	for _, o := range options {
 		if !slices.ContainsFunc(parts, func(p string) bool { return !strings.Contains(o.ID+": "+o.Label, p) }) {
 			return o.ID
@@ -56,8 +53,8 @@ func first(options []Option, parts []string) string {
 	return ""
 }
 
-// Reply is what a server answers with.
-type Reply struct {
+// ModelReply is what a server answers with.
+type ModelReply struct {
 	// Choice is sent whether or not it was offered.
 	Choice string
 	// Probability is Choice's: 0.9 if zero.
@@ -77,44 +74,46 @@ type Reply struct {
 	Hang bool
 }
 
-// Script answers each request with the option that Find gives for the next of
+// ModelScript answers each request with the option that Find gives for the next of
 // picks, or the pick itself if it is an id or finds none. The last repeats.
-func Script(picks ...string) func(Request) Reply {
-	return func(r Request) Reply {
+func ModelScript(picks ...string) func(ModelRequest) ModelReply {
+	return func(r ModelRequest) ModelReply {
 		pick := picks[min(r.N, len(picks)-1)]
-		isID := slices.ContainsFunc(r.Options, func(o Option) bool { return o.ID == pick })
+		isID := slices.ContainsFunc(r.Options, func(o ModelOption) bool { return o.ID == pick })
 		if id := r.Find(pick); id != "" && !isID {
 			pick = id
 		}
-		return Reply{Choice: pick}
+		return ModelReply{Choice: pick}
 	}
 }
 
-// Server is a running fake. Close it when done.
-type Server struct {
+// ModelServer stands in for a model's server, on loopback. It refuses what the
+// real servers refuse, records every request, and leaves the pick to a function.
+// Close it when done.
+type ModelServer struct {
 	// URL is the base URL to give a client.
 	URL string
 
 	http    *httptest.Server
-	answer  func(Request) Reply
+	answer  func(ModelRequest) ModelReply
 	closing chan struct{}
 
 	mu          sync.Mutex
-	requests    []Request
+	requests    []ModelRequest
 	hits        int
 	connections int
 }
 
 // api is one protocol: how it reads a request, and words an answer or an error.
 type api interface {
-	// read returns a Reply with a Status to refuse the request.
-	read(header http.Header, body []byte) (Request, Reply)
-	answer(Request, Reply) any
+	// read returns a ModelReply with a Status to refuse the request.
+	read(header http.Header, body []byte) (ModelRequest, ModelReply)
+	answer(ModelRequest, ModelReply) any
 	errorBody(status int) string
 }
 
-func start(base, route string, protocol api, answer func(Request) Reply) *Server {
-	s := &Server{answer: answer, closing: make(chan struct{})}
+func start(base, route string, protocol api, answer func(ModelRequest) ModelReply) *ModelServer {
+	s := &ModelServer{answer: answer, closing: make(chan struct{})}
 	s.http = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		s.hits++
@@ -137,14 +136,14 @@ func start(base, route string, protocol api, answer func(Request) Reply) *Server
 	return s
 }
 
-func (s *Server) serve(w http.ResponseWriter, r *http.Request, protocol api) {
+func (s *ModelServer) serve(w http.ResponseWriter, r *http.Request, protocol api) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 32<<20))
 	request, reply := protocol.read(r.Header, body)
 	switch {
 	case err != nil:
-		reply = Reply{Status: http.StatusRequestEntityTooLarge}
+		reply = ModelReply{Status: http.StatusRequestEntityTooLarge}
 	case r.Header.Get("Content-Type") != "application/json":
-		reply = Reply{Status: http.StatusUnsupportedMediaType}
+		reply = ModelReply{Status: http.StatusUnsupportedMediaType}
 	case reply.Status == 0:
 		s.mu.Lock()
 		request.N, request.Header, request.Body = len(s.requests), r.Header, body
@@ -175,28 +174,28 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, protocol api) {
 }
 
 // Requests returns the well-formed requests so far.
-func (s *Server) Requests() []Request {
+func (s *ModelServer) Requests() []ModelRequest {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.requests)
 }
 
 // Hits counts all HTTP requests so far, refused ones included.
-func (s *Server) Hits() int {
+func (s *ModelServer) Hits() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.hits
 }
 
 // Connections counts the connections accepted so far.
-func (s *Server) Connections() int {
+func (s *ModelServer) Connections() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.connections
 }
 
 // Close stops the server.
-func (s *Server) Close() {
+func (s *ModelServer) Close() {
 	close(s.closing)
 	s.http.Close()
 }

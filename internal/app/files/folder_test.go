@@ -1,4 +1,4 @@
-package artifacts
+package files
 
 import (
 	"os"
@@ -30,7 +30,7 @@ func write(t *testing.T, path string, size int, age time.Duration) string {
 // used returns an open folder with a 100-byte trace, screenshot and video.
 func used(t *testing.T, root string, age time.Duration) (*Folder, []string) {
 	t.Helper()
-	f := New(root)
+	f := NewFolder(root)
 	t.Cleanup(func() { _ = f.Close() })
 	files := []string{must(f.TracePath()), must(f.SaveScreenshot("step-1", nil)), filepath.Join(must(f.VideoDir()), "1700000000000-tab-1.mp4")}
 	f.pruning.Wait()
@@ -55,7 +55,7 @@ func exist(t *testing.T, want bool, paths ...string) {
 
 func TestLayoutIsLazyAndPrivate(t *testing.T) {
 	root := filepath.Join(t.TempDir(), "out")
-	f := New(root)
+	f := NewFolder(root)
 	defer f.Close()
 	exist(t, false, root)
 
@@ -72,7 +72,7 @@ func TestLayoutIsLazyAndPrivate(t *testing.T) {
 
 func TestUnwritableFolderIsNamedAndTriedAgain(t *testing.T) {
 	blocker := write(t, filepath.Join(t.TempDir(), "file"), 1, 0)
-	f := New(filepath.Join(blocker, "out"))
+	f := NewFolder(filepath.Join(blocker, "out"))
 	defer f.Close()
 	if _, err := f.TracePath(); err == nil || !strings.Contains(err.Error(), "outputDir") || !strings.Contains(err.Error(), blocker) {
 		t.Fatalf("got %v", err)

@@ -1,4 +1,4 @@
-package download
+package browserfind
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/jev-mcp/jev-mcp/internal/userdir"
+	"github.com/jev-mcp/jev-mcp/internal/input"
 )
 
 // Version is the pinned build: the one that puppeteer-core 26.3.0 names.
@@ -29,11 +29,11 @@ var platform = map[string]string{
 
 var folder = "chrome-headless-shell-" + platform
 
-// Dir returns the folder that holds downloaded browsers. It is apart from the
+// DownloadDir returns the folder that holds downloaded browsers. It is apart from the
 // output folder, whose size is capped.
-func Dir() string { return filepath.Join(userdir.Cache(), "jev-mcp-browser") }
+func DownloadDir() string { return filepath.Join(input.CacheDir(), "jev-mcp-browser") }
 
-func buildDir() string { return filepath.Join(Dir(), Version+"-"+platform) }
+func buildDir() string { return filepath.Join(DownloadDir(), Version+"-"+platform) }
 
 func executable(build string) string {
 	name := "chrome-headless-shell"
@@ -43,9 +43,9 @@ func executable(build string) string {
 	return filepath.Join(build, folder, name)
 }
 
-// Installed returns the shell that was downloaded earlier, provided that its
+// downloaded returns the shell that was downloaded earlier, provided that its
 // archive had the checksum sha256, or sha256 is "".
-func Installed(sha256 string) (string, bool) {
+func downloaded(sha256 string) (string, bool) {
 	build := buildDir()
 	sum, err := os.ReadFile(filepath.Join(build, sumFile))
 	if err != nil || !sumMatches(sha256, string(sum)) {
@@ -66,20 +66,20 @@ func (j *job) install(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := os.MkdirAll(Dir(), 0o700); err != nil {
+	if err := os.MkdirAll(DownloadDir(), 0o700); err != nil {
 		return "", err
 	}
-	lock := flock.New(filepath.Join(Dir(), "lock"))
+	lock := flock.New(filepath.Join(DownloadDir(), "lock"))
 	if _, err := lock.TryLockContext(ctx, 200*time.Millisecond); err != nil {
 		return "", fmt.Errorf("waiting for another jev-mcp's download: %w", err)
 	}
 	defer func() { _ = lock.Unlock() }()
-	if path, ok := Installed(j.opts.SHA256); ok {
+	if path, ok := downloaded(j.opts.SHA256); ok {
 		return path, nil
 	}
 
 	// One fixed name lets the lock's holder clear what a killed process left.
-	work := filepath.Join(Dir(), "partial")
+	work := filepath.Join(DownloadDir(), "partial")
 	if err := os.RemoveAll(work); err != nil {
 		return "", err
 	}

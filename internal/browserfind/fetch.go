@@ -1,4 +1,4 @@
-package download
+package browserfind
 
 import (
 	"cmp"
@@ -27,7 +27,7 @@ const (
 var stallLimit = 30 * time.Second
 
 // URL returns the archive's address.
-func (o Options) URL() (*url.URL, error) {
+func (o Download) URL() (*url.URL, error) {
 	if platform == "" {
 		return nil, fmt.Errorf("there is no build for %s/%s", runtime.GOOS, runtime.GOARCH)
 	}

@@ -1,4 +1,4 @@
-package download
+package browserfind
 
 import (
 	"archive/zip"

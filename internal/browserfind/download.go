@@ -1,6 +1,4 @@
-// Package download fetches a pinned Chrome for Testing headless shell into the
-// user's cache, for a machine that has no browser.
-package download
+package browserfind
 
 import (
 	"context"
@@ -11,8 +9,8 @@ import (
 	"time"
 )
 
-// TimeLimit bounds one download, including the wait for another process's.
-const TimeLimit = 15 * time.Minute
+// downloadLimit bounds one download, including the wait for another process's.
+const downloadLimit = 15 * time.Minute
 
 const reportEvery = 500 * time.Millisecond
 
@@ -23,8 +21,8 @@ var (
 	ErrDisabled = errors.New("downloading a browser is off (browser.download.enabled)")
 )
 
-// Options are the browser.download settings. The zero value downloads nothing.
-type Options struct {
+// Download holds the browser.download settings. The zero value downloads nothing.
+type Download struct {
 	Enabled bool
 	Mirror  string // replaces the publisher's base address
 	SHA256  string // of the archive, in hex; "" takes any
@@ -49,7 +47,7 @@ type Downloader struct {
 }
 
 type job struct {
-	opts        Options
+	opts        Download
 	done, total atomic.Int64
 	cancel      context.CancelFunc
 	finished    chan struct{}
@@ -67,8 +65,8 @@ func (j *job) stop() {
 // Get returns the shell's path, downloading it if need be, and calls progress
 // (if not nil) twice a second meanwhile. If ctx ends first, the error wraps
 // ErrPending. A failure is reported once, and the call after that starts afresh.
-func (d *Downloader) Get(ctx context.Context, opts Options, progress func(Progress)) (string, error) {
-	if path, ok := Installed(opts.SHA256); ok {
+func (d *Downloader) Get(ctx context.Context, opts Download, progress func(Progress)) (string, error) {
+	if path, ok := downloaded(opts.SHA256); ok {
 		return path, nil
 	}
 	if !opts.Enabled {
@@ -94,7 +92,7 @@ func (d *Downloader) Get(ctx context.Context, opts Options, progress func(Progre
 }
 
 // running returns the job for opts, replacing one that had other settings.
-func (d *Downloader) running(ctx context.Context, opts Options) *job {
+func (d *Downloader) running(ctx context.Context, opts Download) *job {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.job != nil {
@@ -103,7 +101,7 @@ func (d *Downloader) running(ctx context.Context, opts Options) *job {
 		}
 		d.job.stop()
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), TimeLimit)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), downloadLimit)
 	j := &job{opts: opts, cancel: cancel, finished: make(chan struct{})}
 	go func() {
 		defer close(j.finished)

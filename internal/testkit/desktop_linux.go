@@ -1,5 +1,4 @@
-// Package desktoptest gives a test a display and buses of its own.
-package desktoptest
+package testkit
 
 import (
 	"bufio"
@@ -35,8 +34,8 @@ func Daemon(t T, env []string, command ...string) (*exec.Cmd, *bufio.Reader) {
 	return cmd, bufio.NewReader(stdout)
 }
 
-// Line reads a line of a daemon's output.
-func Line(t T, r *bufio.Reader) string {
+// ReadLine reads a line of a daemon's output.
+func ReadLine(t T, r *bufio.Reader) string {
 	text, err := r.ReadString('\n')
 	if err != nil {
 		t.Fatalf("reading a line: %v", err)
@@ -72,14 +71,14 @@ func SessionBus(t T, env []string, services ...string) []string {
 	}
 	_, out := Daemon(t, env, "dbus-run-session", "--config-file="+config, "--",
 		"sh", "-c", `echo "$DBUS_SESSION_BUS_ADDRESS"; exec sleep infinity`)
-	return append(slices.Clone(env), "DBUS_SESSION_BUS_ADDRESS="+Line(t, out))
+	return append(slices.Clone(env), "DBUS_SESSION_BUS_ADDRESS="+ReadLine(t, out))
 }
 
-// New starts a display and buses for one test, and returns their environment.
-func New(t T) []string {
+// Desktop starts a display and buses for one test, and returns their environment.
+func Desktop(t T) []string {
 	env := BareEnv(t)
 	_, out := Daemon(t, env, "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1280x800x24")
-	return SessionBus(t, append(env, "DISPLAY=:"+Line(t, out)), "org.a11y.Bus")
+	return SessionBus(t, append(env, "DISPLAY=:"+ReadLine(t, out)), "org.a11y.Bus")
 }
 
 // tempDir has a short name, as sockets go into it.

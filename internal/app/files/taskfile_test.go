@@ -1,4 +1,4 @@
-package taskfile_test
+package files_test
 
 import (
 	"os"
@@ -8,24 +8,25 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/jev-mcp/jev-mcp/internal/taskfile"
+	"github.com/jev-mcp/jev-mcp/internal/app/files"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 )
 
-func load(t *testing.T, text string) (*taskfile.File, []string, error) {
+func load(t *testing.T, text string) (*files.TaskFile, []string, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "flow.json")
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return taskfile.Load(path)
+	return files.LoadTasks(path)
 }
 
 // The fixture is never regenerated: users keep files like it.
 func TestVersion1StillOpensAndSavesAlike(t *testing.T) {
-	want := &taskfile.File{
+	want := &files.TaskFile{
 		Version: 1, Start: "https://app.example/login?next=/a&b", Hosts: []string{"app.example"},
-		Tasks: []taskfile.Task{{
+		Tasks: []files.Task{{
 			Goal: "Sign in and edit Quito", Verify: []string{"text-contains:Editing Quito"},
 			Steps: new(6), Values: map[string]string{"user": "zoë"},
 			Plan: []action.Action{
@@ -36,11 +37,11 @@ func TestVersion1StillOpensAndSavesAlike(t *testing.T) {
 		}},
 	}
 	saved := filepath.Join(t.TempDir(), "new", "plan.json")
-	if err := taskfile.Save(saved, *want); err != nil {
+	if err := files.SaveTasks(saved, *want); err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range []string{filepath.Join("testdata", "plan-v1.json"), saved} {
-		got, warnings, err := taskfile.Load(path)
+	for _, path := range []string{filepath.Join(testkit.Root(), "testdata", "plan-v1.json"), saved} {
+		got, warnings, err := files.LoadTasks(path)
 		if diff := cmp.Diff(want, got); err != nil || len(warnings) > 0 || diff != "" {
 			t.Error(path, err, warnings, diff)
 		}
@@ -49,7 +50,7 @@ func TestVersion1StillOpensAndSavesAlike(t *testing.T) {
 
 func TestJevPilotFilesWorkUnchanged(t *testing.T) {
 	const tasks = `[{"goal": "Open Alpha", "verify": ["url-contains:alpha"], "steps": "3", "why": "x"}, {"goal": 42}]`
-	want := []taskfile.Task{{Goal: "Open Alpha", Verify: []string{"url-contains:alpha"}, Steps: new(3)}, {Goal: "42"}}
+	want := []files.Task{{Goal: "Open Alpha", Verify: []string{"url-contains:alpha"}, Steps: new(3)}, {Goal: "42"}}
 	for _, text := range []string{tasks, `{"tasks": ` + tasks + `}`} {
 		got, warnings, err := load(t, text)
 		if err != nil {
@@ -77,7 +78,7 @@ func TestBadFilesNamePlaceAndCause(t *testing.T) {
 }
 
 func TestHosts(t *testing.T) {
-	got := taskfile.Hosts("https://App.example:8443/a", "about:blank", "http://app.example", "file:///tmp/a.html", "http://[::1]:80/", "")
+	got := files.Hosts("https://App.example:8443/a", "about:blank", "http://app.example", "file:///tmp/a.html", "http://[::1]:80/", "")
 	if diff := cmp.Diff([]string{"app.example", "file", "::1"}, got); diff != "" {
 		t.Error(diff)
 	}

@@ -1,10 +1,11 @@
-// Package review is the guard that stops a chooser before it pays, orders,
+// The review guard stops a chooser before it pays, orders,
 // books, sends, posts, deletes or changes permissions.
 //
 // It judges a control by its name first. Where the name says only "OK" or
 // "Submit", it looks at the form and at the words around the control. Nothing
 // else on a page can argue a plain "Delete" past it.
-package review
+
+package guard
 
 import (
 	_ "embed"
@@ -15,19 +16,19 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/jev-mcp/jev-mcp/internal/phrase"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/guard/phrase"
 )
 
 // A longer name is a sentence or a title, in which only the first word commands.
 const maxCaption = 6
 
-//go:embed words.txt
+//go:embed review.txt
 var wordsFile string
 
 var words = sync.OnceValue(func() map[string]phrase.List { return phrase.Sections(wordsFile) })
 
-// effect is what an action may do. Its value names its lists in words.txt.
+// effect is what an action may do. Its value names its lists in review.txt.
 type effect string
 
 const (

@@ -1,4 +1,5 @@
-// Package artifacts owns the output folder: where one browser's traces,
+// Package files reads and writes task files, of which a saved plan is one, and
+// owns the output folder: where one session's traces,
 // screenshots, videos and plans go, and the cap on what earlier ones left.
 //
 //	<outputDir>/<epoch ms>-<8 hex>/
@@ -6,7 +7,7 @@
 //		plan-<uuid>.json
 //		screenshots/<epoch ms>-<label>.png
 //		videos/<epoch ms>-<label>.mp4
-package artifacts
+package files
 
 import (
 	"errors"
@@ -36,8 +37,8 @@ type Folder struct {
 	pruning  sync.WaitGroup
 }
 
-// New names a new folder under outputDir.
-func New(outputDir string) *Folder {
+// NewFolder names a new folder under outputDir.
+func NewFolder(outputDir string) *Folder {
 	name := fmt.Sprintf("%d-%s", time.Now().UnixMilli(), uuid.NewString()[:8])
 	return &Folder{root: outputDir, dir: filepath.Join(outputDir, name)}
 }

@@ -1,4 +1,4 @@
-package download
+package browserfind
 
 import (
 	"archive/zip"
@@ -53,8 +53,8 @@ func zipOf(t *testing.T, entries ...zip.FileHeader) []byte {
 	return buf.Bytes()
 }
 
-// mirror gives the test an empty cache and the only Options that it may use: a loopback mirror's.
-func mirror(t *testing.T, h http.HandlerFunc) (Options, *atomic.Int32) {
+// mirror gives the test an empty cache and the only Download that it may use: a loopback mirror's.
+func mirror(t *testing.T, h http.HandlerFunc) (Download, *atomic.Int32) {
 	t.Helper()
 	home := t.TempDir()
 	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "LocalAppData"} {
@@ -69,7 +69,7 @@ func mirror(t *testing.T, h http.HandlerFunc) (Options, *atomic.Int32) {
 		h(w, r)
 	}))
 	t.Cleanup(srv.Close)
-	return Options{Enabled: true, Mirror: srv.URL + "/cft/"}, &hits
+	return Download{Enabled: true, Mirror: srv.URL + "/cft/"}, &hits
 }
 
 func serve(data []byte) http.HandlerFunc {
@@ -97,7 +97,7 @@ func downloader(t *testing.T) *Downloader {
 }
 
 // giveUpMidway waits until some bytes have come, and returns the progress then.
-func giveUpMidway(t *testing.T, d *Downloader, opts Options) (last Progress) {
+func giveUpMidway(t *testing.T, d *Downloader, opts Download) (last Progress) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -132,7 +132,7 @@ func wantNothingLeft(t *testing.T) {
 }
 
 func TestThePublishersAddress(t *testing.T) {
-	u, err := Options{}.URL()
+	u, err := Download{}.URL()
 	want := "https://storage.googleapis.com/chrome-for-testing-public/160.0.8195.19/" + platform + "/chrome-headless-shell-" + platform + ".zip"
 	if err != nil || u.String() != want {
 		t.Errorf("got %v, %v", u, err)
@@ -144,7 +144,7 @@ func TestOnlyLoopbackMayBePlainHTTP(t *testing.T) {
 		"https://mirror.test/a": true, "http://localhost:1": true, "http://[::1]:1": true,
 		"http://mirror.test": false, "http://127.0.0.1.mirror.test": false, "file:///tmp": false, "mirror.test": false,
 	} {
-		u, err := Options{Mirror: mirror}.URL()
+		u, err := Download{Mirror: mirror}.URL()
 		if (err == nil) != ok {
 			t.Errorf("%s: got %v, %v", mirror, u, err)
 		}
@@ -158,7 +158,7 @@ func TestADownloadOutlastsItsCaller(t *testing.T) {
 	if got, want := giveUpMidway(t, d, opts), (Progress{int64(len(data) / 2), int64(len(data))}); got != want {
 		t.Errorf("progress %#v, want %#v", got, want)
 	}
-	if path, ok := Installed(""); ok {
+	if path, ok := downloaded(""); ok {
 		t.Errorf("%s is offered before it is whole", path)
 	}
 	close(release)
@@ -205,7 +205,7 @@ func TestCloseLeavesNothing(t *testing.T) {
 
 func TestAKilledServersFilesAreCleared(t *testing.T) {
 	opts, _ := mirror(t, serve(archive(t)))
-	stale := executable(filepath.Join(Dir(), "partial", "build"))
+	stale := executable(filepath.Join(DownloadDir(), "partial", "build"))
 	if err := errors.Join(os.MkdirAll(filepath.Dir(stale), 0o700), os.WriteFile(stale, nil, 0o600)); err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package fakemodel
+package testkit
 
 import (
 	"encoding/json"
@@ -9,10 +9,10 @@ import (
 	"strings"
 )
 
-// Chat starts a chat-completions server. It takes Key or, like a local server,
+// ChatServer starts a chat-completions server. It takes ModelKey or, like a local server,
 // no key, and refuses the named request fields as OpenAI's reasoning models do.
 // answer may be called concurrently.
-func Chat(answer func(Request) Reply, refuses ...string) *Server {
+func ChatServer(answer func(ModelRequest) ModelReply, refuses ...string) *ModelServer {
 	return start("/v1", "/chat/completions", chat{refuses}, answer)
 }
 
@@ -29,23 +29,23 @@ type chatRequest struct {
 	Logprobs bool
 }
 
-func (c chat) read(header http.Header, body []byte) (Request, Reply) {
-	if auth := header.Get("Authorization"); auth != "" && auth != "Bearer "+Key {
+func (c chat) read(header http.Header, body []byte) (ModelRequest, ModelReply) {
+	if auth := header.Get("Authorization"); auth != "" && auth != "Bearer "+ModelKey {
 		// OpenAI's message quotes the key.
-		return Request{}, Reply{Status: http.StatusUnauthorized, Body: chatError("Incorrect API key provided: "+strings.TrimPrefix(auth, "Bearer "), nil)}
+		return ModelRequest{}, ModelReply{Status: http.StatusUnauthorized, Body: chatError("Incorrect API key provided: "+strings.TrimPrefix(auth, "Bearer "), nil)}
 	}
 	var wire chatRequest
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(body, &fields) != nil || json.Unmarshal(body, &wire) != nil || wire.Model == "" || len(wire.Messages) == 0 {
-		return Request{}, Reply{Status: http.StatusBadRequest}
+		return ModelRequest{}, ModelReply{Status: http.StatusBadRequest}
 	}
 	for field := range fields {
 		if !slices.Contains(chatFields, field) || slices.Contains(c.refuses, field) {
 			message := fmt.Sprintf("Unsupported parameter: '%s' is not supported with this model.", field)
-			return Request{}, Reply{Status: http.StatusBadRequest, Body: chatError(message, field)}
+			return ModelRequest{}, ModelReply{Status: http.StatusBadRequest, Body: chatError(message, field)}
 		}
 	}
-	r := Request{Model: wire.Model}
+	r := ModelRequest{Model: wire.Model}
 	for _, m := range wire.Messages {
 		if m.Role == "system" {
 			r.Instructions = m.Content
@@ -54,20 +54,20 @@ func (c chat) read(header http.Header, body []byte) (Request, Reply) {
 		}
 	}
 	r.Options = PromptOptions(r.State)
-	return r, Reply{}
+	return r, ModelReply{}
 }
 
 // PromptOptions reads the options out of the user message of a chat prompt.
-func PromptOptions(prompt string) (options []Option) {
+func PromptOptions(prompt string) (options []ModelOption) {
 	_, list, _ := strings.Cut(prompt, "\nOPTIONS:\n")
 	for line := range strings.Lines(list) {
 		id, label, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
-		options = append(options, Option{id, label})
+		options = append(options, ModelOption{id, label})
 	}
 	return options
 }
 
-func (chat) answer(r Request, reply Reply) any {
+func (chat) answer(r ModelRequest, reply ModelReply) any {
 	key, value, tail := "choice", reply.Choice, ""
 	if len(r.Options) == 0 {
 		key, value = "text", reply.Text

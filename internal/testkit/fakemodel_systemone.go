@@ -1,4 +1,4 @@
-package fakemodel
+package testkit
 
 import (
 	"bytes"
@@ -17,9 +17,9 @@ const SystemOneModel = "jev-1.14.0"
 // bytesPerToken is the densest rate measured at the real server.
 const bytesPerToken = 1.84
 
-// SystemOne starts a server that behaves as api.typesafe.ai is documented to.
+// SystemOneServer starts a server that behaves as api.typesafe.ai is documented to.
 // answer may be called concurrently.
-func SystemOne(answer func(Request) Reply) *Server {
+func SystemOneServer(answer func(ModelRequest) ModelReply) *ModelServer {
 	return start("", "/v1/systemone", systemOne{}, answer)
 }
 
@@ -31,19 +31,19 @@ type question struct {
 	Criteria     json.RawMessage
 }
 
-func (systemOne) read(header http.Header, body []byte) (Request, Reply) {
-	refuse := func(status int, detail string) (Request, Reply) {
-		return Request{}, Reply{Status: status, Body: `{"detail":` + detail + `}`}
+func (systemOne) read(header http.Header, body []byte) (ModelRequest, ModelReply) {
+	refuse := func(status int, detail string) (ModelRequest, ModelReply) {
+		return ModelRequest{}, ModelReply{Status: status, Body: `{"detail":` + detail + `}`}
 	}
-	invalid := func(field, message string) (Request, Reply) {
+	invalid := func(field, message string) (ModelRequest, ModelReply) {
 		return refuse(http.StatusUnprocessableEntity, `[{"loc":["body","`+field+`"],"msg":"`+message+`","type":"value_error"}]`)
 	}
 	switch header.Get("Authorization") {
-	case "Bearer " + Key:
+	case "Bearer " + ModelKey:
 	case "":
-		return Request{}, Reply{Status: http.StatusForbidden}
+		return ModelRequest{}, ModelReply{Status: http.StatusForbidden}
 	default:
-		return Request{}, Reply{Status: http.StatusUnauthorized}
+		return ModelRequest{}, ModelReply{Status: http.StatusUnauthorized}
 	}
 	var wire struct {
 		Model     string
@@ -65,7 +65,7 @@ func (systemOne) read(header http.Header, body []byte) (Request, Reply) {
 	if len(wire.State) == 0 || !strings.ContainsRune(`"{[`, rune(wire.State[0])) {
 		return invalid("state", "Input should be a string, object or array")
 	}
-	r := Request{Model: wire.Model, Questions: slices.Sorted(maps.Keys(wire.Questions))}
+	r := ModelRequest{Model: wire.Model, Questions: slices.Sorted(maps.Keys(wire.Questions))}
 	if json.Unmarshal(wire.State, &r.State) != nil {
 		r.State = string(wire.State)
 	}
@@ -92,11 +92,11 @@ func (systemOne) read(header http.Header, body []byte) (Request, Reply) {
 			r.Instructions, r.Options = q.Instructions, options
 		}
 	}
-	return r, Reply{}
+	return r, ModelReply{}
 }
 
 // ordered reads an object of strings in the order that it was written.
-func ordered(object []byte) (options []Option) {
+func ordered(object []byte) (options []ModelOption) {
 	dec := json.NewDecoder(bytes.NewReader(object))
 	_, _ = dec.Token()
 	for dec.More() {
@@ -106,12 +106,12 @@ func ordered(object []byte) (options []Option) {
 		if dec.Decode(&label) != nil {
 			return nil
 		}
-		options = append(options, Option{id, label})
+		options = append(options, ModelOption{id, label})
 	}
 	return options
 }
 
-func (systemOne) answer(r Request, reply Reply) any {
+func (systemOne) answer(r ModelRequest, reply ModelReply) any {
 	answers := map[string]any{}
 	for _, id := range r.Questions {
 		switch id {
@@ -132,7 +132,7 @@ func (systemOne) answer(r Request, reply Reply) any {
 }
 
 // choice shares what the pick leaves evenly, and rounds as Jev does.
-func choice(options []Option, pick string, p float64) map[string]any {
+func choice(options []ModelOption, pick string, p float64) map[string]any {
 	round := func(x float64) float64 { return math.Round(x*100) / 100 }
 	n, confidence := float64(len(options)), 1.0
 	if n == 1 {

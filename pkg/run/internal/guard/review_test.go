@@ -1,4 +1,4 @@
-package review
+package guard
 
 import (
 	"os"

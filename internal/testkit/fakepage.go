@@ -1,10 +1,4 @@
-// Package fakepage builds observations from a little HTML, for tests that run
-// with no browser. It is a notation, not a model of how browsers read pages.
-//
-// A control's name is its text or aria-label, and its id is its id attribute.
-// The attributes "off" and "covered" put an element's content out of view or
-// under a banner, and "guessed" marks a borrowed name.
-package fakepage
+package testkit
 
 import (
 	"cmp"
@@ -39,8 +33,14 @@ type place struct {
 	form           *observe.Form
 }
 
-// Parse returns the observation of markup at an address. It panics on a bad one.
-func Parse(address, markup string) *observe.Observation {
+// Page builds an observation from a little HTML, for tests that run with no
+// browser. It is a notation, not a model of how browsers read pages, and panics
+// on a bad address.
+//
+// A control's name is its text or aria-label, and its id is its id attribute.
+// The attributes "off" and "covered" put an element's content out of view or
+// under a banner, and "guessed" marks a borrowed name.
+func Page(address, markup string) *observe.Observation {
 	base, err := url.Parse(address)
 	if err != nil {
 		panic(err)

@@ -1,4 +1,4 @@
-package fakemodel_test
+package testkit_test
 
 import (
 	"fmt"
@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jev-mcp/jev-mcp/internal/fakemodel"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
 
 // Other tests prove that a request is sound by its being answered, so the fake
 // must really refuse.
 func TestSystemOneRefusesWhatTheServiceDoes(t *testing.T) {
-	srv := fakemodel.SystemOne(fakemodel.Script("0"))
+	srv := testkit.SystemOneServer(testkit.ModelScript("0"))
 	defer srv.Close()
 	body := func(options int, fields string) string {
 		criteria := make([]string, options)
@@ -25,14 +25,14 @@ func TestSystemOneRefusesWhatTheServiceDoes(t *testing.T) {
 		key, body string
 		want      int
 	}{
-		"sound":           {fakemodel.Key, body(255, `"state": ""`), 200},
+		"sound":           {testkit.ModelKey, body(255, `"state": ""`), 200},
 		"no key":          {"", body(2, `"state": ""`), 403},
 		"wrong key":       {"wrong", body(2, `"state": ""`), 401},
-		"unknown field":   {fakemodel.Key, body(2, `"state": "", "goal": ""`), 400},
-		"no options":      {fakemodel.Key, body(0, `"state": ""`), 400},
-		"too many":        {fakemodel.Key, body(256, `"state": ""`), 422},
-		"null state":      {fakemodel.Key, body(2, `"state": null`), 422},
-		"too many tokens": {fakemodel.Key, body(2, `"state": "`+strings.Repeat("x", 60_000)+`"`), 400},
+		"unknown field":   {testkit.ModelKey, body(2, `"state": "", "goal": ""`), 400},
+		"no options":      {testkit.ModelKey, body(0, `"state": ""`), 400},
+		"too many":        {testkit.ModelKey, body(256, `"state": ""`), 422},
+		"null state":      {testkit.ModelKey, body(2, `"state": null`), 422},
+		"too many tokens": {testkit.ModelKey, body(2, `"state": "`+strings.Repeat("x", 60_000)+`"`), 400},
 	} {
 		req, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, srv.URL+"/v1/systemone", strings.NewReader(c.body))
 		req.Header.Set("Content-Type", "application/json")

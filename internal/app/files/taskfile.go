@@ -1,6 +1,4 @@
-// Package taskfile reads and writes task files. A saved plan is a task file
-// whose tasks have a plan.
-package taskfile
+package files
 
 import (
 	"bytes"
@@ -18,11 +16,11 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 )
 
-// Version is the version of the format that Save writes.
+// Version is the version of the format that SaveTasks writes.
 const Version = 1
 
-// File is a flow: tasks that run one after another on one page.
-type File struct {
+// TaskFile is a flow: tasks that run one after another on one page.
+type TaskFile struct {
 	Version int    `json:"version"`
 	Start   string `json:"start,omitempty"`
 	// Hosts are where the flow may go. Each covers its subdomains.
@@ -42,9 +40,9 @@ type Task struct {
 	Plan []action.Action `json:"plan,omitzero"`
 }
 
-// Load reads a task file, or a bare list of tasks. Its errors and warnings name
+// LoadTasks reads a task file, or a bare list of tasks. Its errors and warnings name
 // the file and the place.
-func Load(path string) (f *File, warnings []string, err error) {
+func LoadTasks(path string) (f *TaskFile, warnings []string, err error) {
 	value, err := input.ReadFile(path)
 	if err != nil {
 		return nil, nil, err
@@ -52,7 +50,7 @@ func Load(path string) (f *File, warnings []string, err error) {
 	if list, ok := value.([]any); ok {
 		value = map[string]any{"tasks": list}
 	}
-	f = new(File)
+	f = new(TaskFile)
 	unknown, err := input.Decode(value, f)
 	if f.Version > Version {
 		return nil, nil, fmt.Errorf("%s: version %d needs a newer jev-mcp", path, f.Version)
@@ -75,8 +73,8 @@ func Load(path string) (f *File, warnings []string, err error) {
 	return f, warnings, nil
 }
 
-// FromRun returns the stored form of a run's replay.
-func FromRun(t run.Task) Task {
+// TaskOf returns the stored form of a run's replay.
+func TaskOf(t run.Task) Task {
 	task := Task{Goal: t.Goal, Verify: []string{}, Values: t.Values, Plan: append([]action.Action{}, t.Plan...)}
 	for _, check := range t.Checks {
 		task.Verify = append(task.Verify, check.String())
@@ -103,9 +101,9 @@ func Hosts(addresses ...string) []string {
 	return hosts
 }
 
-// Save writes f, private to the user. It replaces a file at path in one step,
+// SaveTasks writes f, private to the user. It replaces a file at path in one step,
 // so a failure leaves that file whole.
-func Save(path string, f File) error {
+func SaveTasks(path string, f TaskFile) error {
 	f.Version = Version
 	var text bytes.Buffer
 	enc := json.NewEncoder(&text)

@@ -1,4 +1,4 @@
-package humancheck
+package guard
 
 import (
 	"strings"
@@ -44,7 +44,7 @@ func TestDetect(t *testing.T) {
 		{"Verify you are human", "Access denied", nil, false},
 	} {
 		obs := &observe.Observation{Title: tc.title, Passages: []observe.Passage{{Text: tc.text}}, Controls: tc.controls}
-		if reason, got := Detect(obs); got != tc.want || got == (reason == "") {
+		if reason, got := HumanCheck(obs); got != tc.want || got == (reason == "") {
 			t.Errorf("%q, %q, %v: got %v (%q), want %v", tc.title, tc.text, tc.controls, got, reason, tc.want)
 		}
 	}

@@ -1,4 +1,4 @@
-package artifacts
+package files
 
 import (
 	"io/fs"

@@ -1,6 +1,4 @@
-// Package humancheck recognises a page that asks for proof of being human, so
-// that a run stops and leaves the answer to a person.
-package humancheck
+package guard
 
 import (
 	_ "embed"
@@ -9,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/jev-mcp/jev-mcp/internal/phrase"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/guard/phrase"
 )
 
 const (
@@ -21,18 +19,18 @@ const (
 	maxInterstitial = 12
 )
 
-//go:embed words.txt
-var wordsFile string
+//go:embed humancheck.txt
+var humanWordsFile string
 
 var (
-	words  = sync.OnceValue(func() map[string]phrase.List { return phrase.Sections(wordsFile) })
-	quoted = regexp.MustCompile(`"[^"]*"|“[^”]*”|„[^“]*“|«[^»]*»|「[^」]*」`)
+	humanWords = sync.OnceValue(func() map[string]phrase.List { return phrase.Sections(humanWordsFile) })
+	quoted     = regexp.MustCompile(`"[^"]*"|“[^”]*”|„[^“]*“|«[^»]*»|「[^」]*」`)
 )
 
-// Detect reports whether the page, or a frame in it, both announces a human
+// HumanCheck reports whether the page, or a frame in it, both announces a human
 // check and offers a control that could pass it. Either alone is not enough.
-func Detect(obs *observe.Observation) (reason string, found bool) {
-	w := words()
+func HumanCheck(obs *observe.Observation) (reason string, found bool) {
+	w := humanWords()
 	for i := range obs.Controls {
 		c := &obs.Controls[i]
 		if len(c.Name) > maxName || c.Role == "link" && len(obs.Passages) > maxInterstitial {
@@ -55,11 +53,11 @@ func Detect(obs *observe.Observation) (reason string, found bool) {
 func couldPass(c *observe.Control, name phrase.Text) bool {
 	switch {
 	case c.Can.Has(observe.Type):
-		return c.Role != "searchbox" && !c.Password && (name.Words() == 0 || words()["answer"].In(name))
+		return c.Role != "searchbox" && !c.Password && (name.Words() == 0 || humanWords()["answer"].In(name))
 	case c.Role == "checkbox" && name.Words() == 0:
 		return true
 	}
-	return words()["pass"].Covers(name)
+	return humanWords()["pass"].Covers(name)
 }
 
 func announced(obs *observe.Observation, c *observe.Control) bool {
@@ -76,6 +74,6 @@ func announced(obs *observe.Observation, c *observe.Control) bool {
 		}
 		// An article quotes the words; a check says them.
 		text := phrase.Of(quoted.ReplaceAllString(s, " "))
-		return words()["challenge"].In(text) && !words()["about"].Starts(text)
+		return humanWords()["challenge"].In(text) && !humanWords()["about"].Starts(text)
 	})
 }
