@@ -96,7 +96,7 @@ export async function replay(bench, rounds, copies = 16) {
 
 /** Runs the Go benchmarks for what cannot be seen from outside, and returns samples by "Name unit". */
 export async function internals(bench, rounds) {
-  const names = ['ObserveFirst', 'ObserveForeign', 'ObserveAgain', 'FullAXTree', 'Step'];
+  const names = ['ObserveFirst', 'ObserveAgain', 'FullAXTree', 'Step'];
   const args = ['test', '-run', '^$', '-bench', `^Benchmark(${names.join('|')})$`, '-benchtime', '5x', './pkg/session'];
   const samples = {};
   for (let i = 0; i < rounds; i++) {

@@ -75,8 +75,6 @@ function internalRows(samples) {
   const observing = (when) => `observing \`library/stdtypes.html\` ${when}, against \`Accessibility.getFullAXTree\``;
   return [
     ratioRow(observing('the first time'), ms('ObserveFirst'), ms('FullAXTree'), ' ms', 8, 15),
-    // This has no target. It shows a large page that is read without the help of its style sheets.
-    ratioRow('the same, with its style sheets on another origin', ms('ObserveForeign'), ms('FullAXTree'), ' ms').fill('', 2),
     ratioRow(observing('again'), ms('ObserveAgain'), ms('FullAXTree'), ' ms', 30, 60),
     limitRow('protocol round trips in a small-page step', median(samples['Step trips/op']), '', 6, 4),
   ];

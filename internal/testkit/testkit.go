@@ -43,13 +43,10 @@ func Serve(t testing.TB, dir string) string {
 	return srv.URL
 }
 
-// PythonDocsDir is where Debian's python3.11-doc keeps its pages.
-const PythonDocsDir = "/usr/share/doc/python3.11/html"
-
 // PythonDocs serves Debian's python3.11-doc and returns its address.
 func PythonDocs(t testing.TB) string {
 	t.Helper()
-	return Serve(t, PythonDocsDir)
+	return Serve(t, "/usr/share/doc/python3.11/html")
 }
 
 // NodeModule returns the folder of a package from package.json.

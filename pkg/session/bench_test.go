@@ -1,18 +1,15 @@
 package session_test
 
 import (
-	"os"
 	"testing"
 
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
-// largePage has 17,000 elements.
-const largePage = "/library/stdtypes.html"
-
-// onPage measures a call on a freshly loaded page.
-func onPage(b *testing.B, address string, before, measured func(*driver)) {
+// onLargePage measures a call on a freshly loaded page of 17,000 elements.
+func onLargePage(b *testing.B, before, measured func(*driver)) {
+	address := testkit.PythonDocs(b) + "/library/stdtypes.html"
 	d := start(b, session.Options{})
 	for b.Loop() {
 		b.StopTimer()
@@ -25,25 +22,15 @@ func onPage(b *testing.B, address string, before, measured func(*driver)) {
 }
 
 func BenchmarkObserveFirst(b *testing.B) {
-	onPage(b, testkit.PythonDocs(b)+largePage, func(*driver) {}, func(d *driver) { d.look() })
-}
-
-// BenchmarkObserveForeign has the page's style sheets on another origin, where scripts cannot read them.
-func BenchmarkObserveForeign(b *testing.B) {
-	html, err := os.ReadFile(testkit.PythonDocsDir + largePage)
-	if err != nil {
-		b.Fatal(err)
-	}
-	site := serve(b, map[string]string{"/": `<base href="` + testkit.PythonDocs(b) + largePage + `">` + string(html)})
-	onPage(b, site.URL, func(*driver) {}, func(d *driver) { d.look() })
+	onLargePage(b, func(*driver) {}, func(d *driver) { d.look() })
 }
 
 func BenchmarkObserveAgain(b *testing.B) {
-	onPage(b, testkit.PythonDocs(b)+largePage, func(d *driver) { d.look() }, func(d *driver) { d.look() })
+	onLargePage(b, func(d *driver) { d.look() }, func(d *driver) { d.look() })
 }
 
 func BenchmarkFullAXTree(b *testing.B) {
-	onPage(b, testkit.PythonDocs(b)+largePage, func(*driver) {}, func(d *driver) {
+	onLargePage(b, func(*driver) {}, func(d *driver) {
 		if err := d.FullAXTree(b.Context()); err != nil {
 			b.Fatal(err)
 		}

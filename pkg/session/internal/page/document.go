@@ -41,7 +41,7 @@ func script(names ...string) string {
 var (
 	// The isolated world's files share one scope.
 	worldScript = sync.OnceValue(func() string {
-		return "{" + script("state", "names", "controls", "hover", "plain", "geometry", "walk", "read", "act", "pointer", "settle", "marks", "api") + "}"
+		return "{" + script("state", "names", "controls", "hover", "geometry", "walk", "read", "act", "pointer", "settle", "marks", "api") + "}"
 	})
 	hookScript = script("hook")
 	callScript = script("call")

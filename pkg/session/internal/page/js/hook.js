@@ -18,7 +18,7 @@
     click: 1, mousedown: 1, mouseup: 1, pointerdown: 1, pointerup: 1,
     dblclick: 2, mouseenter: 4, mouseover: 4, pointerenter: 4, pointerover: 4, keydown: 8,
   };
-  const CLOSED_HOST = 16, SPAN_HOST = 32;
+  const CLOSED_HOST = 16;
 
   /** By id, the delays of the timers that the current action, or the page's loading, caused. @type {Map<number, number>} */
   const caused = new Map();
@@ -105,8 +105,7 @@
     for (let i = 0; i < all.length; i++) {
       const el = all[i];
       const closed = closedRoots.get(el), inner = closed ?? el.shadowRoot;
-      // No selector finds a host, and plain.js must not take a span that is one for text.
-      let bits = closed ? CLOSED_HOST : inner && el.localName === "span" ? SPAN_HOST : 0;
+      let bits = closed ? CLOSED_HOST : 0;
       // A click is how a person opens a picker that waits for the focus.
       for (const type in read(el)) bits |= LISTENS[type === "focus" && el.localName === "input" ? "click" : type] ?? 0;
       if (bits) answer(el, bits);
@@ -121,9 +120,7 @@
       caused.clear();
       fired.clear();
     } else if (question === "listeners") {
-      if (!listenersOf) return;
-      reportListeners(document, listenersOf);
-      answer(window, 0); // The report is whole.
+      if (listenersOf) reportListeners(document, listenersOf);
     } else {
       // The shortest delay among the caused timers that are still to fire.
       let shortest = Infinity;

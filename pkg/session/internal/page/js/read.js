@@ -41,17 +41,16 @@ function read(clip, held) {
   markedElements = new Set();
   shadowRoots = [];
   suspects = [];
-  const reported = askHook("listeners") === 0;
+  askHook("listeners");
   enterRoot(document);
   mutated = restyled = false;
 
-  const notable = reported ? findNotable([...heard.keys(), ...markedElements]) : undefined;
-  const walk = new Walk(view, notable), { snap } = walk, top = document.documentElement;
+  const walk = new Walk(view), { snap } = walk, top = document.documentElement;
   if (!top) return encode(snap);
   /** @type {Scope} */
   const scope = {
     block: top, group: 0, heading: 0, clip: view, absoluteClip: view, off: false, fixed: false, visible: true,
-    transparent: false, preformatted: false, pointer: false, inert: false, muted: false, inControl: false, delegated: false, shadowed: false,
+    transparent: false, preformatted: false, pointer: false, inert: false, muted: false, inControl: false, delegated: false,
   };
   walk.child(top, scope);
   walk.flush(scope);

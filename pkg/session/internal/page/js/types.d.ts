@@ -86,8 +86,6 @@ interface Scope {
   inControl: boolean;
   /** Inside a list or table that listens for its rows' clicks. */
   delegated: boolean;
-  /** Under a shadow root, whose sheets may style it. */
-  shadowed: boolean;
 }
 
 /** A control during the walk. */

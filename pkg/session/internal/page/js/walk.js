@@ -18,6 +18,7 @@ const KINDS = new Map(/** @type {[number, string][]} */ ([
 ]).flatMap(([kind, names]) => names.split(" ").map((name) => [name, kind])));
 const ITEM_ROLES = /^(?:tab|menuitem|option|treeitem)$/;
 const SKIPPED = new Set(["script", "style", "noscript", "template", "head", "title", "desc", "defs", "metadata"]);
+const PHRASING = new Set(["span", "code", "em", "strong", "b", "i", "u", "small", "sub", "sup", "cite", "abbr", "kbd", "var", "time", "mark"]);
 /** The attributes that the walk asks any element for. One query is quicker than asking each. */
 const MARKS = "[role],[aria-hidden],[inert],[aria-label],[aria-modal],[contenteditable],img[alt]";
 const CHILDLESS = new Set(["select", "textarea", "input", "img", "canvas", "video", "audio", "object", "iframe", "frame"]);
@@ -26,10 +27,9 @@ const CHILDLESS = new Set(["select", "textarea", "input", "img", "canvas", "vide
 let markedElements = new Set();
 
 class Walk {
-  /** @param {Area} view @param {Map<EventTarget, boolean> | undefined} notable see findNotable */
-  constructor(view, notable) {
+  /** @param {Area} view */
+  constructor(view) {
     this.view = view;
-    this.notable = notable;
     /** @type {Snapshot} */
     this.snap = {
       title: cut(document.title, 2000), groups: [BOX, -1, 0, 0], labels: {}, texts: [], passages: [], shown: {},
@@ -46,7 +46,6 @@ class Walk {
     this.spoken = [];
     this.naming = 0;
     this.textSize = 0;
-    /** Exact only up to SMALL_PAGE. */
     this.elements = 0;
     this.depth = 0;
     this.truncated = false;
@@ -92,12 +91,6 @@ class Walk {
     if (this.naming && !scope.muted) this.spoken.push(text);
   }
 
-  /** Takes all that is in an element as text. @param {Element} el @param {Scope} scope */
-  sayAll(el, scope) {
-    if (this.notable && this.elements < SMALL_PAGE && el.firstElementChild) this.elements += el.querySelectorAll("*").length;
-    this.say(el.textContent ?? "", scope);
-  }
-
   /** @param {Node} node @param {Scope} scope */
   child(node, scope) {
     const type = node.nodeType;
@@ -116,8 +109,8 @@ class Walk {
     }
   }
 
-  /** @param {Element} el @param {string} tag @param {string} display @param {Scope} scope */
-  children(el, tag, display, scope) {
+  /** @param {Element} el @param {string} tag @param {Scope} scope */
+  children(el, tag, scope) {
     if (tag === "slot" && /** @type {HTMLSlotElement} */ (el).assignedNodes().length) {
       for (const node of /** @type {HTMLSlotElement} */ (el).assignedNodes()) this.child(node, scope);
     } else if (tag === "details" && !el.hasAttribute("open")) {
@@ -125,19 +118,11 @@ class Walk {
       if (summary) this.child(summary, scope);
     } else {
       const root = shadowOf(el);
-      if (root) {
-        enterRoot(root);
-        scope = { ...scope, shadowed: true };
-      } else if (mayHostClosedRoot(el, tag)) suspects.push(el);
-      const notable = this.notable && scope.off && !scope.shadowed && flows(el, tag, display) ? this.notable : undefined;
+      if (root) enterRoot(root);
+      else if (mayHostClosedRoot(el, tag)) suspects.push(el);
       // Text nodes are needed only to tell what is in view.
-      if (notable ? !notable.get(el) : scope.off && !root && !el.firstElementChild) return this.sayAll(el, scope);
-      for (let node = (root ?? el).firstChild; node; node = node.nextSibling) {
-        if (notable && !notable.has(node) && node.nodeType === 1) {
-          this.elements++;
-          this.sayAll(/** @type {Element} */ (node), scope);
-        } else this.child(node, scope);
-      }
+      if (scope.off && !root && !el.firstElementChild) this.say(el.textContent ?? "", scope);
+      else for (let node = (root ?? el).firstChild; node; node = node.nextSibling) this.child(node, scope);
     }
   }
 
@@ -162,7 +147,7 @@ class Walk {
     const bits = heard.size ? heard.get(el) ?? 0 : 0;
     // Most elements of a large page only style their text.
     if (display === "inline" && !marked && !bits && visible === outer.visible && pointer === outer.pointer && PHRASING.has(tag)) {
-      this.children(el, tag, display, outer);
+      this.children(el, tag, outer);
       return;
     }
     const role = marked ? el.getAttribute("role") : null;
@@ -193,7 +178,7 @@ class Walk {
     if (tag === "input") this.say(captionOf(el), scope);
     else if (kind === FRAME && scope.visible) {
       this.frames.push({ el, scope, group: scope.group, passage: this.snap.texts.length, control: this.found.length });
-    } else if (!CHILDLESS.has(tag) && !(found && found.wire.a & CAN_TYPE && isEditor(el))) this.children(el, tag, display, scope);
+    } else if (!CHILDLESS.has(tag) && !(found && found.wire.a & CAN_TYPE && isEditor(el))) this.children(el, tag, scope);
 
     if (kind >= 0) this.flush(scope);
     else if (!inline) this.text += " ";
