@@ -11,10 +11,8 @@ import (
 	"math"
 	"net"
 	"net/http"
-	"net/http/httptrace"
 	"net/url"
 	"strings"
-	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -33,10 +31,9 @@ type endpoint struct {
 	host string
 	key  string
 	// keyName is the variable that usually holds the key, for messages.
-	keyName  string
-	timeout  time.Duration
-	client   *http.Client
-	lastUsed atomic.Int64
+	keyName string
+	timeout time.Duration
+	client  *http.Client
 }
 
 // newEndpoint joins base and route; base may already end in any leading part of
@@ -81,37 +78,10 @@ func newEndpoint(base, defaultBase, route, key, keyName string, timeout time.Dur
 	}, nil
 }
 
-// warm opens a connection, proxy and TLS included, without using it. net/http
-// finishes a dial whose request was cancelled, and keeps the connection.
-func (e *endpoint) warm(ctx context.Context) {
-	now := time.Now().UnixNano()
-	if now-e.lastUsed.Load() < int64(idleLimit) {
-		return
-	}
-	e.lastUsed.Store(now)
-	ctx, cancel := context.WithTimeout(ctx, connectLimit)
-	defer cancel()
-	abandoned := make(chan struct{})
-	defer close(abandoned)
-	abandon := func() { cancel(); <-abandoned }
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		DNSStart:     func(httptrace.DNSStartInfo) { abandon() },
-		ConnectStart: func(string, string) { abandon() },
-	})
-	req, err := http.NewRequestWithContext(ctx, http.MethodHead, e.url, nil)
-	if err != nil {
-		return
-	}
-	if resp, err := e.client.Do(req); err == nil {
-		_ = resp.Body.Close()
-	}
-}
-
 // post sends request and decodes the answer into reply. Its errors are *Error.
 func (e *endpoint) post(ctx context.Context, request, reply any) error {
 	ctx, cancel := context.WithTimeout(ctx, e.timeout)
 	defer cancel()
-	defer func() { e.lastUsed.Store(time.Now().UnixNano()) }()
 	began := time.Now()
 	resp, body, err := e.exchange(ctx, request)
 	switch {

@@ -62,8 +62,10 @@ func NewOpenAI(c OpenAIConfig) (*OpenAI, error) {
 // MaxOptions implements Capped. It is advice for a run; more are not refused.
 func (*OpenAI) MaxOptions() int { return chatMaxOptions }
 
-// Warm starts connecting and returns without waiting. It sends no question.
-func (o *OpenAI) Warm(ctx context.Context) { o.endpoint.warm(ctx) }
+// Warm does nothing.
+//
+// Deprecated: The first question opens the connection.
+func (*OpenAI) Warm(context.Context) {}
 
 // Close drops the connections that are not in use.
 func (o *OpenAI) Close() { o.endpoint.client.CloseIdleConnections() }

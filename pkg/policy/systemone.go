@@ -66,8 +66,10 @@ func NewSystemOne(c SystemOneConfig) (*SystemOne, error) {
 // MaxOptions implements Capped.
 func (s *SystemOne) MaxOptions() int { return s.config.MaxOptions }
 
-// Warm starts connecting and returns without waiting. It sends no question.
-func (s *SystemOne) Warm(ctx context.Context) { s.endpoint.warm(ctx) }
+// Warm does nothing.
+//
+// Deprecated: The first question opens the connection.
+func (*SystemOne) Warm(context.Context) {}
 
 // Close drops the connections that are not in use.
 func (s *SystemOne) Close() { s.endpoint.client.CloseIdleConnections() }

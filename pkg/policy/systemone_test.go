@@ -89,7 +89,7 @@ func TestSystemOneNamesTheFieldWhenTheValueIsInDoubt(t *testing.T) {
 	}
 }
 
-func TestSystemOneWarmsOneConnectionAndKeepsIt(t *testing.T) {
+func TestSystemOneKeepsOneConnection(t *testing.T) {
 	opened, requests := make(chan struct{}, 100), make(chan struct{}, 100)
 	drain := func(events chan struct{}) (n int) {
 		for ; len(events) > 0; n++ {
@@ -108,33 +108,19 @@ func TestSystemOneWarmsOneConnectionAndKeepsIt(t *testing.T) {
 	}
 	srv.Start()
 	defer srv.Close()
-	// A question may overtake the warming dial and dial too, so try a few times.
-	for range 50 {
-		s := newSystemOne(t, policy.SystemOneConfig{BaseURL: srv.URL})
-		s.Warm(t.Context())
-		select {
-		case <-opened:
-		case <-time.After(time.Minute):
-			t.Fatal("Warm opened no connection")
-		}
-		for range 5 {
-			if _, err := s.Choose(t.Context(), runQuestion()); err != nil {
-				t.Fatal(err)
-			}
-			s.Warm(t.Context())
-		}
-		if n := drain(requests); n != 5 {
-			t.Fatalf("5 decisions took %d requests", n)
-		}
-		if drain(opened) == 0 {
-			srv.CloseClientConnections()
-			if _, err := s.Choose(t.Context(), runQuestion()); err != nil {
-				t.Errorf("after the server dropped the connection: %v", err)
-			}
-			return
+	s := newSystemOne(t, policy.SystemOneConfig{BaseURL: srv.URL})
+	for range 5 {
+		if _, err := s.Choose(t.Context(), runQuestion()); err != nil {
+			t.Fatal(err)
 		}
 	}
-	t.Error("decisions never made do with the warmed connection")
+	if asked, connections := drain(requests), drain(opened); asked != 5 || connections != 1 {
+		t.Fatalf("5 decisions took %d requests on %d connections", asked, connections)
+	}
+	srv.CloseClientConnections()
+	if _, err := s.Choose(t.Context(), runQuestion()); err != nil {
+		t.Errorf("after the server dropped the connection: %v", err)
+	}
 }
 
 func TestSystemOneFailures(t *testing.T) {

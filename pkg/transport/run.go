@@ -47,7 +47,6 @@ func (s *toolServer) run(ctx context.Context, c *call, in runInput) (*mcp.CallTo
 		j.args.ImageInput = in.ImageInput
 	}
 	if j.run == nil {
-		set.Warm(ctx)
 		if err := s.start(ctx, j, set); errors.Is(err, browserfind.ErrPending) && ctx.Err() == nil {
 			return s.conclude(ctx, j, &run.Result{Status: run.Paused, Resumable: true, Message: err.Error() + "."}), nil
 		} else if err != nil {

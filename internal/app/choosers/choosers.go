@@ -4,7 +4,6 @@ package choosers
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -58,14 +57,6 @@ type Set struct {
 	Writer  policy.Writer
 	// Provider and Model name the Chooser.
 	Provider, Model string
-}
-
-// Warm starts connecting to the chooser's server and returns without waiting.
-// Call it just before the browser starts.
-func (s Set) Warm(ctx context.Context) {
-	if w, ok := s.Chooser.(interface{ Warm(context.Context) }); ok {
-		w.Warm(ctx)
-	}
 }
 
 // Pool hands out the same chooser for as long as its settings stay the same.

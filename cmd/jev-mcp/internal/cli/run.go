@@ -81,7 +81,6 @@ func (c *runCommand) run(ctx context.Context) (err error) {
 		if c.runner.Choosers, err = f.provider.choosers(c.process, c.settings); err != nil {
 			return err
 		}
-		c.runner.Choosers.Warm(ctx)
 	}
 	surfaces := &surfaces{process: c.process, flags: f, settings: c.settings, shared: len(flows) > 1}
 	defer surfaces.close()
