@@ -23,9 +23,11 @@ var (
 
 // Download holds the browser.download settings. The zero value downloads nothing.
 type Download struct {
-	Enabled bool
-	Mirror  string // replaces the publisher's base address
-	SHA256  string // of the archive, in hex; "" takes any
+	Enabled bool `json:"enabled"`
+	// Mirror replaces the publisher's base address.
+	Mirror string `json:"mirror" validate:"omitempty,http_url"`
+	// SHA256 is the archive's, in hex. If it is empty, any is taken.
+	SHA256 string `json:"sha256" validate:"omitempty,len=64,hexadecimal"`
 }
 
 // Progress counts the archive's bytes. Total is 0 while it is unknown.

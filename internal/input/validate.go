@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-playground/validator/v10"
 	"github.com/go-playground/validator/v10/non-standard/validators"
+
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 )
 
 // embedded stands in a field's path for a struct that JSON does not show.
@@ -24,10 +26,11 @@ var validate = sync.OnceValue(func() *validator.Validate {
 		return name
 	})
 	_ = v.RegisterValidation("notblank", validators.NotBlank) // It fails only for an empty tag.
+	v.RegisterAlias("policy", "oneofci="+strings.Join(catalog.Policies(), " "))
 	return v
 })
 
-// Validate checks a struct's validate tags, "notblank" included, and returns
+// Validate checks a struct's validate tags, "notblank" and "policy" included, and returns
 // the first fault as a *FieldError. Anything but a struct passes.
 func Validate(v any) error {
 	t := indirect(reflect.TypeOf(v))
@@ -53,7 +56,7 @@ func problem(f validator.FieldError) string {
 		}
 		return fmt.Sprintf("must be %s %s, not %v", words, f.Param(), f.Value())
 	}
-	switch tag := f.Tag(); {
+	switch tag := f.ActualTag(); {
 	case strings.HasPrefix(tag, "required"):
 		return "is required"
 	case tag == "notblank", tag == "min" && f.Param() == "1" && jsonType(f.Type()) != typeNumber:

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
@@ -34,14 +35,15 @@ func (p *Page) Resolve(kind action.Kind, target, within string) []Target {
 	if t, found := p.ByID(target); found {
 		return []Target{t}
 	}
-	if kind == action.Scroll {
+	aim := catalog.ActionOf(kind).Aim
+	if aim == catalog.AimPane {
 		if panes := p.panes(target); len(panes) > 0 {
 			return panes
 		}
 	}
-	need := map[action.Kind]observe.Ability{
-		action.Type: observe.Type, action.Select: observe.Select, action.Upload: observe.Upload,
-	}[kind]
+	need := map[catalog.Aim]observe.Ability{
+		catalog.AimField: observe.Type, catalog.AimSelect: observe.Select, catalog.AimFile: observe.Upload,
+	}[aim]
 	if need != 0 {
 		if found := p.Named(target, within, func(c *observe.Control) bool { return c.Can.Has(need) }); len(found) > 0 {
 			return found
@@ -55,18 +57,18 @@ func (p *Page) Resolve(kind action.Kind, target, within string) []Target {
 		return nil
 	}
 	// A checkbox borrows its name from the text beside it, and it is the text that one edits or drags.
-	if kind == action.DoubleClick || kind == action.Move || kind == action.Drag {
+	if aim == catalog.AimWords {
 		if found = prefer(found, func(c *observe.Control) bool { return !c.Guessed }); found[0].Control.Guessed {
 			if texts := p.texts(target, within); len(texts) > 0 {
 				return texts
 			}
 		}
 	}
-	if kind == action.Click {
+	if aim == catalog.AimPress {
 		found = prefer(found, func(c *observe.Control) bool { return c.Role != "text" })
 	}
 	// A search field and its button often share a name.
-	return prefer(found, func(c *observe.Control) bool { return c.Can.Has(observe.Type) == (kind == action.Keypress) })
+	return prefer(found, func(c *observe.Control) bool { return c.Can.Has(observe.Type) == (aim == catalog.AimFocus) })
 }
 
 // ByID returns the control, passage or pane with an id.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 )
 
@@ -64,7 +65,7 @@ func objectSchema(t reflect.Type) *schema {
 			continue
 		}
 		property := schemaOf(field.Type)
-		property.Description = field.Tag.Get("doc")
+		property.Description = strings.ReplaceAll(field.Tag.Get("doc"), "{checks}", catalog.CheckHelp())
 		rules, _, _ := strings.Cut(field.Tag.Get("validate"), "dive")
 		for rule := range strings.SplitSeq(rules, ",") {
 			if rule == "required" || rule == "notblank" {
@@ -75,7 +76,7 @@ func objectSchema(t reflect.Type) *schema {
 		s.Properties[name] = property
 	}
 	if t == reflect.TypeFor[action.Action]() {
-		s.Required = []string{"type"}
+		s.Required, s.Properties["type"].Enum = []string{"type"}, catalog.ActionTypes()
 	}
 	return s
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
@@ -38,22 +39,24 @@ func Evaluate(ctx context.Context, checks []Check, obs *observe.Observation, m M
 }
 
 func (c Check) evaluate(ctx context.Context, page *match.Page, m Matcher) (passed bool, detail string) {
-	switch {
-	case c.flaw != "":
+	if c.flaw != "" {
 		return false, c.flaw
-	case c.kind == URLContains:
-		return strings.Contains(page.URL, c.value), "the URL is " + page.URL
-	case c.kind == URLRegex:
-		return c.pattern.MatchString(page.URL), "the URL is " + page.URL
-	case c.kind == FileContains:
-		return c.file()
-	case page.Dialog != nil:
+	}
+	if catalog.CheckOf(c.kind).Content && page.Dialog != nil {
 		return false, "a dialog is open, so the page cannot be read"
-	case c.kind == Field:
+	}
+	switch c.kind {
+	case URLContains:
+		return strings.Contains(page.URL, c.value), "the URL is " + page.URL
+	case URLRegex:
+		return c.pattern.MatchString(page.URL), "the URL is " + page.URL
+	case FileContains:
+		return c.file()
+	case Field:
 		return c.field(page)
-	case c.kind == Selector:
+	case Selector:
 		return c.selector(ctx, m)
-	case c.kind == TextContains || c.kind == TextAbsent:
+	case TextContains, TextAbsent:
 		if strings.Contains(page.Folded(), match.Fold(c.value)) {
 			return c.kind == TextContains, "the text is on the page"
 		}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 )
 
 // Kind is the part of a check's spec before the colon.
@@ -82,28 +84,27 @@ func ParseLenient(specs ...string) ([]Check, error) {
 func parse(spec string) (Check, error) {
 	kind, value, _ := strings.Cut(spec, ":")
 	c := Check{spec: spec, kind: Kind(strings.ToLower(strings.TrimSpace(kind))), value: value}
-	switch c.kind {
-	case URLContains, TextContains, TextAbsent, Selector:
-	case URLRegex:
-		var err error
-		if c.pattern, err = regexp.Compile(value); err != nil {
+	row := catalog.CheckOf(c.kind)
+	complete := true
+	if row.Separator != "" {
+		subject, want, found := strings.Cut(value, row.Separator)
+		c.subject, c.value = strings.TrimSpace(subject), want
+		// A file with no text to look for has only to exist.
+		complete = c.subject != "" && (found || c.kind == FileContains)
+	}
+	switch {
+	case row.Kind == "":
+		c.flaw = "unknown kind; use " + catalog.CheckHelp()
+	case !complete:
+		c.flaw = "write it as " + row.Usage()
+	case strings.TrimSpace(value) == "":
+		c.flaw = "empty value after the colon"
+	case c.kind == URLRegex:
+		pattern, err := regexp.Compile(value)
+		if err != nil {
 			return c, errors.New(err.Error() + " (the syntax is Go's: no lookarounds or backreferences)")
 		}
-	case Field:
-		name, want, found := strings.Cut(value, "=")
-		if c.subject, c.value = strings.TrimSpace(name), want; !found || c.subject == "" {
-			c.flaw = "write it as field:NAME=VALUE"
-		}
-	case FileContains:
-		path, want, _ := strings.Cut(value, "::")
-		if c.subject, c.value = strings.TrimSpace(path), want; c.subject == "" {
-			c.flaw = "write it as file-contains:PATH::TEXT"
-		}
-	default:
-		c.flaw = "unknown kind; use url-contains:, url-regex:, text-contains:, text-absent:, selector: or field:NAME=VALUE"
-	}
-	if c.flaw == "" && strings.TrimSpace(value) == "" {
-		c.flaw = "empty value after the colon"
+		c.pattern = pattern
 	}
 	return c, nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
@@ -86,5 +87,17 @@ func TestParseRefuses(t *testing.T) {
 func TestNoChecksNeverPass(t *testing.T) {
 	if verify.Passed(nil) {
 		t.Error("an empty list passed")
+	}
+}
+
+func TestEveryCheckOfTheCatalogIsEvaluated(t *testing.T) {
+	unknown := verify.Evaluate(t.Context(), []verify.Check{{}}, &observe.Observation{}, nil)[0].Detail
+	for _, row := range catalog.Checks {
+		if _, err := verify.Parse(row.Usage()); err != nil {
+			t.Error(err)
+		}
+		if got := evaluate(t, &observe.Observation{}, selectors{}, row.Usage()); got.Detail == unknown {
+			t.Errorf("%s has no code", row.Kind)
+		}
 	}
 }

@@ -6,35 +6,43 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 )
 
-// The providers, as results and traces name them.
+// The providers that some commands treat specially.
 const (
-	Jev      = "jev"
-	OpenAI   = "openai"
-	Keyword  = "keyword"
-	Scripted = "scripted"
+	Jev    = "jev"
+	OpenAI = "openai"
 )
+
+// builders makes each chooser of the catalog, by its name.
+var builders = map[string]func(*Pool, config.Settings, Flags) (Set, error){
+	Jev: func(p *Pool, s config.Settings, f Flags) (Set, error) {
+		c, err := p.systemOne(s.TypeSafe, f)
+		return Set{Chooser: c, Model: cmp.Or(f.Model, s.TypeSafe.Model)}, err
+	},
+	OpenAI: func(p *Pool, s config.Settings, f Flags) (Set, error) {
+		c, err := p.chat(s.OpenAI, f)
+		return Set{Chooser: c, Writer: c, Model: cmp.Or(f.Model, s.OpenAI.Model)}, err
+	},
+	"keyword": func(*Pool, config.Settings, Flags) (Set, error) {
+		return Set{Chooser: policy.Keyword{}, Model: policy.KeywordModel}, nil
+	},
+	scripted: buildScript,
+}
 
 // Provider returns the provider that a flag or a policy names.
 func Provider(name string) (string, error) {
-	switch strings.ToLower(strings.TrimSpace(name)) {
-	case Jev, config.PolicyTypeSafe:
-		return Jev, nil
-	case OpenAI, "compatible", "openai-compatible":
-		return OpenAI, nil
-	case Keyword, "mock":
-		return Keyword, nil
-	case Scripted:
-		return Scripted, nil
+	provider := catalog.ChooserOf(name).Name
+	if provider == "" {
+		return "", fmt.Errorf("unknown provider %q; use one of %s", name, catalog.ProviderHelp())
 	}
-	return "", fmt.Errorf("unknown provider %q; use jev, openai, mock or scripted", name)
+	return provider, nil
 }
 
 // Flags override the settings. Zero fields leave them as they are.
@@ -82,37 +90,16 @@ func (p *Pool) ForProvider(name string, s config.Settings, f Flags) (Set, error)
 	if err != nil {
 		return Set{}, err
 	}
-	set := Set{Provider: provider}
-	switch provider {
-	case Jev:
-		c, err := p.systemOne(s.TypeSafe, f)
-		if err != nil {
-			return Set{}, err
-		}
-		set.Chooser, set.Model = c, cmp.Or(f.Model, s.TypeSafe.Model)
-	case OpenAI:
-		c, err := p.chat(s.OpenAI, f)
-		if err != nil {
-			return Set{}, err
-		}
-		return Set{Chooser: c, Writer: c, Provider: provider, Model: cmp.Or(f.Model, s.OpenAI.Model)}, nil
-	case Keyword:
-		set.Chooser, set.Model = policy.Keyword{}, policy.KeywordModel
-	case Scripted:
-		if f.Model == "" {
-			return Set{}, errors.New("the scripted provider takes its picks as the model, as in --model 'Library Reference,DONE'")
-		}
-		picks := strings.Split(f.Model, ",")
-		for i := range picks {
-			picks[i] = strings.TrimSpace(picks[i])
-		}
-		set.Chooser, set.Model = Script(picks...), scriptedModel
+	set, err := builders[provider](p, s, f)
+	if err != nil {
+		return Set{}, err
 	}
+	set.Provider = provider
 	return p.withWriter(set, s, f)
 }
 
 func (p *Pool) withWriter(set Set, s config.Settings, f Flags) (Set, error) {
-	if s.TextModel != config.PolicyOpenAI {
+	if set.Writer != nil || s.TextModel != config.PolicyOpenAI {
 		return set, nil
 	}
 	f.Model = "" // it names the chooser's

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/app/choosers"
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 )
@@ -70,6 +71,20 @@ func TestScript(t *testing.T) {
 	for call, want := range []string{"CLICK:e2", "CLICK:e1", "nonsense", policy.Done, policy.Done} {
 		if a, err := script.Choose(t.Context(), q); err != nil || a.Choice != want {
 			t.Errorf("call %d picked %q (%v), want %q", call, a.Choice, err, want)
+		}
+	}
+}
+
+func TestEveryChooserOfTheCatalogIsBuilt(t *testing.T) {
+	var pool choosers.Pool
+	defer pool.Close()
+	settings := config.Settings{TypeSafe: config.TypeSafe{APIKey: "k"}, OpenAI: config.OpenAI{APIKey: "k"}}
+	for _, row := range catalog.Choosers {
+		if row.Flag == "" {
+			continue
+		}
+		if set, err := pool.ForProvider(row.Flag, settings, choosers.Flags{Model: "m"}); err != nil || set.Chooser == nil || set.Provider != row.Name {
+			t.Errorf("%s: got %+v, %v", row.Flag, set, err)
 		}
 	}
 }

@@ -4,12 +4,28 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync/atomic"
 
+	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 )
 
-const scriptedModel = "scripted-1"
+const (
+	scripted      = "scripted"
+	scriptedModel = "scripted-1"
+)
+
+func buildScript(_ *Pool, _ config.Settings, f Flags) (Set, error) {
+	if f.Model == "" {
+		return Set{}, errors.New("the scripted provider takes its picks as the model, as in --model 'Library Reference,DONE'")
+	}
+	picks := strings.Split(f.Model, ",")
+	for i := range picks {
+		picks[i] = strings.TrimSpace(picks[i])
+	}
+	return Set{Chooser: Script(picks...), Model: scriptedModel}, nil
+}
 
 type script struct {
 	picks []string
@@ -23,7 +39,7 @@ type script struct {
 func Script(picks ...string) policy.Chooser { return &script{picks: picks} }
 
 func (s *script) Choose(_ context.Context, q policy.Question) (policy.Answer, error) {
-	a := policy.Answer{Provider: Scripted, Model: scriptedModel}
+	a := policy.Answer{Provider: scripted, Model: scriptedModel}
 	if len(s.picks) == 0 {
 		return a, errors.New("the script has no picks")
 	}

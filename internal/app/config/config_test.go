@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
+	"github.com/jev-mcp/jev-mcp/internal/browserfind"
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
 
@@ -72,7 +73,7 @@ func TestEveryKeyIsRead(t *testing.T) {
 	want.Browser = config.Browser{
 		Path: "/opt/Zoë's browser/chrome", Args: []string{"--lang=de"}, CDPURL: "ws://127.0.0.1:9222/devtools",
 		Proxy: "http://127.0.0.1:3128", StorageState: "/srv/state.json", InsecureOrigins: []string{"https://localhost:8443"},
-		Download: config.Download{Mirror: "http://127.0.0.1:8300"},
+		Download: browserfind.Download{Mirror: "http://127.0.0.1:8300"},
 	}
 	want.AllowedOrigins, want.ResourceOrigins = []string{}, []string{"https://cdn.example"}
 	want.Secrets = map[string]config.Secret{"PASSWORD": {Env: "APP_PASSWORD", Origins: []string{"https://app.example"}, Value: " hunter2"}}

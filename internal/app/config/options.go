@@ -24,7 +24,7 @@ func (s *Settings) RunSecrets() []run.Secret {
 
 // BrowserRequest says which browser to find or download.
 func (s *Settings) BrowserRequest() browserfind.Request {
-	return browserfind.Request{Path: s.Browser.Path, Windowed: !s.Headless, Download: browserfind.Download(s.Browser.Download)}
+	return browserfind.Request{Path: s.Browser.Path, Windowed: !s.Headless, Download: s.Browser.Download}
 }
 
 // SessionOptions returns the options of a session that records no video and

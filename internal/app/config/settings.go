@@ -2,6 +2,8 @@
 // environment. docs/settings.md is the reference.
 package config
 
+import "github.com/jev-mcp/jev-mcp/internal/browserfind"
+
 // The policies: who answers a run's questions on the server.
 const (
 	PolicyHost     = "pi"
@@ -18,7 +20,7 @@ type Settings struct {
 	// Token is the bearer token of the HTTP transports.
 	Token string `json:"-"`
 
-	Policy    string   `json:"policy" validate:"omitempty,oneofci=pi typesafe openai keyword"`
+	Policy    string   `json:"policy" validate:"omitempty,policy"`
 	TypeSafe  TypeSafe `json:"typesafe"`
 	OpenAI    OpenAI   `json:"openai"`
 	TextModel string   `json:"textModel" validate:"omitempty,oneofci=pi openai"`
@@ -63,20 +65,13 @@ type OpenAI struct {
 
 // Browser says which browser to use, and how.
 type Browser struct {
-	Path            string   `json:"path"`
-	Args            []string `json:"args"`
-	CDPURL          string   `json:"cdpUrl" validate:"omitempty,url"`
-	Proxy           string   `json:"proxy"`
-	StorageState    string   `json:"storageState"`
-	InsecureOrigins []string `json:"insecureOrigins"`
-	Download        Download `json:"download"`
-}
-
-// Download governs fetching a browser when none is installed.
-type Download struct {
-	Enabled bool   `json:"enabled"`
-	Mirror  string `json:"mirror" validate:"omitempty,http_url"`
-	SHA256  string `json:"sha256" validate:"omitempty,len=64,hexadecimal"`
+	Path            string               `json:"path"`
+	Args            []string             `json:"args"`
+	CDPURL          string               `json:"cdpUrl" validate:"omitempty,url"`
+	Proxy           string               `json:"proxy"`
+	StorageState    string               `json:"storageState"`
+	InsecureOrigins []string             `json:"insecureOrigins"`
+	Download        browserfind.Download `json:"download"`
 }
 
 // Viewport is the page's size in CSS pixels.
@@ -105,7 +100,7 @@ func Defaults() Settings {
 	return Settings{
 		Policy:   PolicyHost,
 		TypeSafe: TypeSafe{Model: "jev-latest"},
-		Browser:  Browser{Download: Download{Enabled: true}},
+		Browser:  Browser{Download: browserfind.Download{Enabled: true}},
 		Headless: true, RecordVideo: true, ShowCursor: true, ShowClickIndicators: true,
 		Viewport:     Viewport{Width: 1280, Height: 720},
 		Stream:       Stream{IntervalMS: 1000},

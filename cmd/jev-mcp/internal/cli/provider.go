@@ -11,6 +11,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/app/choosers"
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 )
 
 // providerFlags are the flags that say who chooses.
@@ -25,7 +26,7 @@ type providerFlags struct {
 
 // addProviderFlags gives cmd --provider and the flags of addModelFlags.
 func addProviderFlags(cmd *cobra.Command) *providerFlags {
-	provider := cmd.Flags().String("provider", choosers.Jev, "the chooser's `name`: jev, openai, mock or scripted")
+	provider := cmd.Flags().String("provider", choosers.Jev, "the chooser's `name`: "+catalog.ProviderHelp())
 	p := addModelFlags(cmd)
 	p.provider = provider
 	return p

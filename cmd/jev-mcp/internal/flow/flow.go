@@ -12,6 +12,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/internal/app/files"
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
@@ -213,7 +214,7 @@ func checkDesktop(t run.Task) error {
 		}
 	}
 	for _, check := range checks {
-		if kind := check.Kind(); kind == verify.URLContains || kind == verify.URLRegex || kind == verify.Selector {
+		if catalog.CheckOf(check.Kind()).Browser {
 			return fmt.Errorf("check %q: a desktop window has no URL and no selectors; use text-contains or field", check)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
@@ -59,7 +60,7 @@ func placeholders(t run.Task, known map[string]config.Secret) []string {
 		compared = append(compared, check.String())
 	}
 	for _, step := range t.Plan {
-		if step.Text != nil && step.Type != action.Upload {
+		if step.Text != nil && catalog.ActionOf(step.Type).Text != catalog.TextFile {
 			names = append(names, action.Placeholders(*step.Text)...)
 		}
 		compared = append(compared, step.Target, step.Within, step.To, step.Check)

@@ -1,0 +1,194 @@
+// Package catalog holds the tables of actions, checks and choosers. The tools'
+// schemas and help, validation, the guards' treatment and the reference pages
+// all come from them. After changing one, run
+//
+//	go test ./internal/catalog ./e2e -run 'Reference|ToolList' -update
+package catalog
+
+import (
+	"slices"
+	"strings"
+)
+
+// Action describes one type of action. pkg/session has the code that does it.
+type Action struct {
+	Type string
+	// Takes lists the fields that it reads, and Options the keys of its options.
+	Takes, Options []string
+	// Needs lists what must be given, as in "target or x and y". An error names the first field.
+	Needs []string
+	// Hint is for a model, in a few words, and Doc for the reference page.
+	Hint, Doc string
+
+	// Aim says what its target should be, where a name fits several things.
+	Aim Aim
+	// Text says what its text may hold.
+	Text Text
+	// Review says how the review guard judges it when a chooser picks it.
+	Review Review
+	// Ungated lets a plan do it at a human check, to leave that or wait for a person.
+	Ungated bool
+	// Blind lets it run on a page that cannot be read.
+	Blind bool
+	// Inert says that it does nothing to the page, so that no surface gets it and no plan keeps it.
+	Inert bool
+}
+
+// Aim is a kind of target.
+type Aim int
+
+// The kinds of target.
+const (
+	AimAny    Aim = iota
+	AimPress      // what answers to a click
+	AimWords      // text itself, rather than a control that borrows it as a name
+	AimFocus      // what takes keys
+	AimField      // a field to type into
+	AimSelect     // a select
+	AimFile       // a file input or drop zone
+	AimPane       // something that scrolls
+)
+
+// Text is what {{name}} means in an action's text.
+type Text int
+
+// The meanings of {{name}}.
+const (
+	TextValues  Text = iota // one of the task's values
+	TextSecrets             // a value or a secret
+	TextFile                // nothing: the text is a file's content
+)
+
+// Review is what the review guard looks at.
+type Review int
+
+// What the review guard can look at.
+const (
+	ReviewNothing Review = iota
+	ReviewControl        // the target and the words around it
+	ReviewForm           // the form that Enter would send
+	ReviewDialog         // the dialog that is accepted
+)
+
+var fields = strings.Fields
+
+// Actions is the table of actions.
+var Actions = []Action{
+	{
+		Type: "click", Takes: fields("target within x y button keys"), Needs: []string{"target or x and y"},
+		Aim: AimPress, Review: ReviewControl,
+		Doc: "`button` is `left`, `right` or `wheel`; `keys` are modifiers to hold",
+	}, {
+		Type: "double_click", Takes: fields("target within x y button keys"), Needs: []string{"target or x and y"},
+		Aim: AimWords, Review: ReviewControl,
+		Doc: "as `click`",
+	}, {
+		Type: "move", Takes: fields("target within x y keys"), Needs: []string{"target or x and y"},
+		Aim:  AimWords,
+		Hint: "hovers", Doc: "hovers",
+	}, {
+		Type: "type", Takes: fields("target within text submit"), Needs: []string{"text"},
+		Aim: AimField, Text: TextSecrets, Review: ReviewForm,
+		Hint: "replaces the content; {{NAME}} types a secret",
+		Doc:  "replaces the target's content, or types at the focus. `submit` presses Enter after. Up to 100,000 bytes",
+	}, {
+		Type: "select", Takes: fields("target within text index"), Needs: []string{"target", "text or index"},
+		Aim: AimSelect,
+		Doc: "`text` is the caption, or `Caption (Group)` where captions repeat; `index`, from 0, parts options that are still alike. A wrong caption lists the valid ones",
+	}, {
+		Type: "keypress", Takes: fields("target within keys"), Needs: []string{"keys"},
+		Aim: AimFocus, Review: ReviewForm,
+		Hint: `one chord, as ["Control","a"]`, Doc: "one chord, such as `[\"Control\", \"a\"]`",
+	}, {
+		Type: "scroll", Takes: fields("target within x y deltaX deltaY keys"), Needs: []string{"deltaY or deltaX or target"},
+		Aim: AimPane,
+		Doc: "with only a `target`, brings it into view",
+	}, {
+		Type: "drag", Takes: fields("target within to path button keys"), Needs: []string{"target or path", "to or path"},
+		Aim: AimWords,
+		Doc: "`path` is 2 to 1,000 `[x, y]` points, in place of `target` and `to`",
+	}, {
+		Type: "wait", Takes: fields("ms check"),
+		Ungated: true,
+		Hint:    "check is as in verify",
+		Doc:     "1,000 ms by default and 30,000 at most. With `check`, waits until that passes, for `ms` or 10 s, and otherwise stops the run as `check_failed`",
+	}, {
+		Type: "navigate", Takes: fields("url"), Needs: []string{"url"},
+		Ungated: true, Blind: true,
+		Doc: "a whole address, with its scheme. Dismisses an open dialog",
+	},
+	{Type: "back", Ungated: true},
+	{Type: "forward", Ungated: true},
+	{Type: "reload"},
+	{
+		Type: "dialog", Takes: fields("accept text"), Needs: []string{"accept"},
+		Review: ReviewDialog,
+		Doc:    "`accept` is true or false, and `text` answers a prompt",
+	}, {
+		Type: "tab", Takes: fields("index"), Needs: []string{"index"},
+		Ungated: true,
+		Doc:     "switches to a tab, counted from 0",
+	}, {
+		Type: "viewport", Takes: fields("width height"), Needs: []string{"width", "height"},
+		Doc: "320 to 2,560 by 200 to 1,600",
+	}, {
+		Type: "upload", Takes: fields("target within name text base64"), Needs: []string{"target", "name", "text or base64"},
+		Aim: AimFile, Text: TextFile,
+		Hint: "the file's content", Doc: "the file's content, up to 10 MB; never a path",
+	}, {
+		Type:    "screenshot",
+		Ungated: true, Inert: true,
+		Doc: "does nothing itself",
+	},
+}
+
+// ActionOf returns the row of a type. That of an unknown type is empty.
+func ActionOf[T ~string](name T) Action {
+	return find(Actions, func(a Action) bool { return a.Type == string(name) })
+}
+
+// ActionTypes lists the types of action.
+func ActionTypes() []string { return column(Actions, func(a Action) string { return a.Type }) }
+
+// Optional lists the fields that the action takes and does not need.
+func (a Action) Optional() []string {
+	needed := fields(strings.Join(a.Needs, " "))
+	return slices.DeleteFunc(slices.Clone(a.Takes), func(field string) bool { return slices.Contains(needed, field) })
+}
+
+// ActionHelp tells a model of every action. It leaves out within, x and y, which go with any target.
+func ActionHelp() string {
+	return strings.Join(column(Actions, func(a Action) string {
+		arguments := column(a.Needs, func(need string) string { return strings.TrimSuffix(need, " or x and y") })
+		for _, field := range a.Optional() {
+			if !slices.Contains(fields("within x y"), field) {
+				arguments = append(arguments, field+"?")
+			}
+		}
+		usage := strings.Trim(strings.Join(arguments, ", ")+": "+a.Hint, ": ")
+		if usage == "" {
+			return a.Type
+		}
+		return a.Type + " (" + usage + ")"
+	}), "; ")
+}
+
+// find returns the first row that matches, or an empty one.
+func find[Row any](table []Row, matches func(Row) bool) (none Row) {
+	for _, row := range table {
+		if matches(row) {
+			return row
+		}
+	}
+	return none
+}
+
+// column returns one text of each row, but for the empty ones.
+func column[Row any](table []Row, text func(Row) string) (texts []string) {
+	for _, row := range table {
+		if text(row) != "" {
+			texts = append(texts, text(row))
+		}
+	}
+	return texts
+}

@@ -1,0 +1,66 @@
+package catalog
+
+import "strings"
+
+// Check describes one kind of check. pkg/verify has the code that evaluates it.
+type Check struct {
+	Kind string
+	// Form is what follows the colon. If it has two parts, Separator is between them.
+	Form, Separator string
+	// Doc says when it passes.
+	Doc string
+
+	// Content says that it reads the page, which an open dialog prevents.
+	Content bool
+	// Words says that its value is text that the evidence should show.
+	Words bool
+	// Browser says that a desktop window cannot answer it.
+	Browser bool
+	// Local says that it reads the user's files, which only the command line may.
+	Local bool
+}
+
+// Checks is the table of checks.
+var Checks = []Check{
+	{
+		Kind: "url-contains", Form: "TEXT", Browser: true,
+		Doc: "the address holds the text, in the same case",
+	}, {
+		Kind: "url-regex", Form: "PATTERN", Browser: true,
+		Doc: "the pattern matches anywhere in the address. The syntax is Go's: no lookarounds or backreferences",
+	}, {
+		Kind: "text-contains", Form: "TEXT", Content: true, Words: true,
+		Doc: "the rendered text holds it, on screen or not, ignoring case and runs of whitespace. What was typed into a field is not page text",
+	}, {
+		Kind: "text-absent", Form: "TEXT", Content: true, Words: true,
+		Doc: "it does not",
+	}, {
+		Kind: "selector", Form: "CSS", Content: true, Browser: true,
+		Doc: "an element of the top document matches, even a hidden one",
+	}, {
+		Kind: "field", Form: "NAME=VALUE", Separator: "=", Content: true,
+		Doc: "the one field with that label, or else that `name`, holds exactly the value. A select holds its caption, a radio group the label of its choice, " +
+			"and a checkbox `checked` or `unchecked` (or `true`, `false`, `on`, `off`). A password field never passes",
+	}, {
+		Kind: "file-contains", Form: "PATH::TEXT", Separator: "::", Local: true,
+		Doc: "the file, of up to 256 MB, holds the text in the same case. Command line only",
+	},
+}
+
+// CheckOf returns the row of a kind. That of an unknown kind is empty.
+func CheckOf[T ~string](kind T) Check {
+	return find(Checks, func(c Check) bool { return c.Kind == string(kind) })
+}
+
+// Usage shows how the check is written.
+func (c Check) Usage() string { return c.Kind + ":" + c.Form }
+
+// CheckHelp lists the checks that any caller may use.
+func CheckHelp() string {
+	return strings.Join(column(Checks, func(c Check) string {
+		if c.Local {
+			return ""
+		}
+		return c.Usage()
+	}), ", ")
+}
