@@ -36,3 +36,6 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %s", n, noun)
 }
+
+// Last returns the last n items of a list, or all if it has fewer.
+func Last[T any](list []T, n int) []T { return list[max(len(list)-n, 0):] }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 )
 
@@ -35,43 +36,42 @@ func (r *Run) Batch(ctx context.Context, actions []action.Action, pauseAt time.T
 	if err := validateSteps("actions", actions, r.task.Values, r.opts); err != nil {
 		return nil, err
 	}
-	// The batch works on a copy, from which the run keeps only what was done.
-	b := *r
-	b.opts.Trace, b.opts.OnStep, b.camera = nil, nil, &camera{}
-	b.fresh, b.pauseAt, b.log.notes, b.log.records = false, pauseAt, nil, nil
-	defer func() {
-		r.steps, r.history, r.fresh = b.steps, b.history, false
-		r.log.done, r.log.visited = b.log.done, b.log.visited
-	}()
+	// The batch has parts of its own, and shares only the run's course and agenda.
+	r.reader.fresh = false
+	reader := *r.reader
+	reader.journal = &journal{course: r.journal.course, vault: r.vault, camera: &camera{}}
+	e := &executor{vault: r.vault, reader: &reader, journal: reader.journal, budget: &budget{pauseAt: pauseAt}, dryRun: r.dryRun}
+	e.done = func(ctx context.Context, m *move, before *match.Page) { r.agenda.credit(ctx, &reader, m, before) }
 
 	result := &BatchResult{Executed: []action.Kind{}}
 	for i, s := range newSteps("action", actions, false) {
-		end := b.batchStep(ctx, s, i == 0)
-		if b.log.executed > r.log.executed+i {
+		end := e.batchStep(ctx, s, i == 0)
+		if e.journal.executed > i {
 			result.Executed = append(result.Executed, s.Type)
 		}
 		if end != nil {
-			result.Status, result.Stopped, result.Failure = end.status, b.clean(end.message, maxMessage), b.cleanFailure(end.failure)
-			b.lookAgain(ctx)
+			result.Status = end.status
+			result.Stopped, result.Failure = end.words(r.vault)
+			reader.lookAgain(ctx)
 			break
 		}
 	}
-	result.Page, result.Notes = b.evidence(), b.notes()
+	result.Page, result.Notes = reader.summary(), e.journal.remarks(reader.Page)
 	return result, nil
 }
 
-func (r *Run) batchStep(ctx context.Context, s *step, first bool) *ending {
-	if r.late() && !first {
-		return &ending{status: Paused, message: s.describe(r) + " and any after it did not run: the call's time ran out."}
+func (e *executor) batchStep(ctx context.Context, s *step, first bool) *ending {
+	if e.budget.late() && !first {
+		return &ending{status: Paused, message: s.describe(e.vault) + " and any after it did not run: the call's time ran out."}
 	}
-	t, end := r.attempt(ctx, s, s.Target != "")
+	t, end := e.attempt(ctx, s, s.Target != "")
 	switch {
 	case t != nil:
-		return &ending{status: Blocked, message: s.describe(r) + " was not done: " + t.String()}
+		return &ending{status: Blocked, message: s.describe(e.vault) + " was not done: " + t.String()}
 	case end != nil && end.status == Paused:
-		end.message = s.describe(r) + " was cut short, and any after it did not run: the call's time ran out."
+		end.message = s.describe(e.vault) + " was cut short, and any after it did not run: the call's time ran out."
 	case end != nil && end.status == NeedsReview:
-		end.message = s.describe(r) + " was refused. " + end.message
+		end.message = s.describe(e.vault) + " was refused. " + end.message
 	}
 	return end
 }

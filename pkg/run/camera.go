@@ -82,7 +82,8 @@ func (c *camera) begin(ctx context.Context, page *match.Page) {
 	if c.begun {
 		return
 	}
-	if c.begun, c.pending = true, c.start(ctx, page); c.everyStep {
+	c.begun, c.pending = true, c.start(ctx, page)
+	if c.everyStep {
 		c.collect(ctx)
 	}
 }

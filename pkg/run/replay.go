@@ -3,18 +3,48 @@ package run
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
 )
 
-// replayable returns a move as a saved plan holds it: by names, never by ids.
-// It returns nil for one that changes nothing. before is the page that the move was made on.
-func (r *Run) replayable(m *move, before *match.Page) *action.Action {
-	a := m.Action
-	if a.Type == action.Screenshot {
-		return nil
+// course is what has been done toward a goal, by a run or by a batch beside it.
+type course struct {
+	goal    string
+	memory  *Memory
+	history []string
+	// done holds the actions as a saved plan will.
+	done []action.Action
+	// visited holds the first address on each origin, in order.
+	visited []string
+	// typed is the id of the field that the last action typed into.
+	typed string
+}
+
+func (c *course) visit(url string) {
+	alike := func(seen string) bool {
+		return origin.Of(seen) == origin.Of(url) && strings.HasPrefix(seen, "file:") == strings.HasPrefix(url, "file:")
 	}
+	if url != "" && !slices.ContainsFunc(c.visited, alike) {
+		c.visited = append(c.visited, url)
+	}
+}
+
+// save keeps a move as a saved plan holds it: by names, never by ids. before is
+// the page that it was made on.
+func (j *journal) save(m *move, before *match.Page) {
+	j.typed = ""
+	if m.Type == action.Type {
+		j.typed = m.target.ID
+	}
+	if catalog.ActionOf(m.Type).Inert {
+		return
+	}
+	a := m.Action
 	var written action.Action
 	if m.step != nil {
 		written = m.step.Action
@@ -26,7 +56,7 @@ func (r *Run) replayable(m *move, before *match.Page) *action.Action {
 		}
 		target, within, unique := before.Name(a.Type, t)
 		if !unique {
-			r.log.note("The saved plan may not replay: nothing on the page sets " + r.subjectOf(m) + " apart from others like it")
+			j.note("The saved plan may not replay: nothing on the page sets " + m.subject(j.vault) + " apart from others like it")
 		}
 		return target, within
 	}
@@ -43,20 +73,21 @@ func (r *Run) replayable(m *move, before *match.Page) *action.Action {
 			captions = slices.Insert(captions, 0, *written.Text)
 		}
 		for _, caption := range captions {
-			if text, _ := r.vault.fill(caption); slices.Equal(match.Choices(c.Options, text), []int{*a.Index}) {
+			if text, _ := j.vault.Fill(caption); slices.Equal(match.Choices(c.Options, text), []int{*a.Index}) {
 				a.Text, a.Index = &caption, nil
 				break
 			}
 		}
 	}
-	return &a
+	j.done = append(j.done, a)
 }
 
 // replay returns the task that does again what the run has done.
-func (r *Run) replay() Task {
-	hide := r.vault.hide
-	t := Task{Goal: hide(r.task.Goal), URL: hide(cmp.Or(r.task.URL, r.log.start)), Checks: respell(r.task.Checks, hide), Values: r.vault.public()}
-	for _, a := range r.log.done {
+func (j *journal) replay(task Task) Task {
+	hide := j.vault.Hide
+	start := cmp.Or(j.visited...)
+	t := Task{Goal: hide(task.Goal), URL: hide(cmp.Or(task.URL, start)), Checks: vault.Respell(task.Checks, hide), Values: j.vault.Public()}
+	for _, a := range j.done {
 		a.Target, a.Within, a.To, a.URL, a.Check = hide(a.Target), hide(a.Within), hide(a.To), hide(a.URL), hide(a.Check)
 		if a.Text != nil {
 			a.Text = new(hide(*a.Text))

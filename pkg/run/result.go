@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
+	"github.com/jev-mcp/jev-mcp/pkg/trace"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
 
@@ -63,15 +65,7 @@ type Result struct {
 }
 
 // Failure says what interrupted a run.
-type Failure struct {
-	// Stage is observation, evaluation, text_helper, action or
-	// post_action_observation.
-	Stage string `json:"stage"`
-	// Category is cancelled, rate_limited, overloaded, navigation_context,
-	// timeout, document_not_ready or unexpected_error.
-	Category string `json:"category"`
-	Detail   string `json:"detail"`
-}
+type Failure = trace.Failure
 
 // Prompt is a question in the short form that a caller reads: at most 30
 // options and 5,000 bytes. It has no options when it asks for a field's text.
@@ -80,7 +74,7 @@ type Prompt struct {
 	Options []policy.Option `json:"options"`
 }
 
-// Step is one record of a run's progress. A pick gives a decision record, and
+// Step is the short form of a trace's record. A pick gives a decision record, and
 // an action an attempted and then an executed one.
 type Step struct {
 	Step      int    `json:"step"`
@@ -94,6 +88,22 @@ type Step struct {
 	// LatencyMS is the time that the decision took.
 	LatencyMS int64  `json:"latencyMs"`
 	Reason    string `json:"reason,omitempty"`
+}
+
+func shortMove(m trace.Move) Step {
+	return Step{
+		Step: m.Step, Operation: m.Operation, Target: m.Name, Probability: m.Probability,
+		ProviderConfidence: m.ProviderConfidence, Status: m.Status, LatencyMS: m.LatencyMS, Reason: m.Reason,
+	}
+}
+
+func shortAct(a *trace.Act) Step {
+	s := shortMove(a.Move)
+	s.LatencyMS = a.DecisionMS
+	if a.Refused {
+		s.Status = statusRefused
+	}
+	return s
 }
 
 // Page is the evidence of where a run or batch ended.
@@ -114,14 +124,14 @@ type Page struct {
 	// Dialog describes the native dialog that holds the page, if one does.
 	Dialog string `json:"dialog,omitempty"`
 
-	view view
+	view evidence.View
 }
 
 // Excerpt returns Text within limit bytes. What a check looks for, what the run
 // brought up and headings are kept first, and menus last.
 func (p *Page) Excerpt(limit int) string {
 	if p.view == nil {
-		return view{{text: p.Text}}.excerpt(limit, "\n")
+		return evidence.Plain(p.Text).Excerpt(limit, "\n")
 	}
-	return p.view.excerpt(limit, "\n")
+	return p.view.Excerpt(limit, "\n")
 }

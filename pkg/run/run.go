@@ -6,15 +6,15 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/internal/redact"
-	"github.com/jev-mcp/jev-mcp/internal/textkit"
-	"github.com/jev-mcp/jev-mcp/pkg/action"
-	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/guard"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/question"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
-	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
 
 // The defaults of Options.
@@ -26,29 +26,12 @@ const (
 
 // Run is one task in progress. It is not safe for concurrent use.
 type Run struct {
-	surface Surface
-	task    Task
-	opts    Options
-	vault   *vault
-	camera  *camera
-
-	// page is the newest reading, and fresh says that nothing has happened since.
-	page  *match.Page
-	fresh bool
-	// first is the first reading, against which text counts as new.
-	first *observe.Observation
-	// checks are the results for the reading checked.
-	checks  []verify.Result
-	checked *match.Page
-	// cleared is the last reading that had no human check.
-	cleared *match.Page
-
-	opened bool
-	// steps are the written steps still to do: any that answer a question, then
-	// the rest of the opening plan.
-	steps []*step
-	// planned says that the opening plan has yet to be judged.
-	planned bool
+	executor
+	task     Task
+	opts     Options
+	agenda   agenda
+	progress guard.Progress
+	opened   bool
 
 	// open is the question that awaits an answer, pick the answer that awaits
 	// carrying out, and held the pick that awaits approval.
@@ -58,21 +41,11 @@ type Run struct {
 	halt   *ending
 	result *Result
 
-	// shown holds the options that MORE has passed over.
-	shown map[choice]bool
+	// passed holds the options that MORE has passed over.
+	passed map[question.Choice]bool
 	// claims counts the DONE answers since the last action that were not believed.
 	claims     int
 	showChecks bool
-
-	history  []string
-	progress progress
-	log      logbook
-
-	// picks counts the chooser's actions and evaluations its choices, against the budgets.
-	picks, evaluations int
-	// worked is the time spent before since, which is zero while the run is stopped.
-	worked         time.Duration
-	since, pauseAt time.Time
 }
 
 // Question is what a run needs to know next. Exactly one field is set.
@@ -89,8 +62,8 @@ func New(s Surface, t Task, opts Options) (*Run, error) {
 		return nil, err
 	}
 	r := newRun(s, t, opts)
-	r.steps, r.planned = newSteps("plan step", t.Plan, true), len(t.Plan) > 0
-	r.history = recalled(opts.Memory, t)
+	r.agenda = agenda{steps: newSteps("plan step", t.Plan, true), planned: len(t.Plan) > 0}
+	r.journal.history = recalled(opts.Memory, t)
 	return r, nil
 }
 
@@ -101,21 +74,29 @@ func newRun(s Surface, t Task, opts Options) *Run {
 	if opts.MaxOptions <= 0 {
 		opts.MaxOptions = defaultMaxOptions
 	}
-	if opts.WorkBudget == 0 {
-		opts.WorkBudget = defaultWorkBudget
-	}
 	if opts.Redactor == nil {
 		opts.Redactor = redact.New()
 	}
-	return &Run{surface: s, task: t, opts: opts, vault: newVault(t.Values, opts), camera: newCamera(s, opts)}
+	r := &Run{task: t, opts: opts, opened: t.URL == ""}
+	r.vault = vault.New(t.Values, opts.Secrets, opts.Redactor)
+	r.budget = &budget{work: cmp.Or(opts.WorkBudget, defaultWorkBudget), maxSteps: opts.MaxSteps}
+	r.journal = &journal{
+		course: &course{goal: t.Goal, memory: opts.Memory},
+		vault:  r.vault, camera: newCamera(s, opts), trace: opts.Trace, onStep: opts.OnStep, allowed: opts.Allowed,
+	}
+	r.reader = &reader{Scene: evidence.Scene{Goal: t.Goal, Checks: t.Checks, Vault: r.vault}, surface: s, journal: r.journal}
+	r.dryRun = opts.DryRun
+	r.done = func(ctx context.Context, m *move, before *match.Page) {
+		r.passed, r.claims = nil, 0
+		r.agenda.credit(ctx, r.reader, m, before)
+	}
+	return r
 }
 
 // PauseAt makes the run stop as Paused rather than begin anything after t. An
 // action under way is finished; a wait or a chooser is cut short. The zero time
 // is no limit.
-func (r *Run) PauseAt(t time.Time) { r.pauseAt = t }
-
-func (r *Run) late() bool { return !r.pauseAt.IsZero() && !time.Now().Before(r.pauseAt) }
+func (r *Run) PauseAt(t time.Time) { r.budget.pauseAt = t }
 
 // Advance works until there is a question or a result, and returns one of them.
 // It repeats a question until that is answered, and a result until [Run.Resume].
@@ -124,10 +105,8 @@ func (r *Run) Advance(ctx context.Context) (*Question, *Result) {
 	if r.result != nil {
 		return nil, r.result
 	}
-	if r.since.IsZero() {
-		r.since = time.Now()
-	}
-	work, cancel := r.budgeted(ctx)
+	r.budget.startClock()
+	work, cancel := r.budget.bound(ctx)
 	defer cancel()
 	for {
 		q, end := r.next(work)
@@ -140,40 +119,30 @@ func (r *Run) Advance(ctx context.Context) (*Question, *Result) {
 	}
 }
 
-// budgeted returns a context that ends when the run's time is spent.
-func (r *Run) budgeted(ctx context.Context) (context.Context, context.CancelFunc) {
-	if r.opts.WorkBudget < 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithDeadlineCause(ctx, r.since.Add(r.opts.WorkBudget-r.worked),
-		fmt.Errorf("the run's %s of work are spent", r.opts.WorkBudget))
-}
-
 // next takes one turn of the loop. It returns nothing if there is more to do.
 func (r *Run) next(ctx context.Context) (*Question, *ending) {
-	switch {
+	switch due := r.agenda.due(r.reader); {
 	case ctx.Err() != nil:
 		return nil, interrupted(ctx, r.stage(), ctx.Err())
 	case r.halt != nil:
 		return nil, r.halt
 	case !r.opened:
-		return nil, r.openURL(ctx)
+		r.opened = true
+		return nil, r.openURL(ctx, r.task.URL)
+	case due != nil:
+		return nil, r.doStep(ctx, due)
 	}
-	if len(r.steps) > 0 && !r.steps[0].failedOn(r) {
-		return nil, r.nextStep(ctx)
+	end := r.reader.look(ctx, stageObservation)
+	if end == nil && len(r.agenda.steps) == 0 {
+		end = r.conclude(ctx)
 	}
-	if end := r.look(ctx, stageObservation); end != nil {
+	if end == nil {
+		end = r.reader.gate()
+	}
+	switch {
+	case end != nil:
 		return nil, end
-	}
-	if len(r.steps) == 0 {
-		if end := r.conclude(ctx); end != nil {
-			return nil, end
-		}
-	}
-	if end := r.gate(); end != nil {
-		return nil, end
-	}
-	if r.pick != nil {
+	case r.pick != nil:
 		return r.carryOut(ctx, r.pick)
 	}
 	return r.ask()
@@ -182,7 +151,7 @@ func (r *Run) next(ctx context.Context) (*Question, *ending) {
 // stage names what the run is waiting for between turns.
 func (r *Run) stage() string {
 	switch {
-	case r.pick != nil && r.pick.needsText():
+	case r.pick.needsText():
 		return stageText
 	case r.open != nil || r.pick != nil || r.halt != nil:
 		return stageEvaluation
@@ -190,121 +159,87 @@ func (r *Run) stage() string {
 	return stageObservation
 }
 
-func (r *Run) openURL(ctx context.Context) *ending {
-	if r.opened = true; r.task.URL == "" {
-		return nil
+// doStep tries a written step.
+func (r *Run) doStep(ctx context.Context, s *step) *ending {
+	if r.budget.late() && r.pick == nil {
+		return paused(false)
 	}
-	r.log.visit(r.task.URL)
-	outcome, err := r.surface.Act(ctx, action.Action{Type: action.Navigate, URL: r.task.URL})
-	r.log.note(outcome.Notes...)
-	if err != nil {
-		return r.actionFailed(ctx, "Opening "+r.task.URL, r.task.URL, err)
+	t, end := r.attempt(ctx, s, !catalog.ActionOf(s.Type).Ungated)
+	switch {
+	case end != nil:
+	case t != nil:
+		s.trouble = t
+		r.agenda.protectPasswords(r.reader)
+	default:
+		r.agenda.drop(s)
+		r.pick = nil
 	}
-	return nil
-}
-
-// look reads the surface, unless nothing has happened since it was last read.
-func (r *Run) look(ctx context.Context, stage string) *ending {
-	if r.fresh {
-		return nil
-	}
-	obs, err := r.surface.Observe(ctx)
-	if err != nil {
-		return interrupted(ctx, stage, err)
-	}
-	r.page, r.fresh, r.open = match.New(obs), true, nil
-	r.first = cmp.Or(r.first, obs)
-	r.log.visit(obs.URL)
-	r.log.note(obs.Events...)
-	r.camera.begin(ctx, r.page)
-	if obs.Blocked != "" {
-		return r.offLimits(obs.Blocked, "A navigation to "+obs.Blocked+" was stopped: it is outside the allowed origins.")
-	}
-	return nil
-}
-
-// passes evaluates the task's checks, once for each reading.
-func (r *Run) passes(ctx context.Context) bool {
-	if r.checked != r.page {
-		r.checks, r.checked = r.evaluate(ctx, r.task.Checks), r.page
-	}
-	return verify.Passed(r.checks)
-}
-
-func (r *Run) evaluate(ctx context.Context, checks []verify.Check) []verify.Result {
-	matcher, _ := r.surface.(verify.Matcher)
-	return verify.Evaluate(ctx, r.vault.revealChecks(checks), r.page.Observation, matcher)
+	return end
 }
 
 // conclude ends the run if its checks pass, or its plan was all that there was to do.
 func (r *Run) conclude(ctx context.Context) *ending {
-	planned := r.planned
-	r.planned = false
+	planned := r.agenda.planned
+	r.agenda.planned = false
+	passes := func() bool { return r.reader.passes(ctx) }
 	if planned && len(r.task.Checks) > 0 {
-		if end := r.linger(ctx, func() bool { return r.passes(ctx) }); end != nil {
+		if end := r.linger(ctx, passes); end != nil {
 			return end
 		}
 	}
 	switch {
-	case r.passes(ctx) && r.log.executed == 0:
-		r.opts.Trace.Write(&trace.Verified{Step: 1, URL: r.clean(r.page.URL, maxURL)})
+	case passes() && r.journal.executed == 0:
+		r.journal.trace.Write(&trace.Verified{Step: 1, URL: r.vault.Clean(r.reader.Page.URL, maxURL)})
 		return &ending{status: Verified, message: "Every check passed with no action taken: the page was already so."}
-	case r.passes(ctx):
+	case passes():
 		return &ending{status: Verified, message: "Every check passed."}
 	case ctx.Err() != nil:
 		return interrupted(ctx, stageObservation, ctx.Err())
 	case planned && len(r.task.Checks) == 0:
 		return &ending{status: DoneUnverified, message: "The plan ran to its end. No check was given, so verify the outcome from the evidence."}
 	case planned && r.opts.PlanOnly:
-		return &ending{status: CheckFailed, message: "The plan ran to its end, but a check fails: " + r.failing()}
+		return &ending{status: CheckFailed, message: "The plan ran to its end, but a check fails: " + r.reader.failing()}
 	case planned:
 		r.showChecks = true
 	}
 	return nil
 }
 
-// gate stops at a human check, which only a person may answer.
-func (r *Run) gate() *ending {
-	if r.cleared == r.page {
-		return nil
-	}
-	reason, found := guard.HumanCheck(r.page.Observation)
-	if !found {
-		r.cleared = r.page
-		return nil
-	}
-	r.recordGate()
-	return &ending{
-		status: NeedsReview, resumable: true,
-		message: "Stopped: " + reason + ". Go on once the user has.",
-	}
-}
-
 // ask puts the next question, unless a guard or a budget ends the run first.
 func (r *Run) ask() (*Question, *ending) {
-	stuck := r.stuckStep()
+	stuck := r.agenda.stuck()
 	switch {
 	case stuck != nil && r.opts.PlanOnly:
-		return nil, &ending{status: Blocked, message: stuck.describe(r) + " failed: " + stuck.trouble.String()}
+		return nil, &ending{status: Blocked, message: stuck.describe(r.vault) + " failed: " + stuck.trouble.String()}
 	case stuck != nil && stuck.picks >= maxHealingPicks:
-		return nil, &ending{status: Blocked, resumable: true, asks: true, message: fmt.Sprintf(
-			"%s is still not done after %d picks: %s", stuck.describe(r), stuck.picks, stuck.trouble)}
+		return nil, asking(Blocked, fmt.Sprintf("%s is still not done after %d picks: %s", stuck.describe(r.vault), stuck.picks, stuck.trouble))
 	case r.opts.PlanOnly:
 		return nil, &ending{status: Blocked, message: "There is no plan for this goal, and no chooser to ask."}
-	case stuck == nil && r.progress.stalled() != "":
-		return nil, &ending{status: Blocked, stopped: "no_progress", resumable: true, asks: true, message: r.progress.stalled()}
-	case stuck == nil && r.picks >= r.opts.MaxSteps:
-		return nil, &ending{status: StepLimit, message: fmt.Sprintf("The limit of %d steps was reached.", r.opts.MaxSteps)}
-	case r.evaluations >= 2*r.opts.MaxSteps:
-		return nil, &ending{status: EvaluationLimit, message: fmt.Sprintf("The limit of %d decisions was reached.", 2*r.opts.MaxSteps)}
-	case r.late():
-		return nil, paused(true)
+	case stuck == nil && r.progress.Stalled() != "":
+		end := asking(Blocked, r.progress.Stalled())
+		end.stopped = "no_progress"
+		return nil, end
 	}
-	if r.open == nil {
-		r.open = r.offerToChooser()
+	if end := r.budget.spent(stuck != nil); end != nil {
+		return nil, end
 	}
-	return &Question{Choice: &r.open.question}, nil
+	if r.open == nil || r.open.Page != r.reader.Page {
+		r.open = &offer{r.scene().ForChooser(), stuck, time.Now()}
+	}
+	return &Question{Choice: &r.open.Question}, nil
 }
 
-// clean returns text from a page or a caller redacted, on one line and within limit bytes.
-func (r *Run) clean(s string, limit int) string { return textkit.Line(r.vault.hide(s), limit) }
+// scene gathers what the next question is made from.
+func (r *Run) scene() *question.Scene {
+	s := &question.Scene{
+		Scene: r.reader.Scene, History: r.journal.history, Typed: r.journal.typed, Passed: r.passed, Claimed: r.claims > 0,
+		MaxOptions: r.opts.MaxOptions, NoTyping: r.opts.NoTyping, NoReview: r.opts.NoReview, ExtraLines: r.opts.ExtraLines,
+	}
+	if r.showChecks {
+		s.Failing = r.reader.failing()
+	}
+	if step := r.agenda.stuck(); step != nil {
+		s.Stuck = &question.Stuck{Action: step.Action, Label: step.describe(r.vault), Reason: step.trouble.reason, Rivals: step.trouble.rivals}
+	}
+	return s
+}

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
-	"github.com/jev-mcp/jev-mcp/pkg/trace"
-	"github.com/jev-mcp/jev-mcp/pkg/verify"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/question"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
 )
 
 // The stages at which a run can fail.
@@ -22,12 +21,7 @@ const (
 	stageAfterAction = "post_action_observation"
 )
 
-const (
-	maxMessage  = 1400
-	maxPageText = 6000
-	// evidenceTimeout bounds each reading or picture that is only for the record.
-	evidenceTimeout = 5 * time.Second
-)
+const maxMessage = 1400
 
 // ending is why a run stops.
 type ending struct {
@@ -39,13 +33,18 @@ type ending struct {
 	resumable bool
 	// asks says that the caller gets a question, with the pinned options in it.
 	asks   bool
-	pinned []choice
+	pinned []question.Choice
 }
 
 var stoppedWords = map[Status]string{
 	Verified: "reached", DoneUnverified: "done", CheckFailed: "done", NeedsDecision: "escalate", NeedsReview: "escalate",
 	Uncertain: "escalate", Blocked: "stuck", Paused: "budget", StepLimit: "budget", EvaluationLimit: "budget",
 	Interrupted: "error", DryRun: "dry_run",
+}
+
+// asking returns an ending that leaves a question with the caller.
+func asking(status Status, message string) *ending {
+	return &ending{status: status, message: message, resumable: true, asks: true}
 }
 
 func paused(asks bool) *ending {
@@ -69,16 +68,17 @@ func interrupted(ctx context.Context, stage string, err error) *ending {
 }
 
 func chooserFailed(stage string, err error) *ending {
-	return &ending{
-		status: Interrupted, resumable: true, asks: true, failure: &Failure{stage, policy.Category(err), err.Error()},
-		message: "The chooser gave no usable answer, and nothing was done about it. Resume to ask it again, or answer the question yourself.",
-	}
+	end := asking(Interrupted, "The chooser gave no usable answer, and nothing was done about it. Resume to ask it again, or answer the question yourself.")
+	end.failure = &Failure{Stage: stage, Category: policy.Category(err), Detail: err.Error()}
+	return end
 }
 
-// offLimits ends a run that tried to leave the allowed origins.
-func (r *Run) offLimits(url, message string) *ending {
-	r.opts.Trace.Write(&trace.Blocked{Step: r.log.executed, URL: r.clean(url, maxURL), Allowed: append([]string{}, r.opts.Allowed...)})
-	return &ending{status: Blocked, stopped: "blocked", message: message}
+// words returns the ending's message and failure, redacted.
+func (end *ending) words(v *vault.Vault) (string, *Failure) {
+	if end.failure != nil {
+		end.failure.Detail = v.Clean(end.failure.Detail, 600)
+	}
+	return v.Clean(end.message, maxMessage), end.failure
 }
 
 // stop gathers the evidence and holds the run at a result.
@@ -88,111 +88,42 @@ func (r *Run) stop(ctx context.Context, end *ending) *Result {
 		r.pick = nil
 	}
 	if end.failure != nil {
-		r.lookAgain(ctx)
+		r.reader.lookAgain(ctx)
 	}
-	if r.fresh && ctx.Err() == nil {
-		r.passes(ctx)
+	if r.reader.fresh && ctx.Err() == nil {
+		r.reader.passes(ctx)
 	}
+	j, camera := r.journal, r.journal.camera
 	result := &Result{
-		Status: end.status, Stopped: cmp.Or(end.stopped, stoppedWords[end.status]),
-		Message: r.clean(end.message, maxMessage), Failure: r.cleanFailure(end.failure),
-		Resumable: end.resumable, Approvable: r.held != nil,
-		Executed: r.log.executed, Decisions: r.log.decisions, Steps: r.cleanSteps(), Checks: r.cleanChecks(),
-		Replay: r.replay(),
+		Status: end.status, Stopped: cmp.Or(end.stopped, stoppedWords[end.status]), Resumable: end.resumable, Approvable: r.held != nil,
+		Executed: j.executed, Decisions: j.decisions, Steps: j.steps(), Checks: r.reader.verdicts(), Replay: j.replay(r.task),
 	}
-	final := r.camera.start(ctx, r.page) // The browser draws while we rank.
-	result.Page = r.evidence()
+	result.Message, result.Failure = end.words(r.vault)
+	final := camera.start(ctx, r.reader.Page) // The browser draws while we rank.
+	result.Page = r.reader.summary()
 	if end.asks {
 		result.Question = r.askCaller(end.pinned)
 	}
-	r.camera.collect(ctx)
-	result.InitialScreenshot, result.FinalScreenshot = r.camera.initial, r.camera.save(ctx, "jev-final", final)
-	result.Notes = r.notes()
-	for _, url := range r.log.visited {
-		result.Visited = append(result.Visited, r.vault.hide(url))
+	camera.collect(ctx)
+	result.InitialScreenshot, result.FinalScreenshot = camera.initial, camera.save(ctx, "jev-final", final)
+	result.Notes = j.remarks(r.reader.Page)
+	for _, url := range j.visited {
+		result.Visited = append(result.Visited, r.vault.Hide(url))
 	}
-	r.worked, r.since = r.worked+time.Since(r.since), time.Time{}
-	result.Elapsed, r.result = r.worked, result
-	r.recordEpisode(result)
+	result.Elapsed, r.result = r.budget.stopClock(), result
+	j.stopped(result)
 	return result
 }
 
-// lookAgain tries for a last reading after a failure. The failure itself is
-// already the news, so another is not reported.
-func (r *Run) lookAgain(ctx context.Context) {
-	if ctx.Err() != nil {
-		return
+// askCaller opens the question that a stopped run leaves with its caller.
+func (r *Run) askCaller(pinned []question.Choice) *Prompt {
+	if r.pick.needsText() {
+		return &Prompt{Prompt: r.scene().TextPrompt(r.pick.offer.Offer, r.pick.Candidate), Options: []policy.Option{}}
 	}
-	ctx, cancel := context.WithTimeout(ctx, evidenceTimeout)
-	defer cancel()
-	if r.look(ctx, stageObservation); !r.fresh && r.page != nil {
-		r.log.note("The page could not be read again; the evidence is from before the failure")
+	if pinned != nil {
+		r.passed = nil
 	}
-}
-
-func (r *Run) evidence() *Page {
-	if r.page == nil {
-		return nil
-	}
-	const mostElsewhere = 3
-	page := &Page{
-		URL: r.clean(r.page.URL, 2000), Title: r.clean(r.page.Title, 300), Scrolled: r.page.Scrolled,
-		view: r.view(), Fields: r.fields(),
-	}
-	page.Text = page.view.excerpt(maxPageText, "\n")
-	for i := range r.page.Controls {
-		if r.page.Controls[i].InView {
-			page.Targets++
-		}
-	}
-	page.Offscreen = len(r.page.Controls) - page.Targets
-	if r.page.Dialog != nil {
-		page.Dialog = r.describeDialog(r.page.Dialog)
-	}
-	if needles := r.needles(); r.task.Goal != "" || needles != nil {
-		page.Elsewhere = r.page.Elsewhere(r.task.Goal, needles, mostElsewhere, r.vault.hide)
-	}
-	return page
-}
-
-func (r *Run) notes() (notes []string) {
-	all := slices.Concat(r.log.notes, r.camera.takeNotes())
-	if r.page != nil {
-		all = append(all, r.page.Notes...)
-	}
-	for _, note := range all {
-		if note = r.clean(note, 300); !slices.Contains(notes, note) {
-			notes = append(notes, note)
-		}
-	}
-	return notes
-}
-
-func (r *Run) cleanFailure(f *Failure) *Failure {
-	if f == nil {
-		return nil
-	}
-	return &Failure{f.Stage, f.Category, r.clean(f.Detail, 600)}
-}
-
-// cleanChecks returns the results for the page as it last was. A check that
-// could not be run on it has not passed.
-func (r *Run) cleanChecks() []verify.Result {
-	results := make([]verify.Result, len(r.task.Checks))
-	for i, c := range r.task.Checks {
-		results[i] = verify.Result{Spec: r.vault.hide(c.String()), Detail: "the page could not be read"}
-		if r.fresh && r.checked == r.page {
-			results[i].Passed, results[i].Detail = r.checks[i].Passed, r.clean(r.checks[i].Detail, 200)
-		}
-	}
-	return results
-}
-
-// cleanSteps redacts the records again, since a password may have been learnt after them.
-func (r *Run) cleanSteps() []Step {
-	steps := append([]Step{}, r.log.records...)
-	for i := range steps {
-		steps[i].Target, steps[i].Reason = r.vault.hide(steps[i].Target), r.vault.hide(steps[i].Reason)
-	}
-	return steps
+	o, prompt := r.scene().ForCaller(pinned, r.journal.stops == 0)
+	r.open = &offer{o, r.agenda.stuck(), time.Now()}
+	return &Prompt{Prompt: prompt, Options: o.Options}
 }

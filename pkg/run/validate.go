@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
@@ -53,7 +54,7 @@ func validateSteps(list string, actions []action.Action, values map[string]strin
 				return fmt.Errorf("%s[%d].check: %w", list, i, err)
 			}
 		}
-		if a.Text != nil && a.Type != action.Upload {
+		if a.Text != nil && catalog.ActionOf(a.Type).Text != catalog.TextFile {
 			if err := validateText(*a.Text, a.Type, values, opts); err != nil {
 				return fmt.Errorf("%s[%d].text: %w", list, i, err)
 			}
@@ -63,8 +64,8 @@ func validateSteps(list string, actions []action.Action, values map[string]strin
 }
 
 func admit(c verify.Check, opts Options) error {
-	if c.Kind() == verify.FileContains && !opts.AllowFiles {
-		return errors.New("file-contains reads local files, so only the command line has it")
+	if catalog.CheckOf(c.Kind()).Local && !opts.AllowFiles {
+		return fmt.Errorf("%s reads local files, so only the command line has it", c.Kind())
 	}
 	return nil
 }
@@ -75,7 +76,7 @@ func validateText(text string, kind action.Kind, values map[string]string, opts 
 		_, isValue := values[name]
 		isSecret := slices.ContainsFunc(opts.Secrets, func(s Secret) bool { return s.Name == name })
 		switch {
-		case isSecret && kind != action.Type:
+		case isSecret && catalog.ActionOf(kind).Text != catalog.TextSecrets:
 			return fmt.Errorf("the secret {{%s}} can only be typed into a field", name)
 		case !isValue && !isSecret:
 			return fmt.Errorf("{{%s}} is neither a value nor a secret that is set; to type the braces, put a backslash before them", name)

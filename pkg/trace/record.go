@@ -3,6 +3,13 @@
 // same format, which extends that of jev-browser-pilot.
 package trace
 
+import (
+	"strings"
+	"time"
+
+	"github.com/jev-mcp/jev-mcp/pkg/policy"
+)
+
 // version is that of the format that a Writer writes.
 const version = 1
 
@@ -29,7 +36,9 @@ type Move struct {
 	// Operation is CLICK, TYPE_TEXT, DONE, REOBSERVE and so on.
 	Operation string `json:"operation,omitempty"`
 	// Target describes the control, as in `link "Library Reference"`.
-	Target             string   `json:"target,omitempty"`
+	Target string `json:"target,omitempty"`
+	// Name is the bare name of what was acted on.
+	Name               string   `json:"name,omitempty"`
 	Probability        *float64 `json:"probability,omitempty"`
 	ProviderConfidence *float64 `json:"providerConfidence,omitempty"`
 	// Status is "decision" in a Step. In an Act it is "attempted" before the
@@ -91,8 +100,28 @@ type Decision struct {
 	Probabilities map[string]float64 `json:"probabilities,omitempty"`
 }
 
-// Act is one action, picked by a chooser or named by a plan. Its kind is "act"
-// once it was executed, and "attempt" with any other status.
+// NewDecision returns the record of an answer and of the verdict on it.
+func NewDecision(a policy.Answer, v policy.Verdict, latency time.Duration) Decision {
+	d := Decision{
+		Outcome: string(v.Outcome), Reason: v.Reason, Confidence: a.Certainty(), Probabilities: a.Probabilities,
+		LatencyMS: latency.Round(time.Millisecond).Milliseconds(), Provider: a.Provider,
+		InputTokens: a.InputTokens, OutputTokens: a.OutputTokens, CostUSD: a.CostUSD,
+	}
+	if a.Model != "" {
+		d.Model = &a.Model
+	}
+	if v.Outcome == policy.OutcomeAct || v.Outcome == policy.OutcomeEscalate {
+		d.Pick, d.Label = &v.Option.ID, &v.Option.Label
+	}
+	if v.Err != nil {
+		d.Error = v.Err.Error()
+	}
+	return d
+}
+
+// Act is the one record of an action, picked by a chooser or named by a plan.
+// Results, a chooser's history, the viewer and the report all render it. Its
+// kind is "act" once it was executed, and "attempt" with any other status.
 type Act struct {
 	Header
 	Move
@@ -107,9 +136,21 @@ type Act struct {
 	// URL is the address after the action.
 	URL    string `json:"url"`
 	Engine string `json:"engine,omitempty"`
+	// Input says what was typed, pressed or sent, as in `with "tea", then Enter`.
+	Input string `json:"input,omitempty"`
 	// Note says what the action changed.
 	Note string `json:"note,omitempty"`
+	// Refused says of a failed action that no input was sent.
+	Refused bool `json:"refused,omitempty"`
+	// DecisionMS is how long the chooser took to pick it.
+	DecisionMS int64 `json:"decisionMs,omitempty"`
 }
+
+// Aim says what was done and to what, without any text that was typed.
+func (a *Act) Aim() string { return strings.TrimSpace(a.Operation + " " + a.Target) }
+
+// Deed says in full what was done.
+func (a *Act) Deed() string { return strings.TrimSpace(a.Aim() + " " + a.Input) }
 
 // Blocked is a navigation off the allowed origins.
 type Blocked struct {
@@ -174,7 +215,11 @@ type Check struct {
 
 // Failure says why a run was interrupted.
 type Failure struct {
-	Stage    string `json:"stage"`
+	// Stage is observation, evaluation, text_helper, action or
+	// post_action_observation.
+	Stage string `json:"stage"`
+	// Category is cancelled, rate_limited, overloaded, navigation_context,
+	// timeout, document_not_ready or unexpected_error.
 	Category string `json:"category"`
 	Detail   string `json:"detail"`
 }

@@ -17,7 +17,7 @@ import (
 
 // Options say what a Writer leaves out and who else hears of a record.
 type Options struct {
-	// OmitState leaves out what the chooser was shown.
+	// OmitState leaves out what the chooser was shown, and what was typed.
 	OmitState bool
 	// Redact is applied to every string that is written.
 	Redact func(string) string
@@ -118,6 +118,9 @@ func (w *Writer) complete(r Record) {
 		w.steps = append(w.steps, detail)
 	case *Act:
 		r.Clicked = r.Target
+		if w.opts.OmitState {
+			r.Input = ""
+		}
 		if n := len(w.steps); n > w.told && r.Kind == kindAct && w.steps[n-1].Step == r.Step {
 			w.steps[n-1].Action = new(strings.TrimSpace(strings.ToLower(r.Operation) + " " + r.OptionID))
 			w.steps[n-1].Verified = new(false)

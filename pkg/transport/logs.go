@@ -100,5 +100,5 @@ func (b *browser) problems() string {
 	if counts == nil {
 		return ""
 	}
-	return "newServer in jev_logs: " + strings.Join(counts, ", ") + ". First: " + strings.Join(firsts, "; ")
+	return "New in jev_logs: " + strings.Join(counts, ", ") + ". First: " + strings.Join(firsts, "; ")
 }

@@ -105,21 +105,10 @@ func Decide(ctx context.Context, c policy.Chooser, r Request) Decision {
 func Ask(ctx context.Context, c policy.Chooser, q policy.Question, floor float64) trace.Decision {
 	began := time.Now()
 	a, err := c.Choose(ctx, q)
-	latency := time.Since(began).Round(time.Millisecond)
 	v := policy.Judge(q, a, err, policy.Floor{Confidence: floor})
-	d := trace.Decision{
-		Outcome: string(v.Outcome), Reason: v.Reason, Confidence: a.Certainty(), Probabilities: a.Probabilities,
-		LatencyMS: latency.Milliseconds(), Provider: a.Provider,
-		InputTokens: a.InputTokens, OutputTokens: a.OutputTokens, CostUSD: a.CostUSD,
-	}
-	if a.Model != "" {
-		d.Model = &a.Model
-	}
-	if v.Outcome == policy.OutcomeAct || v.Outcome == policy.OutcomeEscalate {
-		d.Pick, d.Label = &v.Option.ID, new(cmp.Or(v.Option.Name, v.Option.Label))
-	}
-	if v.Err != nil {
-		d.Error = v.Err.Error()
+	d := trace.NewDecision(a, v, time.Since(began))
+	if d.Label != nil && v.Option.Name != "" {
+		d.Label = &v.Option.Name
 	}
 	return d
 }

@@ -1,19 +1,32 @@
-package run
+// Package evidence says what a page shows, and what has changed on it.
+package evidence
 
 import (
 	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
 
-// view is the text in view, a passage a line. The top of a page is mostly menus,
+// Scene is a page, with what the run that reads it looks for.
+type Scene struct {
+	Page *match.Page
+	// First is the run's first reading, against which text counts as new.
+	First  *observe.Observation
+	Goal   string
+	Checks []verify.Check
+	Vault  *vault.Vault
+}
+
+// View is the text in view, a passage a line. The top of a page is mostly menus,
 // so where there is no room for all of it, lines go by their worth.
-type view []line
+type View []line
 
 type line struct {
 	text  string
@@ -33,12 +46,12 @@ const (
 	worthMenu    = -5
 )
 
-// view returns what is in view now, redacted.
-func (r *Run) view() view {
-	page := r.page
+// View returns what is in view now, redacted.
+func (s Scene) View() View {
+	page := s.Page
 	old, links := map[string]bool{}, map[string]bool{}
-	for i := range r.first.Passages {
-		if shown := r.first.Passages[i].Shown; shown != "" {
+	for i := range s.First.Passages {
+		if shown := s.First.Passages[i].Shown; shown != "" {
 			old[shown] = true
 		}
 	}
@@ -47,14 +60,14 @@ func (r *Run) view() view {
 			links[c.Name] = true
 		}
 	}
-	var v view
-	needles, ranker := r.needles(), match.NewRanker(r.task.Goal)
+	var v View
+	needles, ranker := s.needles(), match.NewRanker(s.Goal)
 	for i := range page.Passages {
 		p := &page.Passages[i]
 		if p.Shown == "" {
 			continue
 		}
-		l := line{text: r.vault.hide(p.Shown), row: around(page.Observation, p, observe.Row)}
+		l := line{text: s.Vault.Hide(p.Shown), row: around(page.Observation, p, observe.Row)}
 		add := func(worth int, applies bool) {
 			if applies {
 				l.worth += worth
@@ -75,34 +88,47 @@ func (r *Run) view() view {
 	}
 	v.joinRows()
 	// A secret that spans passages is found only in the whole.
-	if whole := r.vault.hide(page.ViewText()); whole != v.join("\n") {
-		return view{{text: whole}}
+	if whole := s.Vault.Hide(page.ViewText()); whole != v.join("\n") {
+		return Plain(whole)
 	}
 	return v
 }
 
-// fields describes the fields whose content tells most about how the run went.
-func (r *Run) fields() (described []string) {
+// Plain returns a view of text whose lines have no order of worth.
+func Plain(text string) View { return View{{text: text}} }
+
+// Elsewhere returns a few off-screen passages that match the goal or a check.
+func (s Scene) Elsewhere() []string {
+	const most = 3
+	needles := s.needles()
+	if s.Goal == "" && needles == nil {
+		return nil
+	}
+	return s.Page.Elsewhere(s.Goal, needles, most, s.Vault.Hide)
+}
+
+// Fields describes the fields whose content tells most about how the run went.
+func (s Scene) Fields() (described []string) {
 	const most = 8
-	list := changedFields(r.first, r.page.Observation)
-	for i := range r.page.Controls {
-		c := &r.page.Controls[i]
-		invalid := slices.ContainsFunc(c.States, func(s string) bool { return strings.HasPrefix(s, "invalid") })
+	list := changedFields(s.First, s.Page.Observation)
+	for i := range s.Page.Controls {
+		c := &s.Page.Controls[i]
+		invalid := slices.ContainsFunc(c.States, func(state string) bool { return strings.HasPrefix(state, "invalid") })
 		if len(list) < most && c.InView && (c.Value != "" || isChecked(c) || invalid) && !slices.Contains(list, c) {
 			list = append(list, c)
 		}
 	}
 	for _, c := range list[:min(len(list), most)] {
-		described = append(described, match.Describe(c, r.vault.hide))
+		described = append(described, s.Vault.Describe(c))
 	}
 	return described
 }
 
 // needles returns the texts that the checks look for.
-func (r *Run) needles() (needles []string) {
-	for _, c := range r.task.Checks {
-		if c.Kind() == verify.TextContains || c.Kind() == verify.TextAbsent {
-			needles = append(needles, r.vault.reveal(c.Value()))
+func (s Scene) needles() (needles []string) {
+	for _, c := range s.Checks {
+		if catalog.CheckOf(c.Kind()).Words {
+			needles = append(needles, s.Vault.Reveal(c.Value()))
 		}
 	}
 	return needles
@@ -121,7 +147,7 @@ func around(obs *observe.Observation, p *observe.Passage, kind observe.GroupKind
 
 // joinRows gives the cells of a row the worth of its best, as one alone misleads.
 // A row of very many lines is a page laid out as a table.
-func (v view) joinRows() {
+func (v View) joinRows() {
 	const longestRow = 12
 	var end int
 	for start := 0; start < len(v); start = end {
@@ -135,7 +161,7 @@ func (v view) joinRows() {
 	}
 }
 
-func (v view) join(separator string) string {
+func (v View) join(separator string) string {
 	texts := make([]string, len(v))
 	for i, l := range v {
 		texts[i] = l.text
@@ -143,9 +169,9 @@ func (v view) join(separator string) string {
 	return strings.Join(texts, separator)
 }
 
-// excerpt returns the worthiest lines that fit in limit bytes, in reading order.
+// Excerpt returns the worthiest lines that fit in limit bytes, in reading order.
 // An ellipsis ends each line after which something was left out.
-func (v view) excerpt(limit int, separator string) string {
+func (v View) Excerpt(limit int, separator string) string {
 	if whole := v.join(separator); len(whole) <= limit {
 		return whole
 	}
@@ -171,7 +197,7 @@ func (v view) excerpt(limit int, separator string) string {
 			sizes[i], left = sizes[i]+more, left-more
 		}
 	}
-	var kept view
+	var kept View
 	for i, size := range sizes {
 		switch text := v[i].text; {
 		case size == 0:

@@ -1,0 +1,195 @@
+package question
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/policy"
+)
+
+// The operations that an option's id begins with.
+const (
+	Click       = "CLICK"
+	Type        = "TYPE_TEXT"
+	Select      = "SELECT"
+	Enter       = "PRESS_ENTER"
+	Hover       = "HOVER"
+	DoubleClick = "DOUBLE_CLICK"
+	ScrollUp    = "SCROLL_UP"
+	ScrollDown  = "SCROLL_DOWN"
+	Accept      = "DIALOG_ACCEPT"
+	Dismiss     = "DIALOG_DISMISS"
+	Wait        = "WAIT"
+)
+
+var kinds = map[string]action.Kind{
+	Click: action.Click, Type: action.Type, Select: action.Select, Enter: action.Keypress,
+	Hover: action.Move, DoubleClick: action.DoubleClick, ScrollUp: action.Scroll, ScrollDown: action.Scroll,
+	Accept: action.Dialog, Dismiss: action.Dialog, Wait: action.Wait,
+}
+
+// Choice is what an option's id stands for.
+type Choice struct {
+	Op, Target string
+	// Index is the position of a select's option.
+	Index int
+}
+
+// Kind returns the type of action that the choice is, or "" if it is none.
+func (c Choice) Kind() action.Kind { return kinds[c.Op] }
+
+// ID returns the option's id.
+func (c Choice) ID() string {
+	switch {
+	case c.Op == Select:
+		return c.Op + ":" + c.Target + ":" + strconv.Itoa(c.Index)
+	case c.Target != "":
+		return c.Op + ":" + c.Target
+	}
+	return c.Op
+}
+
+// Candidate is a choice on one reading of the page.
+type Candidate struct {
+	Choice
+	Control *observe.Control
+}
+
+// candidates lists all that a chooser may do on the page, in reading order.
+func (s *Scene) candidates() []Candidate {
+	if d := s.Page.Dialog; d != nil {
+		list := []Candidate{{Choice: Choice{Op: Accept}}, {Choice: Choice{Op: Dismiss}}}
+		if d.Kind == "prompt" && s.NoTyping {
+			return list[1:]
+		}
+		return list
+	}
+	controls := s.usableControls()
+	list := make([]Candidate, 0, len(controls)+2*len(s.Page.Panes))
+	for _, c := range controls {
+		add := func(op string, offered bool) {
+			if offered {
+				list = append(list, Candidate{Choice{Op: op, Target: c.ID}, c})
+			}
+		}
+		typing := c.Can.Has(observe.Type) && s.mayType(c)
+		add(Type, typing)
+		add(Enter, c.Can.Has(observe.Type) && (c.Value != "" || c.Password && typing && s.Typed == c.ID))
+		// Clicking a plain field does nothing that typing would not.
+		add(Click, c.Can.Has(observe.Click) && !c.Password && !c.Can.Has(observe.Upload) &&
+			(!c.Can.Has(observe.Type) || c.Role == "combobox") && len(c.Options) == 0)
+		add(DoubleClick, c.Can.Has(observe.DoubleClick))
+		add(Hover, c.Can.Has(observe.Hover))
+		for i, o := range c.Options {
+			if c.Can.Has(observe.Select) && !o.Disabled && !o.Selected {
+				list = append(list, Candidate{Choice{Select, c.ID, i}, c})
+			}
+		}
+	}
+	for _, pane := range s.Page.Panes {
+		if pane.Down {
+			list = append(list, Candidate{Choice: Choice{Op: ScrollDown, Target: pane.ID}})
+		}
+		if pane.Up {
+			list = append(list, Candidate{Choice: Choice{Op: ScrollUp, Target: pane.ID}})
+		}
+	}
+	return list
+}
+
+// usableControls leaves out what is disabled or covered, and the copies of a
+// control, which would only split a chooser's vote.
+func (s *Scene) usableControls() []*observe.Control {
+	controls := make([]*observe.Control, 0, len(s.Page.Controls))
+	for i := range s.Page.Controls {
+		if c := &s.Page.Controls[i]; !c.Disabled && c.CoveredBy == "" {
+			controls = append(controls, c)
+		}
+	}
+	return s.Page.Distinct(controls)
+}
+
+func (s *Scene) mayType(c *observe.Control) bool {
+	if s.Stuck != nil && s.Stuck.Type == action.Type {
+		return s.Vault.Admits(*s.Stuck.Text, c)
+	}
+	return !s.NoTyping && (!c.Password || len(s.Vault.SecretsFor(c)) > 0)
+}
+
+// option words a candidate.
+func (s *Scene) option(c Candidate) policy.Option {
+	o := policy.Option{ID: c.ID()}
+	switch c.Op {
+	case Accept:
+		o.Label = "accept the " + s.Vault.DescribeDialog(s.Page.Dialog)
+	case Dismiss:
+		o.Label = "dismiss the " + s.Vault.DescribeDialog(s.Page.Dialog)
+	case ScrollDown, ScrollUp:
+		o.Label = map[string]string{ScrollDown: "scroll down", ScrollUp: "scroll up"}[c.Op]
+		if pane, found := s.Page.ByID(c.Target); found && pane.Name != "" {
+			o.Label += " in the pane " + s.Vault.Quote(pane.Name, 60)
+		}
+	case Select:
+		option := c.Control.Options[c.Index]
+		o.Name = s.Vault.Clean(option.Caption, 120)
+		o.Label = `option "` + o.Name + `"`
+		for _, part := range [][2]string{{" under ", option.Group}, {" of select ", c.Control.Name}, {" in ", c.Control.Context}, {", now ", c.Control.Value}} {
+			if part[1] != "" {
+				o.Label += part[0] + s.Vault.Clean(part[1], 60)
+			}
+		}
+	default:
+		verb := map[string]string{Type: "type into ", Enter: "press Enter in ", Hover: "hover over ", DoubleClick: "double-click "}[c.Op]
+		o.Label, o.Name = verb+s.Vault.Describe(c.Control), s.Vault.Clean(c.Control.Name, 120)
+	}
+	return o
+}
+
+// stopOptions returns the options that follow the actions. MORE is among them.
+func (s *Scene) stopOptions() []policy.Option {
+	done := "the page shows that the goal is met"
+	if s.Stuck != nil {
+		done = "this step is already done or is not needed"
+	}
+	return slices.DeleteFunc([]policy.Option{
+		{ID: Wait, Label: "wait for the page to finish loading"},
+		{ID: policy.More, Label: "none of these fits: show other controls of this page"},
+		{ID: policy.Done, Label: done},
+		{ID: policy.Blocked, Label: "there is no way forward"},
+		{ID: policy.Review, Label: "a person should decide the next step"},
+	}, func(o policy.Option) bool {
+		// A page with no text cannot show that anything is done.
+		return o.ID == policy.Done && len(s.Page.Passages) == 0 || o.ID == Wait && s.Page.Dialog != nil
+	})
+}
+
+// wireSize is the bytes that a value takes as JSON, with a separator.
+func wireSize(v any) int {
+	data, _ := json.Marshal(v) // Only strings and structs of them come here.
+	return len(data) + 1
+}
+
+// OperationOf returns the name that an option would give a written action.
+func OperationOf(a action.Action) string {
+	switch {
+	case a.Type == action.Type:
+		return Type
+	case a.Type == action.Move && a.Target != "":
+		return Hover
+	case a.Type == action.Dialog && *a.Accept:
+		return Accept
+	case a.Type == action.Dialog:
+		return Dismiss
+	case a.Type == action.Keypress && len(a.Keys) == 1 && strings.EqualFold(a.Keys[0], "Enter"):
+		return Enter
+	case a.Type == action.Scroll && a.DeltaY != nil && *a.DeltaY < 0:
+		return ScrollUp
+	case a.Type == action.Scroll && a.DeltaY != nil && *a.DeltaY > 0:
+		return ScrollDown
+	}
+	return strings.ToUpper(string(a.Type))
+}

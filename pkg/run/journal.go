@@ -1,0 +1,142 @@
+package run
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/question"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
+	"github.com/jev-mcp/jev-mcp/pkg/trace"
+)
+
+// The statuses of a step record.
+const (
+	statusDecision  = "decision"
+	statusAttempted = "attempted"
+	statusExecuted  = "executed"
+	statusStale     = "stale"
+	statusRefused   = "refused"
+	statusFailed    = "failed"
+)
+
+const (
+	notesKept = 12
+	maxURL    = 300
+)
+
+// journal is the record of a run or a batch. It writes the trace, and tells the caller of each step.
+type journal struct {
+	*course
+	vault  *vault.Vault
+	camera *camera
+	trace  *trace.Writer
+	onStep func(Step)
+	// allowed is noted beside a blocked navigation.
+	allowed []string
+
+	executed, decisions, stops int
+	// acts are the actions that were attempted or executed.
+	acts  []trace.Act
+	notes []string
+}
+
+func (j *journal) note(notes ...string) { j.notes = textkit.Last(append(j.notes, notes...), notesKept) }
+
+func (j *journal) announce(s Step) {
+	if j.onStep != nil {
+		j.onStep(s)
+	}
+}
+
+// decided records a question, and what came of it.
+func (j *journal) decided(s *trace.Step, page *match.Page) {
+	s.Step, s.Status, s.Screenshot = j.executed+1, statusDecision, j.camera.latest
+	s.Goal, s.URL, s.Title = j.vault.Hide(j.goal), j.vault.Clean(page.URL, maxURL), j.vault.Clean(page.Title, 300)
+	j.announce(shortMove(s.Move))
+	j.trace.Write(s)
+}
+
+// acted records a stage of an action. page is nil if none has been read.
+func (j *journal) acted(a trace.Act, page *match.Page) {
+	a.Step, a.Note, a.Reason = j.executed+1, j.vault.Clean(a.Note, 300), j.vault.Clean(a.Reason, 300)
+	if page != nil {
+		a.URL = j.vault.Clean(page.URL, maxURL)
+	}
+	if a.Status != statusExecuted {
+		a.Input = "" // Only typing shows whether the text is a password.
+	}
+	switch a.Status {
+	case statusAttempted:
+		j.acts = append(j.acts, a)
+	case statusExecuted:
+		j.executed++
+		a.Screenshot, a.Navigation = j.camera.latest, "settled"
+		if strings.HasPrefix(a.Note, evidence.NoChange) {
+			a.Navigation = "no_change"
+		}
+		j.acts = append(j.acts, a)
+		j.remember(&a, a.Note)
+	case statusFailed:
+		j.acts[len(j.acts)-1].Reason = a.Reason
+	}
+	j.announce(shortAct(&a))
+	j.trace.Write(&a)
+}
+
+// remember adds an action to the history that a chooser is shown.
+func (j *journal) remember(a *trace.Act, effect string) {
+	j.history = textkit.Last(append(j.history, j.vault.Clean(a.Deed()+" → "+effect, 400)), question.HistoryLength)
+	j.memory.keep(j.goal, j.history)
+}
+
+// offLimits ends a run that tried to leave the allowed origins.
+func (j *journal) offLimits(url, message string) *ending {
+	j.trace.Write(&trace.Blocked{Step: j.executed, URL: j.vault.Clean(url, maxURL), Allowed: append([]string{}, j.allowed...)})
+	return &ending{status: Blocked, stopped: "blocked", message: message}
+}
+
+// stopped records a result.
+func (j *journal) stopped(result *Result) {
+	e := &trace.Episode{
+		Goal: result.Replay.Goal, StartURL: result.Replay.URL, Reached: result.Status == Verified, Stopped: result.Stopped,
+		Status: string(result.Status), Message: result.Message, Failure: result.Failure,
+		Steps: result.Executed, Decisions: result.Decisions, ElapsedMS: result.Elapsed.Milliseconds(),
+		InitialScreenshot: result.InitialScreenshot, FinalScreenshot: result.FinalScreenshot, Resumed: j.stops > 0,
+	}
+	j.stops++
+	if result.Page != nil {
+		e.FinalURL = result.Page.URL
+	}
+	for _, c := range result.Checks {
+		e.Checks = append(e.Checks, trace.Check(c))
+	}
+	j.trace.Write(e)
+}
+
+// steps redacts the records again, since a password may have been learnt after them.
+func (j *journal) steps() []Step {
+	steps := make([]Step, len(j.acts))
+	for i := range j.acts {
+		steps[i] = shortAct(&j.acts[i])
+		steps[i].Target, steps[i].Reason = j.vault.Hide(steps[i].Target), j.vault.Hide(steps[i].Reason)
+	}
+	return steps
+}
+
+// remarks returns the notes since the last stop, and those of the page, which may be nil.
+func (j *journal) remarks(page *match.Page) (notes []string) {
+	all := slices.Concat(j.notes, j.camera.takeNotes())
+	if page != nil {
+		all = append(all, page.Notes...)
+	}
+	for _, note := range all {
+		note = j.vault.Clean(note, 300)
+		if !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
