@@ -13,8 +13,10 @@ import (
 // Action describes one type of action. pkg/session has the code that does it.
 type Action struct {
 	Type string
-	// Takes lists the fields that it reads, and Options the keys of its options.
-	Takes, Options []string
+	// Takes lists the fields that it reads.
+	Takes []string
+	// Options has the keys of its options, each with the values that it may hold, or nil for any.
+	Options map[string][]string
 	// Needs lists what must be given, as in "target or x and y". An error names the first field.
 	Needs []string
 	// Hint is for a model, in a few words, and Doc for the reference page.
@@ -125,9 +127,11 @@ var Actions = []Action{
 		Review: ReviewDialog,
 		Doc:    "`accept` is true or false, and `text` answers a prompt",
 	}, {
-		Type: "tab", Takes: fields("index"), Needs: []string{"index"},
+		Type: "tab", Takes: fields("index options"), Needs: []string{"index or options"},
+		Options: map[string][]string{"close": fields("true false")},
 		Ungated: true,
-		Doc:     "switches to a tab, counted from 0",
+		Hint:    "{close:true} closes it",
+		Doc:     "switches to a tab, counted from 0. With `options` `{\"close\": true}` it closes that tab, or with no `index` the active one",
 	}, {
 		Type: "viewport", Takes: fields("width height"), Needs: []string{"width", "height"},
 		Doc: "320 to 2,560 by 200 to 1,600",

@@ -67,7 +67,7 @@ type Action struct {
 	URL   string `json:"url,omitempty"`
 	// Accept answers a dialog.
 	Accept *bool `json:"accept,omitempty"`
-	// Index is the tab to switch to or, for a select, the position of the
+	// Index is the tab to switch to or close or, for a select, the position of the
 	// option among the control's options. Both count from 0.
 	Index  *int `json:"index,omitempty"`
 	Width  int  `json:"width,omitempty"`
@@ -75,6 +75,8 @@ type Action struct {
 	// Name is an upload's file name, and Base64 its content if Text is not.
 	Name   string `json:"name,omitempty"`
 	Base64 string `json:"base64,omitempty"`
+	// Options holds the settings that only one type of action has.
+	Options map[string]string `json:"options,omitempty"`
 
 	// Phrase is set by code when Target is a passage's id: the words to aim at.
 	Phrase string `json:"-"`

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
 	"regexp"
@@ -67,6 +68,13 @@ func (a Action) typeRules(row catalog.Action) (rules []rule) {
 			message += ", or else " + others
 		}
 		rules = append(rules, rule{!met, field, message})
+	}
+	known := strings.Join(slices.Sorted(maps.Keys(row.Options)), ", ")
+	for _, key := range slices.Sorted(maps.Keys(a.Options)) {
+		values, exists := row.Options[key]
+		rules = append(rules,
+			rule{!exists, "options", fmt.Sprintf("%s has no option %.40q; it has %s", a.Type, key, known)},
+			rule{values != nil && !slices.Contains(values, a.Options[key]), "options." + key, "must be " + strings.Join(values, " or ")})
 	}
 	return rules
 }

@@ -79,6 +79,8 @@ func (m *move) input(v *vault.Vault) (text string) {
 		text = "to " + v.Quote(m.to.Name, 80)
 	case m.Text != nil:
 		text = "with " + v.Quote(v.Shown(*m.Text), 80)
+	case len(m.Options) > 0:
+		text = "with " + v.Clean(strings.TrimPrefix(fmt.Sprint(m.Options), "map"), 80)
 	}
 	if m.Submit {
 		text += ", then Enter"

@@ -6,21 +6,41 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
 )
 
-// idleWait is the longest that a wait with no duration lasts on a still page.
-const idleWait = time.Second
+// performer does one type of action. Each registers itself from its own file.
+type performer struct {
+	do func(*act, context.Context) error
+	// onPage says that it is meant for the page that the caller last saw.
+	onPage bool
+}
+
+var performers = map[action.Kind]performer{}
+
+// onPage registers an action that sends input to the page.
+func onPage(do func(*act, context.Context) error, kinds ...action.Kind) {
+	for _, kind := range kinds {
+		performers[kind] = performer{do, true}
+	}
+}
+
+// onBrowser registers an action that does not depend on what the caller last saw.
+func onBrowser(do func(*act, context.Context) error, kinds ...action.Kind) {
+	for _, kind := range kinds {
+		performers[kind] = performer{do, false}
+	}
+}
 
 // act is one action in progress.
 type act struct {
 	action.Action
-	s   *Session
-	tab *tab
+	reader *reader
+	tab    *tab
 	// doc is the document that gets the input.
 	doc *page.Document
 	// sent is set once the action may have taken effect.
@@ -39,11 +59,11 @@ func (a *act) note(format string, args ...any) {
 func (s *Session) Act(ctx context.Context, do action.Action) (action.Outcome, error) {
 	s.turn.Lock()
 	defer s.turn.Unlock()
-	t, err := s.ready(ctx)
-	if err != nil || do.Type == action.Screenshot {
+	t, err := s.tabs.ready(ctx)
+	if err != nil || catalog.ActionOf(do.Type).Inert {
 		return action.Outcome{}, err
 	}
-	a := &act{Action: do, s: s, tab: t}
+	a := &act{Action: do, reader: &s.reader, tab: t}
 	// A dialog, a new document or a closing tab is what an action may bring about.
 	err = a.perform(ctx)
 	switch expected := errors.Is(err, errDialog) || errors.Is(err, page.ErrReplaced) || errors.Is(err, errClosed); {
@@ -52,54 +72,28 @@ func (s *Session) Act(ctx context.Context, do action.Action) (action.Outcome, er
 	case expected && !a.sent:
 		return a.outcome, fmt.Errorf("%w: the page was replaced", action.ErrStale)
 	case !expected && err != nil:
-		return a.outcome, s.mend(ctx, a.tab, err)
+		return a.outcome, s.tabs.mend(ctx, a.tab, err)
 	}
-	note, err := s.settle(ctx, a.doc)
+	note, err := s.tabs.settle(ctx, a.doc)
 	if note != "" {
 		a.note("%s", note)
 	}
 	if err == nil && a.after != nil {
 		err = a.after(ctx)
 	}
-	s.locked(func() { s.seen = s.active })
+	s.reader.seen = s.tabs.current()
 	return a.outcome, err
 }
 
 func (a *act) perform(ctx context.Context) error {
-	switch a.Type {
-	case action.Navigate, action.Back, action.Forward, action.Reload:
-		return a.navigate(ctx)
-	case action.Tab:
-		return a.s.switchTab(deref(a.Index))
-	case action.Dialog:
-		return a.answerDialog(ctx)
-	case action.Wait:
-		return a.wait(ctx)
-	case action.Viewport:
-		return a.setViewport(ctx)
-	default:
-	}
-	if a.s.seen != a.tab {
-		a.s.seen = a.tab
-		return fmt.Errorf("%w: another tab is active now, so nothing was done", action.ErrStale)
-	}
-	switch a.Type {
-	case action.Click, action.DoubleClick, action.Move:
-		return a.click(ctx)
-	case action.Drag:
-		return a.drag(ctx)
-	case action.Scroll:
-		return a.scroll(ctx)
-	case action.Type:
-		return a.typeText(ctx)
-	case action.Keypress:
-		return a.keypress(ctx)
-	case action.Select:
-		return a.selectOption(ctx)
-	case action.Upload:
-		return a.upload(ctx)
-	default:
+	switch p := performers[a.Type]; {
+	case p.do == nil:
 		return fmt.Errorf("%w: unknown action type %q", action.ErrRefused, a.Type)
+	case p.onPage && a.reader.seen != a.tab:
+		a.reader.seen = a.tab
+		return fmt.Errorf("%w: another tab is active now, so nothing was done", action.ErrStale)
+	default:
+		return p.do(a, ctx)
 	}
 }
 
@@ -112,10 +106,10 @@ func deref[T any](p *T) (value T) {
 
 // armPage starts an action that has no target.
 func (a *act) armPage(ctx context.Context) (err error) {
-	if a.doc, err = a.s.document(ctx, a.tab); err != nil {
+	if a.doc, err = a.tab.document(ctx); err != nil {
 		return err
 	}
-	a.s.arm(a.tab, a.doc)
+	a.tab.arm(a.doc)
 	_, err = a.tab.call(ctx, a.doc, "arm")
 	return err
 }
@@ -125,31 +119,30 @@ func (a *act) armPage(ctx context.Context) (err error) {
 // changed since it was observed, it is read again first, and a control that is
 // no longer the same is refused.
 func (a *act) onTarget(ctx context.Context, id, script string, args ...any) (page.Result, int, error) {
-	s := a.s
 	stale := fmt.Errorf("%w: %s is gone or has changed", action.ErrStale, id)
-	if _, err := s.document(ctx, a.tab); err != nil {
+	if _, err := a.tab.document(ctx); err != nil {
 		return page.Result{}, 0, err
 	}
 	for verified := false; ; verified = true {
 		var local int
-		at := slices.IndexFunc(s.parts, func(p part) (found bool) {
+		at := slices.IndexFunc(a.reader.parts, func(p part) (found bool) {
 			local, found = p.doc.Local(id)
 			return found
 		})
 		if at < 0 {
 			return page.Result{}, 0, stale
 		}
-		a.doc = s.parts[at].doc
-		s.arm(a.tab, a.doc)
+		a.doc = a.reader.parts[at].doc
+		a.tab.arm(a.doc)
 		r, err := a.tab.call(ctx, a.doc, script, append([]any{local, verified}, args...)...)
 		if err != nil || !r.Changed {
 			return r, at, verdict(r, err)
 		}
-		now, err := s.readTab(ctx, a.tab)
+		now, err := a.reader.readTab(ctx, a.tab)
 		if err != nil {
 			return r, at, err
 		}
-		if was := s.shown.Control(id); was != nil {
+		if was := a.reader.shown.Control(id); was != nil {
 			if is := now.Control(id); is == nil || is.Name != was.Name || is.Href != was.Href {
 				return r, at, stale
 			}
@@ -177,26 +170,4 @@ func verdict(r page.Result, err error) error {
 		return fmt.Errorf("%w: %s", action.ErrRefused, r.Refused)
 	}
 	return nil
-}
-
-func (a *act) wait(ctx context.Context) error {
-	a.sent = true
-	if a.MS != nil {
-		_, err := a.s.await(ctx, time.Now().Add(time.Duration(*a.MS)*time.Millisecond), func() bool { return false })
-		if err == nil {
-			// What was too slow for the last action is not waited for again.
-			err = a.armPage(ctx)
-		}
-		return err
-	}
-	doc, err := a.s.document(ctx, a.tab)
-	if err != nil {
-		return err
-	}
-	waiting, done := a.tab.bound(ctx, idleWait+frameTimeout)
-	defer done()
-	if _, err = doc.Call(waiting, "awaitChange", idleWait.Milliseconds()); errors.Is(err, errHung) {
-		return nil // Settling tells a hung page from one that runs no timers.
-	}
-	return err
 }

@@ -16,8 +16,10 @@ import (
 func (a *act) aimAt(ctx context.Context, purpose string) (point, error) {
 	if a.Target == "" {
 		at := point{deref(a.X), deref(a.Y)}
-		if view := a.s.State(); at.x < 0 || at.y < 0 || at.x > float64(view.Width) || at.y > float64(view.Height) {
-			return at, fmt.Errorf("%w: (%g, %g) is outside the %d by %d viewport", action.ErrRefused, at.x, at.y, view.Width, view.Height)
+		var width, height int
+		a.tab.locked(func() { width, height = a.tab.set.width, a.tab.set.height })
+		if at.x < 0 || at.y < 0 || at.x > float64(width) || at.y > float64(height) {
+			return at, fmt.Errorf("%w: (%g, %g) is outside the %d by %d viewport", action.ErrRefused, at.x, at.y, width, height)
 		}
 		return at, a.armPage(ctx)
 	}
@@ -70,8 +72,8 @@ func (a *act) locate(ctx context.Context, id, purpose string) (page.Result, erro
 			return r, err
 		}
 		// A scroll passes from each frame to the one that embeds it.
-		for ; at >= 0; at = a.s.parts[at].parent {
-			if err := a.tab.letDraw(ctx, a.s.parts[at].doc); err != nil {
+		for ; at >= 0; at = a.reader.parts[at].parent {
+			if err := a.tab.letDraw(ctx, a.reader.parts[at].doc); err != nil {
 				return r, err
 			}
 		}
@@ -80,7 +82,7 @@ func (a *act) locate(ctx context.Context, id, purpose string) (page.Result, erro
 
 // outward turns a point in a frame into one in the tab, if nothing covers it.
 func (a *act) outward(ctx context.Context, r page.Result, at int) (page.Result, error) {
-	for parts := a.s.parts; parts[at].parent >= 0; at = parts[at].parent {
+	for parts := a.reader.parts; parts[at].parent >= 0; at = parts[at].parent {
 		outer, err := a.tab.call(ctx, parts[parts[at].parent].doc, "through", parts[at].frame, r.X, r.Y)
 		if err := verdict(outer, err); err != nil {
 			return r, err
@@ -91,7 +93,7 @@ func (a *act) outward(ctx context.Context, r page.Result, at int) (page.Result, 
 }
 
 func (a *act) documents() (docs []*page.Document) {
-	a.s.locked(func() { docs = a.tab.documents() })
+	a.tab.locked(func() { docs = a.tab.documents() })
 	return docs
 }
 

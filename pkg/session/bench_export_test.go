@@ -10,10 +10,10 @@ import (
 )
 
 // Trips counts the protocol's round trips so far.
-func (s *Session) Trips() int64 { return s.b.conn.Trips() }
+func (s *Session) Trips() int64 { return s.browser.conn.Trips() }
 
 // FullAXTree fetches what other tools read a page from, and decodes none of it.
 func (s *Session) FullAXTree(ctx context.Context) error {
-	_, err := devtools.Call(ctx, s.seen.target, cdp.Command[cdp.Empty, cdp.Empty]{Method: accessibility.CommandGetFullAXTree}, cdp.Empty{})
+	_, err := devtools.Call(ctx, s.reader.seen.target, cdp.Command[cdp.Empty, cdp.Empty]{Method: accessibility.CommandGetFullAXTree}, cdp.Empty{})
 	return err
 }

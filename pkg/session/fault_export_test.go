@@ -5,15 +5,15 @@ import "github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 // Backstage lets a test bring about faults behind the session's back: it
 // returns the browser's and the active tab's targets, and the profile folder.
 func (s *Session) Backstage() (root, tab devtools.Target, profile string) {
-	s.locked(func() { tab = s.active.target })
-	if s.b.profile != nil {
-		profile = s.b.profile.dir
+	s.locked(func() { tab = s.tabs.active.target })
+	if s.browser.profile != nil {
+		profile = s.browser.profile.dir
 	}
-	return s.b.root, tab, profile
+	return s.browser.conn.Root(), tab, profile
 }
 
 // TabLost reports whether the session has learnt that its tab crashed or closed.
 func (s *Session) TabLost() (lost bool) {
-	s.locked(func() { lost = s.active == nil || s.active.gone != nil })
+	s.locked(func() { lost = s.tabs.active == nil || s.tabs.active.gone != nil })
 	return lost
 }

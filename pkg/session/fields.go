@@ -25,6 +25,12 @@ const (
 	maxReadBack = 20000
 )
 
+func init() {
+	onPage((*act).typeText, action.Type)
+	onPage((*act).selectOption, action.Select)
+	onPage((*act).upload, action.Upload)
+}
+
 func (a *act) typeText(ctx context.Context) error {
 	text := strings.ReplaceAll(deref(a.Text), "\r\n", "\n")
 	var field page.Result
@@ -77,7 +83,8 @@ func (a *act) findFocus(ctx context.Context) (page.Result, error) {
 		if r, err := a.tab.call(ctx, doc, "atFocus"); err != nil {
 			return r, err
 		} else if !r.Stale {
-			if a.doc = doc; r.Note != "" {
+			a.doc = doc
+			if r.Note != "" {
 				a.note("%s", r.Note)
 			}
 			return r, nil
@@ -128,9 +135,9 @@ func (a *act) readBack(ctx context.Context, typed string) {
 	case a.Origin != nil:
 		a.note("the field does not hold the whole secret")
 	case !strings.HasPrefix(typed, r.Value):
-		a.note("the field holds %q, not the text as typed", a.s.logs.cleanTo(r.Value, 120))
+		a.note("the field holds %q, not the text as typed", a.tab.logs.cleanTo(r.Value, 120))
 	case kept < maxReadBack/2:
-		a.note("the text was cut: the field kept %d of %d characters, %q", kept, wanted, a.s.logs.cleanTo(r.Value, 120))
+		a.note("the text was cut: the field kept %d of %d characters, %q", kept, wanted, a.tab.logs.cleanTo(r.Value, 120))
 	}
 }
 
@@ -159,8 +166,8 @@ func (a *act) slide(ctx context.Context, text string) error {
 
 func (a *act) selectOption(ctx context.Context) error {
 	var options []observe.Option
-	if a.s.shown != nil {
-		if c := a.s.shown.Control(a.Target); c != nil {
+	if a.reader.shown != nil {
+		if c := a.reader.shown.Control(a.Target); c != nil {
 			options = c.Options
 		}
 	}

@@ -19,7 +19,7 @@ import (
 const expectFor = 700 * time.Millisecond
 
 // frame is a tab's own frame or an embedded one. Its fields are guarded by the
-// browser's mu.
+// monitor's lock.
 type frame struct {
 	id, parent cdp.FrameID
 	url        string
@@ -116,15 +116,17 @@ func (t *tab) onEvent(from devtools.Target, msg *cdproto.Message) {
 	case "Runtime.consoleAPICalled", "Runtime.exceptionThrown":
 		decoded(msg, t.onConsole)
 		return
+	case "Security.certificateError":
+		decoded(msg, func(e *certificateEvent) { t.onCertificateError(from, e) })
 	case "Page.javascriptDialogOpening":
 		decoded(msg, t.onDialog)
 	case "Page.javascriptDialogClosed":
 		t.dialog = nil
 	case "Page.windowOpen":
-		t.s.popupDue = time.Now().Add(expectFor)
+		t.set.popupDue = time.Now().Add(expectFor)
 	case "Page.fileChooserOpened":
-		t.s.tell("the page asked for a file; use an upload action on that control")
-		t.s.logs.add("security", "blocked", "file chooser refused", t.main.url)
+		t.tell("the page asked for a file; use an upload action on that control")
+		t.logs.add("security", "blocked", "file chooser refused", t.main.url)
 	case "Page.screencastFrame":
 		decoded(msg, t.onScreencastFrame)
 	case "Input.dragIntercepted":
@@ -139,7 +141,7 @@ func (t *tab) onEvent(from devtools.Target, msg *cdproto.Message) {
 	default:
 		return
 	}
-	t.s.notify()
+	t.notify()
 }
 
 func (t *tab) onFrameEvent(method cdproto.MethodType, e *frameEvent) {
@@ -166,13 +168,13 @@ func (t *tab) onFrameEvent(method cdproto.MethodType, e *frameEvent) {
 		if e.Disposition == "currentTab" {
 			f.expectedUntil = time.Now().Add(expectFor)
 		} else {
-			t.s.popupDue = time.Now().Add(expectFor)
+			t.set.popupDue = time.Now().Add(expectFor)
 		}
 	case "Page.frameStartedNavigating":
 		f.navigating, f.expectedUntil = e.Navigation != "sameDocument" && e.Navigation != "historySameDocument", time.Time{}
 	case "Page.navigatedWithinDocument":
 		if f == t.main && e.URL != f.url {
-			t.s.logs.add("navigation", "info", e.URL, e.URL)
+			t.logs.add("navigation", "info", e.URL, e.URL)
 		}
 		f.url, f.expectedUntil = e.URL, time.Time{}
 	case "Page.frameStoppedLoading":
@@ -188,8 +190,8 @@ func (t *tab) onCommit(f *frame, e *frameEvent) {
 	}
 	t.dropChildren(f.id)
 	t.traffic.forget(f.id, f == t.main, e.Frame.Loader)
-	if f == t.main && !t.s.seeding && f.url != "about:blank" && f.unreachable == "" {
-		t.s.logs.add("navigation", "info", f.url, f.url)
+	if f == t.main && !t.set.seeding && f.url != "about:blank" && f.unreachable == "" {
+		t.logs.add("navigation", "info", f.url, f.url)
 	}
 	t.checkCommit(f)
 }
@@ -214,11 +216,11 @@ func (t *tab) onContext(from devtools.Target, e *contextEvent) {
 }
 
 func (t *tab) onDialog(e *frameEvent) {
-	t.dialog, t.prompted = &observe.Dialog{Kind: e.Type, Message: t.s.logs.clean(e.Message)}, e.DefaultPrompt
+	t.dialog, t.prompted = &observe.Dialog{Kind: e.Type, Message: t.logs.clean(e.Message)}, e.DefaultPrompt
 	t.interrupt(errDialog)
 	// A dialog also holds every other tab of its process.
-	if s := t.s; s.active != t && t.gone == nil {
-		s.tell("a dialog opened in tab %d, which is now the active one", slices.Index(s.tabs, t))
-		s.activate(t)
+	if t.set.active != t && t.gone == nil {
+		t.tell("a dialog opened in tab %d, which is now the active one", slices.Index(t.set.list, t))
+		t.set.activate(t)
 	}
 }

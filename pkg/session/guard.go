@@ -1,22 +1,15 @@
 package session
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
-	"time"
 
-	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/fetch"
-	"github.com/chromedp/cdproto/network"
-	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/security"
 
 	"github.com/jev-mcp/jev-mcp/internal/origin"
@@ -141,150 +134,15 @@ func (g *guard) prepare(to devtools.Target) {
 	}
 }
 
-// onCertificateError lets a request go on if its origin is listed, and reports whether it was.
-func (g *guard) onCertificateError(from devtools.Target, e *certificateEvent) bool {
-	listed, verdict := g.insecure != nil && g.insecure.Allows(e.URL), "continue"
-	if !listed {
+// onCertificateError lets a request go on if its origin is listed.
+func (t *tab) onCertificateError(from devtools.Target, e *certificateEvent) {
+	g, verdict := t.set.guard, "continue"
+	if g.insecure == nil || !g.insecure.Allows(e.URL) {
 		verdict = "cancel"
 		g.distrusted.Store(e)
+		why := g.explain(e.URL, e.Code)
+		t.logs.add("security", "blocked", why, e.URL)
+		t.tell("a request was blocked: %s", why)
 	}
 	devtools.Post(from, handleCertificateError, map[string]any{"eventId": e.ID, "action": verdict})
-	return listed
-}
-
-func (s *Session) onCertificateError(from devtools.Target, e *certificateEvent) {
-	if !s.guard.onCertificateError(from, e) {
-		why := s.guard.explain(e.URL, e.Code)
-		s.logs.add("security", "blocked", why, e.URL)
-		s.tell("a request was blocked: %s", why)
-	}
-}
-
-type pausedRequest struct {
-	ID      fetch.RequestID `json:"requestId"`
-	FrameID cdp.FrameID     `json:"frameId"`
-	Kind    string          `json:"resourceType"`
-	Request struct {
-		URL     string            `json:"url"`
-		Headers map[string]string `json:"headers"`
-	} `json:"request"`
-}
-
-// onRequestPaused judges a navigation or a service worker before it is sent.
-func (b *Browser) onRequestPaused(e *pausedRequest) {
-	t, f := b.frame(e.FrameID)
-	// A request from an unknown frame must suit every session, unless the browser
-	// has other users.
-	var judges []*Session
-	if t != nil {
-		judges = []*Session{t.s}
-	} else if b.process != nil {
-		judges = b.sessions
-	}
-	address, refused := e.Request.URL, false
-	for _, s := range judges {
-		switch {
-		case s.seeding:
-			devtools.Post(b.root, fetch.FulfillRequest, fetch.FulfillRequestParams{
-				RequestID: e.ID, ResponseCode: 200, Body: []byte("<!doctype html><link rel=icon href=data:,>"),
-				ResponseHeaders: []*fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}},
-			})
-			return
-		case e.Request.Headers["Service-Worker"] == "script":
-			s.logs.add("security", "blocked", "service worker refused: "+address, address)
-			refused = true
-		case e.Kind == "Document" && !s.guard.opens(address):
-			s.block(t, f, address)
-			refused = true
-		}
-	}
-	if refused {
-		// Aborting leaves the current page in place.
-		devtools.Post(b.root, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.ID, ErrorReason: network.ErrorReasonAborted})
-	} else {
-		devtools.Post(b.root, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.ID})
-	}
-}
-
-// block records a navigation that was stopped. t and f are nil if it is not
-// known whose it was. The lock must be held.
-func (s *Session) block(t *tab, f *frame, address string) {
-	defer s.notify()
-	if t == nil || f != t.main {
-		s.logs.add("security", "blocked", "frame outside the allowed origins: "+address, address)
-		s.tell("a frame was blocked: %s", s.logs.cleanTo(address, 200))
-		return
-	}
-	s.logs.add("security", "blocked", "navigation outside the allowed origins: "+address, address)
-	s.blocked = address
-	if t.openedFor(f) {
-		s.closeTab(t)
-		s.tell("the new tab was closed, as its page is not allowed")
-	}
-}
-
-// openedFor reports whether a page opened the tab for f's navigation, so that
-// without it the tab is empty.
-func (t *tab) openedFor(f *frame) bool {
-	return t.opener != nil && f == t.main && f.url == "about:blank"
-}
-
-// checkCommit catches a page that came with no request to hold, such as one
-// that was prefetched. It is never read.
-func (t *tab) checkCommit(f *frame) {
-	if s := t.s; !s.seeding && !s.guard.shows(f.url, f == t.main) {
-		s.block(t, f, f.url)
-		if f == t.main {
-			f.navigating, f.expectedUntil = true, time.Time{}
-			devtools.Post(t.target, cdppage.Navigate, cdppage.NavigateParams{URL: "about:blank"})
-		}
-	}
-}
-
-func (s *Session) onResourceBlocked(address, why string) {
-	s.logs.add("security", "blocked", why+": "+address, address)
-	s.locked(func() { s.tell("a request was blocked: %s", s.logs.cleanTo(address, 200)) })
-}
-
-func (s *Session) setDownloads(ctx context.Context) error {
-	params := browser.SetDownloadBehaviorParams{Behavior: "deny", BrowserContextID: s.contextID, EventsEnabled: new(true)}
-	if s.opts.DownloadDir != "" {
-		dir, err := filepath.Abs(s.opts.DownloadDir)
-		if err != nil {
-			return err
-		}
-		params.Behavior, params.DownloadPath = "allow", dir
-	}
-	_, err := devtools.Call(ctx, s.b.root, browser.SetDownloadBehavior, params)
-	return err
-}
-
-func (b *Browser) onDownload(e *browser.EventDownloadWillBegin) {
-	t, f := b.frame(e.FrameID)
-	if t == nil {
-		return
-	}
-	s := t.s
-	f.navigating, f.expectedUntil = false, time.Time{}
-	if s.opts.DownloadDir == "" {
-		s.logs.add("download", "blocked", "download refused: "+e.SuggestedFilename, e.URL)
-		s.tell("a download was refused: %s", s.logs.cleanTo(e.SuggestedFilename, 200))
-	} else if len(s.downloads) < maxRequests {
-		s.downloads[e.GUID] = e.SuggestedFilename
-	}
-	if t.openedFor(f) {
-		s.closeTab(t)
-	}
-	s.notify()
-}
-
-func (b *Browser) onDownloadProgress(e *browser.EventDownloadProgress) {
-	for _, s := range b.sessions {
-		if name, ours := s.downloads[e.GUID]; ours && e.State != "inProgress" {
-			delete(s.downloads, e.GUID)
-			s.logs.add("download", "info", fmt.Sprintf("download %s: %s", e.State, name), "")
-			s.tell("download %s: %s", e.State, s.logs.cleanTo(name, 200))
-			s.notify()
-		}
-	}
 }

@@ -23,6 +23,8 @@ const maxStrokes = 200
 // browser must be told what they mean.
 var editing = map[string]string{"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "undo"}
 
+func init() { onPage((*act).keypress, action.Keypress) }
+
 func (a *act) keypress(ctx context.Context) error {
 	chord, err := keys.Parse(a.Keys)
 	if err != nil {

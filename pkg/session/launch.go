@@ -2,12 +2,16 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
+
+	"github.com/chromedp/cdproto"
 
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
@@ -35,7 +39,7 @@ var baseFlags = []string{
 	"--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 }
 
-func startProcess(opts BrowserOptions) (*devtools.Process, *profile, error) {
+func launch(ctx context.Context, opts BrowserOptions, onEvent func(*cdproto.Message)) (*devtools.Conn, *profile, error) {
 	find := browserfind.Find
 	if opts.Headful {
 		find = browserfind.FindWindowed
@@ -51,7 +55,7 @@ func startProcess(opts BrowserOptions) (*devtools.Process, *profile, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	args := append([]string{"--user-data-dir=" + prof.dir}, baseFlags...)
+	args := slices.Clone(baseFlags)
 	if !opts.Headful {
 		// Without a mouse, a headless browser tells pages that nothing can hover.
 		args = append(args, "--headless", "--hide-scrollbars",
@@ -64,14 +68,12 @@ func startProcess(opts BrowserOptions) (*devtools.Process, *profile, error) {
 		features += ",NetworkServiceInProcess2"
 	}
 	args = append(args, "--enable-features="+features)
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox") // Chromium refuses to run as root with it.
-	}
-	process, err := devtools.Start(path, append(args, opts.Args...), environment(prof.dir, opts.Headful))
+	command := devtools.Command{Path: path, Profile: prof.dir, Args: append(args, opts.Args...), Env: environment(prof.dir, opts.Headful)}
+	conn, err := devtools.Launch(ctx, command, onEvent)
 	if err != nil {
-		return nil, nil, errors.Join(fmt.Errorf("starting %s: %w", path, err), prof.release())
+		return nil, nil, errors.Join(fmt.Errorf("starting the browser: %w", startFailure(err, opts)), prof.release())
 	}
-	return process, prof, nil
+	return conn, prof, nil
 }
 
 // environment returns all that the browser gets. It holds none of our keys.
@@ -99,7 +101,11 @@ func environment(home string, headful bool) []string {
 }
 
 // startFailure explains a browser that exited at once, from what it printed.
-func startFailure(output string, opts BrowserOptions) error {
+func startFailure(err error, opts BrowserOptions) error {
+	output, exited := strings.CutPrefix(err.Error(), "chrome failed to start:")
+	if !exited {
+		return err
+	}
 	lower := strings.ToLower(output)
 	for _, sign := range []string{"no usable sandbox", "suid sandbox", "failed to move to new namespace", "without --no-sandbox"} {
 		if strings.Contains(lower, sign) {

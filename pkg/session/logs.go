@@ -135,17 +135,20 @@ type consoleEvent struct {
 }
 
 func (t *tab) onConsole(e *consoleEvent) {
+	if n := t.lane.TakeDropped(); n > 0 {
+		t.logs.add("console", "warning", fmt.Sprintf("%d console messages came too fast, and were left out", n), "")
+	}
 	if x := e.Exception; x != nil {
 		text := x.Text
 		if x.Value != nil {
 			text = fmt.Sprint(x.Value)
 		}
-		t.s.logs.add("pageerror", "error", text, t.main.url)
+		t.logs.add("pageerror", "error", text, t.main.url)
 		return
 	}
 	parts := make([]string, len(e.Args))
 	for i := range e.Args {
 		parts[i] = e.Args[i].String()
 	}
-	t.s.logs.add("console", e.Type, strings.Join(parts, " "), t.main.url)
+	t.logs.add("console", e.Type, strings.Join(parts, " "), t.main.url)
 }

@@ -95,7 +95,7 @@ func (tr *traffic) forget(frame cdp.FrameID, all bool, keepLoader string) {
 func (t *tab) pending() string {
 	for _, r := range t.traffic.open {
 		if r.caused && t.frames[r.frame] != nil {
-			return r.method + " " + t.s.logs.cleanTo(r.url, 120)
+			return r.method + " " + t.logs.cleanTo(r.url, 120)
 		}
 	}
 	if t.traffic.bodyReads > 0 {
@@ -163,17 +163,17 @@ func (t *tab) onResponse(r *request, e *networkEvent) {
 		r.caused = false
 	}
 	if status := e.Response.Status; status >= 400 && !strings.HasSuffix(r.url, "/favicon.ico") {
-		r.entry = t.s.logs.add("response", "error", fmt.Sprintf("%s %s %d", r.method, t.s.logs.cleanTo(r.url, 300), status), r.url)
+		r.entry = t.logs.add("response", "error", fmt.Sprintf("%s %s %d", r.method, t.logs.cleanTo(r.url, 300), status), r.url)
 	}
 }
 
 func (t *tab) onFailure(r *request, e *networkEvent) {
-	why := t.s.guard.explain(r.url, strings.TrimSpace(e.Error+" "+e.Cors.Error+e.BlockedBy))
+	why := t.set.guard.explain(r.url, strings.TrimSpace(e.Error+" "+e.Cors.Error+e.BlockedBy))
 	if f := t.frames[r.frame]; f != nil && r.kind == "Document" {
 		f.failure = why
 	}
 	if !e.Canceled && r.entry == 0 && !strings.HasSuffix(r.url, "/favicon.ico") {
-		t.s.logs.add("requestfailed", "error", fmt.Sprintf("%s %s failed: %s", r.method, t.s.logs.cleanTo(r.url, 300), why), r.url)
+		t.logs.add("requestfailed", "error", fmt.Sprintf("%s %s failed: %s", r.method, t.logs.cleanTo(r.url, 300), why), r.url)
 	}
 }
 
@@ -188,17 +188,16 @@ func (t *tab) logBody(from devtools.Target, id string, r *request) {
 	if r.entry == 0 || r.kind == "Image" || t.traffic.bodyReads >= maxBodyReads {
 		return
 	}
-	s := t.s
 	t.traffic.bodyReads++
-	s.work(func() {
-		ctx, cancel := context.WithTimeout(s.life, settleCap)
+	t.work(func() {
+		ctx, cancel := context.WithTimeout(t.life, settleCap)
 		defer cancel()
 		if res, err := devtools.Call(ctx, from, responseBody, network.GetResponseBodyParams{RequestID: network.RequestID(id)}); err == nil && !res.Binary {
-			s.logs.extend(r.entry, res.Body)
+			t.logs.extend(r.entry, res.Body)
 		}
-		s.locked(func() {
+		t.locked(func() {
 			t.traffic.bodyReads--
-			s.notify()
+			t.notify()
 		})
 	})
 }

@@ -31,62 +31,73 @@ type part struct {
 	parent int
 }
 
+// reader reads the active tab, and remembers what the caller was shown.
+type reader struct {
+	tabs *tabSet
+	// seen is the tab that the caller last read or acted on.
+	seen *tab
+	// shown is the last observation, and parts the frames that it came from.
+	shown *observe.Observation
+	parts []part
+}
+
 // Observe reads the active tab and its frames. A read that a navigation cuts
 // short is made again.
 func (s *Session) Observe(ctx context.Context) (*observe.Observation, error) {
 	s.turn.Lock()
 	defer s.turn.Unlock()
-	read, err := s.look(ctx)
+	read, err := s.reader.look(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s.shown = read
+	s.reader.shown = read
 	o := *read
 	s.locked(func() { o.Events, o.Blocked, s.events, s.blocked = s.events, s.blocked, nil, "" })
 	return &o, nil
 }
 
-func (s *Session) look(ctx context.Context) (*observe.Observation, error) {
+func (r *reader) look(ctx context.Context) (*observe.Observation, error) {
 	for attempt := 1; ; attempt++ {
-		t, err := s.ready(ctx)
+		t, err := r.tabs.ready(ctx)
 		if err != nil {
 			return nil, err
 		}
-		o, err := s.readTab(ctx, t)
+		o, err := r.readTab(ctx, t)
 		swapped := errors.Is(err, page.ErrReplaced) || errors.Is(err, errClosed) || errors.Is(err, errDialog)
 		if !swapped || attempt == maxReads {
-			s.seen = t
-			return o, s.mend(ctx, t, err)
+			r.seen = t
+			return o, r.tabs.mend(ctx, t, err)
 		}
 	}
 }
 
-func (s *Session) readTab(ctx context.Context, t *tab) (*observe.Observation, error) {
+func (r *reader) readTab(ctx context.Context, t *tab) (*observe.Observation, error) {
 	var main frame
 	var dialog *observe.Dialog
 	var title string
 	var active bool
-	peek := func() { main, dialog, title, active = *t.main, t.dialog, t.title, s.active == t }
-	s.locked(peek)
-	s.parts = nil
+	peek := func() { main, dialog, title, active = *t.main, t.dialog, t.title, r.tabs.active == t }
+	t.locked(peek)
+	r.parts = nil
 	if dialog != nil {
 		return &observe.Observation{URL: main.url, Title: title, Dialog: dialog}, nil
 	}
 	// A page that arrived by itself, since the last action, is waited for too.
 	if main.navigating || !main.settled && main.url != "about:blank" {
-		note, err := s.settle(ctx, nil)
+		note, err := r.tabs.settle(ctx, nil)
 		if err != nil {
 			return nil, err
 		}
 		if note != "" {
-			s.locked(func() { s.tell("%s", note) })
+			t.locked(func() { t.tell("%s", note) })
 		}
 	}
-	doc, err := s.document(ctx, t)
+	doc, err := t.document(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if s.locked(peek); !active || main.doc != doc {
+	t.locked(peek)
+	if !active || main.doc != doc {
 		return nil, page.ErrReplaced
 	}
 	if main.unreachable != "" {
@@ -95,9 +106,10 @@ func (s *Session) readTab(ctx context.Context, t *tab) (*observe.Observation, er
 	}
 	reading, done := t.bound(ctx, answerTimeout)
 	defer done()
-	o, err := s.readFrame(reading, t, part{main.id, doc, -1}, nil)
-	s.locked(func() {
-		if peek(); err == nil {
+	o, err := r.readFrame(reading, t, part{main.id, doc, -1}, nil)
+	t.locked(func() {
+		peek()
+		if err == nil {
 			t.title, o.URL = o.Title, main.url
 		}
 	})
@@ -108,9 +120,9 @@ func (s *Session) readTab(ctx context.Context, t *tab) (*observe.Observation, er
 }
 
 // readFrame reads a frame's document and, depth first, those that it embeds.
-func (s *Session) readFrame(ctx context.Context, t *tab, at part, clip *page.Area) (*observe.Observation, error) {
+func (r *reader) readFrame(ctx context.Context, t *tab, at part, clip *page.Area) (*observe.Observation, error) {
 	children := map[cdp.FrameID]frame{}
-	s.locked(func() {
+	t.locked(func() {
 		for id, f := range t.frames {
 			if f.parent == at.frame {
 				children[id] = *f
@@ -122,25 +134,25 @@ func (s *Session) readFrame(ctx context.Context, t *tab, at part, clip *page.Are
 	if err != nil {
 		return nil, err
 	}
-	index := len(s.parts)
-	s.parts = append(s.parts, at)
+	index := len(r.parts)
+	r.parts = append(r.parts, at)
 	var notes []string
 	contents := make([]*observe.Observation, len(reading.Frames))
 	for i, place := range reading.Frames {
 		f, why := children[place.ID], ""
 		switch {
-		case len(s.parts) > maxFrames:
+		case len(r.parts) > maxFrames:
 			notes = append(notes, fmt.Sprintf("only the first %d frames were read", maxFrames))
 			continue
 		case f.unreachable != "":
 			f.url, why = f.unreachable, cmp.Or(f.failure, "it did not load")
-		case !s.guard.shows(f.url, false):
+		case !r.tabs.guard.shows(f.url, false):
 			why = "it is outside the allowed origins"
 		case f.doc == nil || f.navigating && f.url == "about:blank":
 			why = "it has not loaded"
 		default:
 			limited, cancel := context.WithTimeout(ctx, frameReadTimeout)
-			contents[i], err = s.readFrame(limited, t, part{f.id, f.doc, index}, &place.Clip)
+			contents[i], err = r.readFrame(limited, t, part{f.id, f.doc, index}, &place.Clip)
 			cancel()
 			if ctx.Err() != nil && clip == nil && !errors.Is(context.Cause(ctx), errHung) {
 				return nil, context.Cause(ctx)
@@ -149,7 +161,7 @@ func (s *Session) readFrame(ctx context.Context, t *tab, at part, clip *page.Are
 			}
 		}
 		if why != "" {
-			name := cmp.Or(reading.Groups[place.Group].Label, s.logs.cleanTo(f.url, 120))
+			name := cmp.Or(reading.Groups[place.Group].Label, t.logs.cleanTo(f.url, 120))
 			notes = append(notes, fmt.Sprintf("the frame %s is unread: %s", name, why))
 		}
 	}
@@ -163,11 +175,11 @@ func (s *Session) readFrame(ctx context.Context, t *tab, at part, clip *page.Are
 func (s *Session) Matches(ctx context.Context, selector string) (bool, error) {
 	s.turn.Lock()
 	defer s.turn.Unlock()
-	t, err := s.ready(ctx)
+	t, err := s.tabs.ready(ctx)
 	if err != nil {
 		return false, err
 	}
-	doc, err := s.document(ctx, t)
+	doc, err := t.document(ctx)
 	var r page.Result
 	if err == nil {
 		r, err = t.call(ctx, doc, "matchesSelector", selector)
@@ -175,5 +187,5 @@ func (s *Session) Matches(ctx context.Context, selector string) (bool, error) {
 	if r.Refused != "" {
 		err = fmt.Errorf("%w: %s", action.ErrRefused, r.Refused)
 	}
-	return r.Value == "true", s.mend(ctx, t, err)
+	return r.Value == "true", s.tabs.mend(ctx, t, err)
 }

@@ -15,14 +15,29 @@ import (
 // screenshotTimeout is short, since a result is worth more than its picture.
 const screenshotTimeout = 5 * time.Second
 
-// Screenshot returns a PNG of the active tab's viewport.
-func (s *Session) Screenshot(ctx context.Context) ([]byte, error) {
-	return s.capture(ctx, cdppage.CaptureScreenshotParams{Format: "png", OptimizeForSpeed: new(true)})
+// audience is whoever can see a session's pages: in a recording, a window or
+// Watch. What changes is guarded by the monitor's lock.
+type audience struct {
+	videoDir                       string
+	window, showCursor, showClicks bool
+	watchers                       map[chan []byte]bool
+	// filmed counts the recordings that were begun, and videos has the finished ones.
+	filmed int
+	videos []string
+	// noVideo is set once recording has failed and that was said.
+	noVideo bool
 }
 
-func (s *Session) capture(ctx context.Context, params cdppage.CaptureScreenshotParams) ([]byte, error) {
-	var t *tab
-	if s.locked(func() { t = s.active }); t == nil {
+func (v *audience) present() bool { return v.videoDir != "" || v.window || len(v.watchers) > 0 }
+
+// Screenshot returns a PNG of the active tab's viewport.
+func (s *Session) Screenshot(ctx context.Context) ([]byte, error) {
+	return s.tabs.capture(ctx, cdppage.CaptureScreenshotParams{Format: "png", OptimizeForSpeed: new(true)})
+}
+
+func (ts *tabSet) capture(ctx context.Context, params cdppage.CaptureScreenshotParams) ([]byte, error) {
+	t := ts.current()
+	if t == nil {
 		return nil, errors.New("no screenshot: no tab is open")
 	}
 	ctx, done := t.bound(ctx, screenshotTimeout)
@@ -43,10 +58,12 @@ func (s *Session) capture(ctx context.Context, params cdppage.CaptureScreenshotP
 func (s *Session) Watch(ctx context.Context, show func(jpeg []byte)) error {
 	frames := make(chan []byte, 1)
 	quality := new(int64(60))
+	watchers := s.tabs.audience.watchers
 	var watched *tab
-	s.locked(func() { s.watchers[frames] = true })
+	s.locked(func() { watchers[frames] = true })
 	defer s.locked(func() {
-		if delete(s.watchers, frames); watched != nil && len(s.watchers) == 0 {
+		delete(watchers, frames)
+		if watched != nil && len(watchers) == 0 {
 			devtools.Post(watched.target, cdppage.StopScreencast, cdp.Empty{})
 		}
 	})
@@ -54,13 +71,15 @@ func (s *Session) Watch(ctx context.Context, show func(jpeg []byte)) error {
 		var changed chan struct{}
 		was := watched
 		s.locked(func() {
-			if changed = s.changed; watched == s.active {
+			changed = s.changed
+			if watched == s.tabs.active {
 				return
 			}
 			if watched != nil {
 				devtools.Post(watched.target, cdppage.StopScreencast, cdp.Empty{})
 			}
-			if watched = s.active; watched != nil {
+			watched = s.tabs.active
+			if watched != nil {
 				devtools.Post(watched.target, cdppage.StartScreencast, cdppage.StartScreencastParams{
 					Format: "jpeg", Quality: quality, MaxWidth: 1600, MaxHeight: 1200, SendLastFrame: new(true),
 				})
@@ -68,7 +87,7 @@ func (s *Session) Watch(ctx context.Context, show func(jpeg []byte)) error {
 		})
 		// A still page sends no first frame while it is being recorded.
 		if watched != was {
-			if jpeg, err := s.capture(ctx, cdppage.CaptureScreenshotParams{Format: "jpeg", Quality: quality}); err == nil {
+			if jpeg, err := s.tabs.capture(ctx, cdppage.CaptureScreenshotParams{Format: "jpeg", Quality: quality}); err == nil {
 				show(jpeg)
 			}
 		}
@@ -80,7 +99,7 @@ func (s *Session) Watch(ctx context.Context, show func(jpeg []byte)) error {
 			return nil
 		case <-s.life.Done():
 			return s.Err()
-		case <-s.b.conn.Done():
+		case <-s.browser.conn.Done():
 			return s.Err()
 		}
 	}
@@ -88,7 +107,7 @@ func (s *Session) Watch(ctx context.Context, show func(jpeg []byte)) error {
 
 func (t *tab) onScreencastFrame(e *cdppage.EventScreencastFrame) {
 	devtools.Post(t.target, cdppage.ScreencastFrameAck, cdppage.ScreencastFrameAckParams{SessionID: e.SessionID})
-	for frames := range t.s.watchers {
+	for frames := range t.set.audience.watchers {
 		select {
 		case <-frames: // The newest frame replaces one that was not taken.
 		default:

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
-	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/jev-mcp/jev-mcp/pkg/action"
@@ -20,97 +20,62 @@ import (
 const probeTimeout = 2 * time.Second
 
 // ready returns the active tab, replacing one that crashed or closed.
-func (s *Session) ready(ctx context.Context) (*tab, error) {
-	if err := s.Err(); err != nil {
+func (ts *tabSet) ready(ctx context.Context) (*tab, error) {
+	if err := ts.lost(); err != nil {
 		return nil, err
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	var t *tab
-	s.locked(func() {
-		if t = s.active; t != nil && t.gone != nil {
-			s.tell("%v at %s; a blank tab took its place", t.gone, s.logs.cleanTo(t.main.url, 200))
+	var usable bool
+	ts.locked(func() {
+		t = ts.active
+		usable = t != nil && t.gone == nil
+		if t != nil && !usable {
+			ts.tell("%v at %s; a blank tab took its place", t.gone, ts.logs.cleanTo(t.main.url, 200))
 		}
 	})
-	if t == nil || t.failed() {
-		return s.replace(ctx, t)
+	if !usable {
+		return ts.replace(ctx, t)
 	}
 	return t, nil
-}
-
-func (t *tab) failed() (gone bool) {
-	t.s.locked(func() { gone = t.gone != nil })
-	return gone
 }
 
 // replace closes a tab, which may be nil, and opens a blank one. Cookies and
 // storage are kept.
-func (s *Session) replace(ctx context.Context, old *tab) (*tab, error) {
-	// A browser that does not answer, or cannot open a tab, is of no more use.
-	giveUp := func(err error) (*tab, error) {
-		if ctx.Err() != nil {
-			return nil, err
-		}
-		s.b.conn.Close()
-		return nil, s.Err()
-	}
+func (ts *tabSet) replace(ctx context.Context, old *tab) (*tab, error) {
 	probe, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	if _, err := devtools.Call(probe, s.b.root, browser.GetVersion, cdp.Empty{}); err != nil {
-		return giveUp(err)
+	// The reply takes no lane, so that a backlog of this session's does not condemn the browser.
+	_, err := devtools.Call(probe, ts.browser.conn.Root(), browser.GetVersion, cdp.Empty{})
+	if err != nil && ctx.Err() == nil {
+		ts.browser.conn.Close(false) // One that does not answer is of no more use to any session.
+	}
+	if err != nil {
+		return nil, cmp.Or(ts.lost(), err)
 	}
 	if old != nil {
-		var stopVideo func()
-		if s.locked(func() { stopVideo = old.stopVideo }); stopVideo != nil {
-			stopVideo()
-		}
+		old.finishVideo()
 		// Its place is freed first, but it is closed last: a browser may exit with its last window.
-		s.locked(func() { s.forget(old) })
-		defer s.locked(func() { s.closeTab(old) })
+		ts.locked(func() { ts.forget(old) })
+		defer ts.locked(func() { ts.close(old) })
 	}
-	t, err := s.openTab(ctx)
-	if err != nil {
-		return giveUp(err)
+	t, err := ts.open(ctx)
+	if err != nil && ctx.Err() == nil {
+		ts.locked(ts.end) // A context that cannot have a tab is lost, though others may be well.
+		return nil, fmt.Errorf("%w: no tab could be opened, so its pages and cookies are gone: %w", action.ErrLost, err)
 	}
-	return t, nil
-}
-
-// document waits until the tab has a document that is not being replaced.
-func (s *Session) document(ctx context.Context, t *tab) (*page.Document, error) {
-	var doc *page.Document
-	var cut error
-	var navigating bool
-	arrived, err := s.await(ctx, time.Now().Add(navigationTimeout), func() bool {
-		if cut = t.gone; cut == nil && t.dialog != nil {
-			cut = errDialog
-		}
-		doc, navigating = t.main.doc, t.main.navigating
-		return cut != nil || doc != nil && !navigating
-	})
-	if !arrived && navigating {
-		// The page answers nothing until the navigation ends.
-		devtools.Post(t.target, cdppage.StopLoading, cdp.Empty{})
-	}
-	switch {
-	case err != nil:
-		return nil, err
-	case arrived:
-		return doc, cut
-	case navigating:
-		return nil, fmt.Errorf("%w: the server did not answer in %v, so the navigation was stopped", action.ErrTimeout, navigationTimeout)
-	default:
-		return nil, errHung
-	}
+	return t, err
 }
 
 // mend recovers from what cut a call to t short, and returns the error to report.
-func (s *Session) mend(ctx context.Context, t *tab, err error) error {
+func (ts *tabSet) mend(ctx context.Context, t *tab, err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case s.Err() != nil:
-		return s.Err()
+	case ts.lost() != nil:
+		return ts.lost()
 	case errors.Is(err, errCrashed):
 		return fmt.Errorf("%w: %w, and what was on it is gone", action.ErrLost, err)
 	case errors.Is(err, errClosed):
@@ -122,7 +87,7 @@ func (s *Session) mend(ctx context.Context, t *tab, err error) error {
 	}
 	var doc *page.Document
 	var again bool
-	s.locked(func() {
+	ts.locked(func() {
 		doc = t.main.doc
 		again, t.hung = t.hung == doc, doc
 	})
@@ -136,7 +101,7 @@ func (s *Session) mend(ctx context.Context, t *tab, err error) error {
 			return fmt.Errorf("%w: the page did not answer for %v, so its running script was stopped", action.ErrTimeout, answerTimeout)
 		}
 	}
-	if _, err := s.replace(ctx, t); err != nil {
+	if _, err := ts.replace(ctx, t); err != nil {
 		return err
 	}
 	return fmt.Errorf("%w: the page did not answer for %v, so its tab was closed and a blank one opened; what was on it is gone", action.ErrTimeout, answerTimeout)

@@ -31,9 +31,9 @@ func (t *tab) documents() []*page.Document {
 
 // arm marks the start of an action in Go and in every document but one, which
 // is armed by the call that prepares the target.
-func (s *Session) arm(t *tab, except *page.Document) {
-	s.b.mu.Lock()
-	defer s.b.mu.Unlock()
+func (t *tab) arm(except *page.Document) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	t.traffic.arm()
 	for _, f := range t.frames {
 		f.navigating = f.navigating && f == t.main
@@ -47,17 +47,17 @@ func (s *Session) arm(t *tab, except *page.Document) {
 
 // waitingFor names what the browser says is still going on, or "". The lock
 // must be held.
-func (s *Session) waitingFor(t *tab) string {
+func (t *tab) waitingFor() string {
 	now := time.Now()
 	for _, f := range t.frames {
 		if f.navigating || now.Before(f.expectedUntil) || f.doc == nil && now.Sub(f.committed) < expectFor {
 			return "a navigation"
 		}
 	}
-	if now.Before(s.popupDue) {
+	if now.Before(t.set.popupDue) {
 		return "a new tab"
 	}
-	if len(s.downloads) > 0 {
+	if len(t.set.downloads.pending) > 0 {
 		return "a download"
 	}
 	return t.pending()
@@ -66,24 +66,23 @@ func (s *Session) waitingFor(t *tab) string {
 // settle waits until the work that the last action caused has ended, following
 // it into new documents and tabs. acted is the document that got the input, if
 // any. Reaching the cap is not an error: it returns a note that says so.
-func (s *Session) settle(ctx context.Context, acted *page.Document) (note string, err error) {
+func (ts *tabSet) settle(ctx context.Context, acted *page.Document) (note string, err error) {
 	var last *page.Document
 	var deadline time.Time
 	limit := time.Now().Add(navigationTimeout)
 	for {
-		var t *tab
-		s.locked(func() { t = s.active })
+		t := ts.current()
 		if t == nil {
 			return "", nil
 		}
-		doc, err := s.document(ctx, t)
+		doc, err := t.document(ctx)
 		var busy string
 		if err == nil {
 			// A server's time and a redirect's do not count toward the cap.
 			if doc != last && time.Now().Before(limit) {
 				last, deadline = doc, time.Now().Add(settleCap)
 			}
-			busy, err = s.round(ctx, t, doc, acted, deadline)
+			busy, err = t.round(ctx, doc, acted, deadline)
 		}
 		switch {
 		case errors.Is(err, errDialog):
@@ -91,11 +90,11 @@ func (s *Session) settle(ctx context.Context, acted *page.Document) (note string
 		case errors.Is(err, errClosed):
 			continue
 		case err != nil:
-			return "", s.mend(ctx, t, err)
+			return "", ts.mend(ctx, t, err)
 		case busy != "" && time.Now().Before(deadline):
 			continue
 		}
-		s.locked(func() { t.main.settled = true })
+		t.locked(func() { t.main.settled = true })
 		if busy != "" {
 			note = fmt.Sprintf("the page was still busy after %v (%s)", settleCap, busy)
 		}
@@ -105,15 +104,15 @@ func (s *Session) settle(ctx context.Context, acted *page.Document) (note string
 
 // round lets the browser's work end and a frame pass, and then names what is
 // still going on, or "".
-func (s *Session) round(ctx context.Context, t *tab, main, acted *page.Document, deadline time.Time) (string, error) {
+func (t *tab) round(ctx context.Context, main, acted *page.Document, deadline time.Time) (string, error) {
 	var busy string
 	var docs []*page.Document
 	moved := func() bool {
-		return s.active != t || t.main.doc != main || t.main.navigating || t.dialog != nil || t.gone != nil
+		return t.set.active != t || t.main.doc != main || t.main.navigating || t.dialog != nil || t.gone != nil
 	}
 	var left, direct bool
-	_, err := s.await(ctx, time.Now().Add(min(recheck, time.Until(deadline))), func() bool {
-		busy, left, direct, docs = s.waitingFor(t), moved(), t.traffic.direct, t.documents()
+	_, err := t.await(ctx, time.Now().Add(min(recheck, time.Until(deadline))), func() bool {
+		busy, left, direct, docs = t.waitingFor(), moved(), t.traffic.direct, t.documents()
 		t.traffic.stirred = false
 		return busy == "" || left || direct
 	})
@@ -124,10 +123,11 @@ func (s *Session) round(ctx context.Context, t *tab, main, acted *page.Document,
 		return busy, nil
 	}
 	inPage, err := t.ask(ctx, main, acted, docs)
-	s.locked(func() {
+	t.locked(func() {
 		t.traffic.direct = false
 		// A reply that came during the frame has yet to be drawn.
-		if busy = s.waitingFor(t); busy == "" && t.traffic.stirred {
+		busy = t.waitingFor()
+		if busy == "" && t.traffic.stirred {
 			busy = "requests"
 		}
 		if moved() {

@@ -63,7 +63,8 @@ func loadStorageState(path string) (*storageState, error) {
 	return &state, nil
 }
 
-func (s *Session) importStorage(ctx context.Context, state *storageState) error {
+// seed puts the cookies and local storage into a new context.
+func (state *storageState) seed(ctx context.Context, ts *tabSet) error {
 	cookies := make([]*network.CookieParam, len(state.Cookies))
 	for i, c := range state.Cookies {
 		cookies[i] = &network.CookieParam{
@@ -71,7 +72,7 @@ func (s *Session) importStorage(ctx context.Context, state *storageState) error 
 			SameSite: network.CookieSameSite(c.SameSite), Expires: cdp.TimeSinceEpoch(max(c.Expires, 0)), // -1 is a session cookie.
 		}
 	}
-	if _, err := devtools.Call(ctx, s.b.root, storage.SetCookies, storage.SetCookiesParams{Cookies: cookies, BrowserContextID: s.contextID}); err != nil {
+	if _, err := devtools.Call(ctx, ts.root, storage.SetCookies, storage.SetCookiesParams{Cookies: cookies, BrowserContextID: ts.contextID}); err != nil {
 		return fmt.Errorf("browser.storageState: the browser refused its cookies: %w", err)
 	}
 	if len(state.Origins) == 0 {
@@ -79,21 +80,21 @@ func (s *Session) importStorage(ctx context.Context, state *storageState) error 
 	}
 	// Only a document of an origin can write its storage. A tab visits each, and
 	// is answered with an empty page, so that no server is asked.
-	s.locked(func() { s.seeding = true })
-	defer s.locked(func() { s.seeding = false })
-	t, err := s.openTab(ctx)
+	ts.locked(func() { ts.seeding = true })
+	defer ts.locked(func() { ts.seeding = false })
+	t, err := ts.open(ctx)
 	if err != nil {
 		return err
 	}
-	defer s.locked(func() { s.closeTab(t) })
+	defer ts.locked(func() { ts.close(t) })
 	for _, o := range state.Origins {
 		if len(o.Items) == 0 {
 			continue
 		}
-		if err := s.load(ctx, t, origin.Of(o.Origin)); err != nil {
+		if err := t.load(ctx, origin.Of(o.Origin)); err != nil {
 			return err
 		}
-		doc, err := s.document(ctx, t)
+		doc, err := t.document(ctx)
 		if err == nil {
 			_, err = t.call(ctx, doc, "storeItems", o.Items)
 		}

@@ -29,42 +29,51 @@ const (
 
 // Videos returns the finished recordings, oldest first. Close finishes them all.
 func (s *Session) Videos() (paths []string) {
-	s.locked(func() { paths = slices.Sorted(slices.Values(s.videos)) })
+	s.locked(func() { paths = slices.Sorted(slices.Values(s.tabs.audience.videos)) })
 	return paths
 }
 
 // record starts a tab's recording. The lock must be held.
-func (s *Session) record(t *tab) {
-	if s.opts.VideoDir == "" || s.seeding || s.noVideo || s.life.Err() != nil {
+func (v *audience) record(t *tab) {
+	if v.videoDir == "" || v.noVideo || t.life.Err() != nil {
 		return
 	}
-	s.tabsOpened++
-	path := filepath.Join(s.opts.VideoDir, fmt.Sprintf("%d-tab-%d.mp4", time.Now().UnixMilli(), s.tabsOpened))
-	params := cdppage.StartScreenRecordingParams{MaxWidth: int64(s.width), MaxHeight: int64(s.height), FrameRate: frameRate}
-	recording, stop := context.WithCancel(s.life)
+	v.filmed++
+	path := filepath.Join(v.videoDir, fmt.Sprintf("%d-tab-%d.mp4", time.Now().UnixMilli(), v.filmed))
+	params := cdppage.StartScreenRecordingParams{MaxWidth: int64(t.set.width), MaxHeight: int64(t.set.height), FrameRate: frameRate}
+	recording, stop := context.WithCancel(t.life)
 	finished := make(chan struct{})
 	t.stopVideo = func() {
 		stop()
 		<-finished
 	}
-	s.work(func() {
+	t.work(func() {
 		defer close(finished)
 		defer stop()
 		size, err := t.film(recording, params, path)
-		s.locked(func() {
+		t.locked(func() {
 			if size > 0 {
-				s.videos = append(s.videos, path)
+				v.videos = append(v.videos, path)
 			}
-			if err == nil || t.gone != nil || s.noVideo {
+			if err == nil || t.gone != nil || v.noVideo {
 				return
 			}
 			if refusal, ok := errors.AsType[*cdproto.Error](err); ok && refusal.Code == methodNotFound {
 				err = errors.New("this browser has no recorder")
 			}
-			s.noVideo = true
-			s.tell("video is not being recorded: %v", err)
+			v.noVideo = true
+			t.tell("video is not being recorded: %v", err)
 		})
 	})
+}
+
+// finishVideo ends the tab's recording, if it has one. The lock must not be held.
+func (t *tab) finishVideo() {
+	var stop func()
+	t.locked(func() { stop = t.stopVideo })
+	if stop != nil {
+		stop()
+	}
 }
 
 // film records the tab into a file until ctx ends, and returns the file's size.

@@ -12,7 +12,7 @@ import (
 func (s *Session) InWorld(ctx context.Context, expression string) (string, error) {
 	params := runtime.EvaluateParams{Expression: expression, ReturnByValue: new(true)}
 	var tab devtools.Target
-	s.locked(func() { tab, params.UniqueContextID = s.active.target, s.active.main.doc.Context })
+	s.locked(func() { tab, params.UniqueContextID = s.tabs.active.target, s.tabs.active.main.doc.Context })
 	res, err := devtools.Call(ctx, tab, runtime.Evaluate, params)
 	if err != nil {
 		return "", err

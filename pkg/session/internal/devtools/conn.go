@@ -1,9 +1,12 @@
-// Package devtools starts a browser and speaks the DevTools protocol to it.
+// Package devtools has chromedp launch a browser, and speaks the DevTools
+// protocol to it.
 //
-// chromedp's own dispatcher drops the messages of sessions that it did not
-// attach, which popups and cross-site frames are, and keeps no order between
-// events of different names. This one runs on chromedp's transports, delivers
-// every event in order, and lets commands be pipelined.
+// The speaking is not left to chromedp, as the guards could not work that way.
+// Its dispatcher drops the messages of targets that it did not attach itself,
+// which popups and cross-site frames are, so they could not be held until their
+// guards are in place. It also keeps no order between events of different names,
+// which settling reads. Conn runs on chromedp's transports, delivers every event
+// in order, and lets commands be pipelined.
 package devtools
 
 import (
@@ -12,6 +15,8 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+
+	"github.com/chromedp/cdproto/browser"
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
@@ -34,35 +39,34 @@ type Conn struct {
 	end       sync.Once
 	workers   sync.WaitGroup
 
+	// owner is nil for a browser that we only attached to.
+	owner *owner
+
 	mu      sync.Mutex
 	lastID  int64
 	waiting map[int64]*call
+	// lanes has the lane of each target that one has claimed.
+	lanes map[target.SessionID]*Lane
 
 	trips atomic.Int64
 	sent  atomic.Bool
 }
 
 type call struct {
-	id      int64
-	session target.SessionID
-	done    chan struct{}
-	result  jsonv2.Value
-	err     error
+	id     int64
+	to     Target
+	done   chan struct{}
+	result jsonv2.Value
+	err    error
 }
 
-// NewConn returns a connection that delivers nothing until Serve is called.
-func NewConn(transport chromedp.Transport) *Conn {
-	return &Conn{
-		transport: transport,
-		queue:     make(chan *cdproto.Message, maxQueued),
-		done:      make(chan struct{}),
-		waiting:   map[int64]*call{},
+// serve starts a connection. onEvent gets, in order, the events of the browser
+// itself. It must not wait for a reply.
+func serve(transport chromedp.Transport, onEvent func(*cdproto.Message)) *Conn {
+	c := &Conn{
+		transport: transport, queue: make(chan *cdproto.Message, maxQueued), done: make(chan struct{}),
+		waiting: map[int64]*call{}, lanes: map[target.SessionID]*Lane{},
 	}
-}
-
-// Serve starts the connection. onEvent gets every event in order, and must not
-// wait for a reply.
-func (c *Conn) Serve(onEvent func(*cdproto.Message)) {
 	c.workers.Go(func() {
 		defer c.shut()
 		for {
@@ -83,13 +87,27 @@ func (c *Conn) Serve(onEvent func(*cdproto.Message)) {
 			if c.transport.Read(context.Background(), msg) != nil {
 				return
 			}
-			if msg.ID == 0 {
-				onEvent(msg)
-			} else {
+			lane := c.laneOf(msg)
+			switch {
+			case lane != nil:
+				lane.Deliver(msg)
+			case msg.ID != 0:
 				c.answer(msg)
+			case msg.SessionID == "":
+				onEvent(msg)
 			}
 		}
 	})
+	return c
+}
+
+func (c *Conn) laneOf(msg *cdproto.Message) *Lane {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if w := c.waiting[msg.ID]; w != nil {
+		return w.to.lane
+	}
+	return c.lanes[msg.SessionID]
 }
 
 func (c *Conn) answer(msg *cdproto.Message) {
@@ -126,9 +144,17 @@ func (c *Conn) shut() {
 	})
 }
 
-// Close ends the connection and waits for its goroutines.
-func (c *Conn) Close() {
+// Close ends the connection, and the browser if we launched it. A graceful end
+// lets it write its profile first.
+func (c *Conn) Close(graceful bool) {
+	if graceful && c.owner != nil {
+		Post(c.Root(), browser.Close, cdp.Empty{})
+		c.owner.awaitExit(exitGrace)
+	}
 	c.shut()
+	if c.owner != nil {
+		c.owner.awaitExit(0)
+	}
 	c.workers.Wait()
 }
 
@@ -140,22 +166,27 @@ func (c *Conn) Trips() int64 { return c.trips.Load() }
 
 // Target is where commands go: the browser, a tab or an out-of-process frame.
 type Target struct {
-	conn    *Conn
+	conn *Conn
+	// lane carries the replies, if it is not nil.
+	lane    *Lane
 	Session target.SessionID
 }
 
-// Target returns the target of a session. The empty session is the browser.
-func (c *Conn) Target(session target.SessionID) Target { return Target{c, session} }
+// Root returns the browser's own target.
+func (c *Conn) Root() Target { return Target{conn: c} }
+
+// Child returns a target that was attached through t.
+func (t Target) Child(session target.SessionID) Target { return Target{t.conn, t.lane, session} }
 
 // Abort fails the target's waiting calls. A crashed or detached target would
 // never answer them.
 func (t Target) Abort(err error) {
-	t.conn.fail(err, func(w *call) bool { return w.session == t.Session })
+	t.conn.fail(err, func(w *call) bool { return w.to == t })
 }
 
 func (t Target) send(method string, params any, await bool) *call {
 	c := t.conn
-	w := &call{session: t.Session, done: make(chan struct{})}
+	w := &call{to: t, done: make(chan struct{})}
 	encoded, err := jsonv2.Marshal(params, chromedp.DefaultMarshalOptions)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -163,6 +194,8 @@ func (t Target) send(method string, params any, await bool) *call {
 	w.id = c.lastID
 	select {
 	case <-c.done:
+		err = ErrClosed
+	case <-t.lane.ended():
 		err = ErrClosed
 	default:
 	}

@@ -9,13 +9,14 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/chromedp/chromedp"
+	"github.com/chromedp/cdproto"
+
 	"github.com/chromedp/chromedp/remote"
 )
 
 // Dial connects to a running browser at its ws:// or http:// address. Errors
 // name only the host, since hosted browsers carry a key in the address.
-func Dial(ctx context.Context, address string) (chromedp.Transport, error) {
+func Dial(ctx context.Context, address string, onEvent func(*cdproto.Message)) (*Conn, error) {
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" {
 		return nil, errors.New("browser.cdpUrl must be a ws://, wss://, http:// or https:// address")
@@ -26,7 +27,7 @@ func Dial(ctx context.Context, address string) (chromedp.Transport, error) {
 	if err == nil {
 		var conn *remote.Conn
 		if conn, err = remote.DialContext(ctx, u.String()); err == nil {
-			return conn, nil
+			return serve(conn, onEvent), nil
 		}
 	}
 	if withURL, ok := errors.AsType[*url.Error](err); ok {

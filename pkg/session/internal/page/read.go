@@ -39,14 +39,14 @@ type Reading struct {
 
 // snapshot mirrors Snapshot in js/types.d.ts.
 type snapshot struct {
-	Title    string         `json:"title"`
-	Groups   []int          `json:"groups"`
-	Labels   map[int]string `json:"labels"`
-	Texts    []string       `json:"texts"`
-	Passages []int          `json:"passages"`
-	Shown    map[int]string `json:"shown"`
-	Controls []wireControl  `json:"controls"`
-	Forms    []wireForm     `json:"forms"`
+	Title    string          `json:"title"`
+	Groups   []int           `json:"groups"`
+	Labels   map[int]string  `json:"labels"`
+	Texts    []string        `json:"texts"`
+	Passages []int           `json:"passages"`
+	Shown    map[int]string  `json:"shown"`
+	Controls []wireControl   `json:"controls"`
+	Forms    []*observe.Form `json:"forms"`
 	Panes    []struct {
 		ID   int    `json:"id"`
 		Name string `json:"name"`
@@ -60,37 +60,24 @@ type snapshot struct {
 }
 
 type wireControl struct {
-	ID      int             `json:"i"`
-	Role    string          `json:"r"`
-	Name    string          `json:"n"`
-	Can     observe.Ability `json:"a"`
-	Group   int             `json:"g"`
-	Passage int             `json:"p"`
-	Href    string          `json:"h"`
-	InView  bool            `json:"view"`
-	Value   string          `json:"value"`
-	States  []string        `json:"states"`
-	Options []struct {
-		Caption  string `json:"caption"`
-		Group    string `json:"group"`
-		Disabled bool   `json:"disabled"`
-		Selected bool   `json:"selected"`
-	} `json:"options"`
-	Field    string `json:"field"`
-	Form     int    `json:"form"`
-	Cover    string `json:"cover"`
-	Disabled bool   `json:"disabled"`
-	Password bool   `json:"password"`
-	Guessed  bool   `json:"guessed"`
-	Submits  bool   `json:"submits"`
-}
-
-type wireForm struct {
-	Action    string   `json:"action"`
-	Method    string   `json:"method"`
-	Submit    string   `json:"submit"`
-	Fields    []string `json:"fields"`
-	Passwords int      `json:"passwords"`
+	ID       int              `json:"i"`
+	Role     string           `json:"r"`
+	Name     string           `json:"n"`
+	Can      observe.Ability  `json:"a"`
+	Group    int              `json:"g"`
+	Passage  int              `json:"p"`
+	Href     string           `json:"h"`
+	InView   bool             `json:"view"`
+	Value    string           `json:"value"`
+	States   []string         `json:"states"`
+	Options  []observe.Option `json:"options"`
+	Field    string           `json:"field"`
+	Form     int              `json:"form"`
+	Cover    string           `json:"cover"`
+	Disabled bool             `json:"disabled"`
+	Password bool             `json:"password"`
+	Guessed  bool             `json:"guessed"`
+	Submits  bool             `json:"submits"`
 }
 
 // kinds lists the group kinds as js/walk.js numbers them.
@@ -149,20 +136,14 @@ func (d *Document) reading(snap *snapshot) *Reading {
 			r.Passages[i].Shown = r.Passages[i].Text
 		}
 	}
-	forms := make([]*observe.Form, len(snap.Forms)+1)
-	for i, f := range snap.Forms {
-		forms[i+1] = new(observe.Form(f))
-	}
+	forms := append([]*observe.Form{nil}, snap.Forms...)
 	r.Controls = make([]observe.Control, len(snap.Controls))
 	for i := range snap.Controls {
 		w := &snap.Controls[i]
 		r.Controls[i] = observe.Control{
-			Role: w.Role, Name: w.Name, Can: w.Can, Value: w.Value, States: w.States, Href: w.Href, Field: w.Field,
+			Role: w.Role, Name: w.Name, Can: w.Can, Value: w.Value, States: w.States, Href: w.Href, Field: w.Field, Options: w.Options,
 			Form: forms[w.Form], Origin: d.Origin, CoveredBy: w.Cover, Group: w.Group, Passage: w.Passage,
 			InView: w.InView, Disabled: w.Disabled, Password: w.Password, Guessed: w.Guessed, Submits: w.Submits,
-		}
-		for _, option := range w.Options {
-			r.Controls[i].Options = append(r.Controls[i].Options, observe.Option(option))
 		}
 	}
 	r.NameTwins()

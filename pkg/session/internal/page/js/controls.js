@@ -133,11 +133,11 @@ function describeForm(form) {
   const submit = elements.find(submitsForm);
   const fields = elements.filter((el) => el.matches("select,textarea,input") && !captionOf(el) && el.checkVisibility());
   return {
-    action: cut(own("action"), MAX_ADDRESS),
-    method: own("method"),
-    submit: submit ? givenName(submit, captionOf(submit) || squeeze(labelText(submit))) : "",
-    fields: fields.slice(0, 100).map((el) => cut(squeeze(`${el.type} ${el.name || el.id} ${el.getAttribute("autocomplete") ?? ""}`), 100)),
-    passwords: fields.filter(isPassword).length,
+    Action: cut(own("action"), MAX_ADDRESS),
+    Method: own("method"),
+    Submit: submit ? givenName(submit, captionOf(submit) || squeeze(labelText(submit))) : "",
+    Fields: fields.slice(0, 100).map((el) => cut(squeeze(`${el.type} ${el.name || el.id} ${el.getAttribute("autocomplete") ?? ""}`), 100)),
+    Passwords: fields.filter(isPassword).length,
   };
 }
 
@@ -167,10 +167,10 @@ function readState(wire, el, formNumber) {
   if (form instanceof HTMLFormElement) wire.form = formNumber(form);
   if (el instanceof HTMLSelectElement) {
     wire.options = Array.from(el.options).slice(0, MAX_OPTIONS).map((option) => ({
-      caption: cut(squeeze(option.label), MAX_NAME),
-      group: option.parentElement instanceof HTMLOptGroupElement ? cut(option.parentElement.label, MAX_NAME) : "",
-      disabled: option.matches(":disabled") || Boolean(option.hidden),
-      selected: option.selected,
+      Caption: cut(squeeze(option.label), MAX_NAME),
+      Group: option.parentElement instanceof HTMLOptGroupElement ? cut(option.parentElement.label, MAX_NAME) : "",
+      Disabled: option.matches(":disabled") || Boolean(option.hidden),
+      Selected: option.selected,
     }));
   }
 }

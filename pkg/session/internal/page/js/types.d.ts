@@ -3,8 +3,9 @@
 interface Area { left: number; top: number; right: number; bottom: number }
 interface Spot { x: number; y: number }
 
-interface WireOption { caption: string; group: string; disabled: boolean; selected: boolean }
-interface WireForm { action: string; method: string; submit: string; fields: string[]; passwords: number }
+// These two are observe.Option and observe.Form, by their names in Go.
+interface WireOption { Caption: string; Group: string; Disabled: boolean; Selected: boolean }
+interface WireForm { Action: string; Method: string; Submit: string; Fields: string[]; Passwords: number }
 
 /** A control. The keys that every control has are short, as a page can hold tens of thousands. */
 interface WireControl {

@@ -1,0 +1,152 @@
+package session
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/chromedp/cdproto"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
+)
+
+// decoded calls handle with an event's parameters.
+func decoded[E any](msg *cdproto.Message, handle func(*E)) {
+	event := new(E)
+	if devtools.Decode(msg.Params, event) == nil {
+		handle(event)
+	}
+}
+
+// route passes the browser's own events to the sessions. It takes no session's
+// lock, so a busy session holds up no other.
+func (b *Browser) route(msg *cdproto.Message) {
+	switch msg.Method {
+	case "Target.attachedToTarget":
+		decoded(msg, func(e *target.EventAttachedToTarget) {
+			s := b.owner(e.TargetInfo)
+			if s == nil || e.TargetInfo.Type != "page" || e.TargetInfo.Subtype != "" {
+				letGo(b.conn.Root(), e.SessionID) // A worker, or someone else's tab in a shared browser.
+				return
+			}
+			s.lane.Deliver(msg)
+		})
+	case "Fetch.requestPaused":
+		decoded(msg, b.routeRequest)
+	case "Target.detachedFromTarget", "Target.targetInfoChanged", "Browser.downloadWillBegin", "Browser.downloadProgress":
+		// Only a session knows its frames, and it ignores those of others.
+		for _, s := range b.open() {
+			s.lane.Deliver(msg)
+		}
+	}
+}
+
+// owner returns the session in whose context a target is, or nil.
+func (b *Browser) owner(info *target.Info) *Session {
+	for _, s := range b.open() {
+		if s.tabs.contextID == "" || s.tabs.contextID == info.BrowserContextID {
+			return s
+		}
+	}
+	return nil
+}
+
+// letGo lets a new target run with nobody attached.
+func letGo(parent devtools.Target, session target.SessionID) {
+	devtools.Post(parent.Child(session), runtime.RunIfWaitingForDebugger, cdp.Empty{})
+	devtools.Post(parent, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: session})
+}
+
+// routeRequest has a held request judged by the one session whose frame made it.
+func (b *Browser) routeRequest(e *pausedRequest) {
+	sessions := b.open()
+	var toAsk atomic.Int64
+	disown := func() {
+		if toAsk.Add(-1) == 0 {
+			b.strays.Do(func() { b.traceRequest(e) })
+		}
+	}
+	toAsk.Store(int64(len(sessions)) + 1)
+	for _, s := range sessions {
+		s.lane.Do(func() {
+			var t *tab
+			s.locked(func() {
+				t, _ = s.tabs.frame(e.FrameID)
+				if t != nil {
+					s.tabs.judge(e)
+				}
+			})
+			if t == nil {
+				disown()
+			}
+		})
+	}
+	disown()
+}
+
+// traceRequest asks the browser whose a request is. One that is nobody's gets no
+// page and no service worker, unless the browser has other users.
+func (b *Browser) traceRequest(e *pausedRequest) {
+	ctx, cancel := context.WithTimeout(context.Background(), answerTimeout)
+	defer cancel()
+	found, err := devtools.Call(ctx, b.conn.Root(), target.GetTargetInfo, target.GetTargetInfoParams{TargetID: target.ID(e.FrameID)})
+	var s *Session
+	if err == nil && e.FrameID != "" {
+		s = b.owner(found.TargetInfo)
+	}
+	if s != nil {
+		s.locked(func() { s.tabs.judge(e) })
+		return
+	}
+	e.answer(b.conn.Root(), b.profile == nil || e.Kind != "Document" && !e.isServiceWorker())
+}
+
+// onEvent handles the events of the session's lane.
+func (ts *tabSet) onEvent(msg *cdproto.Message) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	from := ts.root.Child(msg.SessionID)
+	switch msg.Method {
+	case "Target.attachedToTarget":
+		decoded(msg, func(e *target.EventAttachedToTarget) { ts.onAttached(from, e) })
+	case "Target.detachedFromTarget":
+		decoded(msg, func(e *target.EventDetachedFromTarget) {
+			if t := ts.byTarget[e.SessionID]; t != nil {
+				t.onDetached(from.Child(e.SessionID))
+			}
+		})
+	case "Target.targetInfoChanged":
+		decoded(msg, func(e *target.EventTargetInfoChanged) {
+			if t, f := ts.frame(cdp.FrameID(e.TargetInfo.TargetID)); t != nil && f == t.main {
+				t.title = e.TargetInfo.Title
+			}
+		})
+	case "Browser.downloadWillBegin":
+		decoded(msg, ts.onDownload)
+	case "Browser.downloadProgress":
+		decoded(msg, ts.onDownloadProgress)
+	default:
+		if t := ts.byTarget[msg.SessionID]; t != nil {
+			t.onEvent(from, msg)
+		}
+	}
+}
+
+func (ts *tabSet) onAttached(from devtools.Target, e *target.EventAttachedToTarget) {
+	t, info := ts.byTarget[from.Session], e.TargetInfo
+	if from != ts.root && (t == nil || info.Type != "iframe") {
+		letGo(from, e.SessionID)
+		return
+	}
+	to := ts.lane.Claim(e.SessionID)
+	if from == ts.root {
+		t = ts.adopt(to, info)
+	} else {
+		t.frame(cdp.FrameID(info.TargetID), info.ParentFrameID)
+		t.prepare(to)
+	}
+	ts.byTarget[e.SessionID] = t
+	devtools.Post(to, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+}
