@@ -14,16 +14,19 @@ func TestBusyThenStopped(t *testing.T) {
 	run := c.start("jev_run", s.open("/stall"))
 	await(t, s.stalled, "the request")
 
-	c.call("jev_run", s.open("/step/0")).refused("busy")
-	c.call("jev_actions", obj{"actions": []obj{click("Next")}}).refused("busy")
-	c.call("jev_state", obj{"read": true}).refused("busy")
-	c.call("jev_logs", nil).ok()
-	c.call("jev_stream", obj{"action": "status"}).ok()
-	if !c.call("jev_state", nil).Active || c.call("jev_stop", nil).ok().Active {
+	queued := []pending{c.start("jev_run", s.open("/step/0")), c.start("jev_actions", do(click("Next"))), c.start("jev_state", obj{"read": true})}
+	logs, view := c.start("jev_logs", nil), c.start("jev_stream", obj{"action": "status"})
+	state := c.start("jev_state", nil)
+	logs.result().ok().says("still busy with jev_run")
+	view.result().ok()
+	if !state.result().Active || c.call("jev_stop", nil).ok().Active {
 		t.Error("want an active browser before jev_stop and none after")
 	}
 	if r := run.result().is("interrupted"); r.Failure.Category != "cancelled" {
 		t.Errorf("the run failed as %q, want cancelled", r.Failure.Category)
+	}
+	for _, call := range queued {
+		call.result().refused("jev_stop")
 	}
 	c.call("jev_stop", nil).says("No browser")
 	c.call("jev_run", s.open("/step/1")).is("done_unverified")

@@ -94,7 +94,11 @@ func TestBadSettingsAreACallsError(t *testing.T) {
 	m.configure(obj{"policy": "typesafe"})
 	c.call("jev_run", s.open("/step/0")).refused("TYPESAFE_API_KEY")
 	m.configure(obj{"allowedOrigin": []string{}})
-	c.call("jev_run", s.open("/step/0")).is("done_unverified").says("allowedOrigin")
+	c.call("jev_run", s.open("/step/0")).refused("allowedOrigin", "resembles the guard")
+	m.configure(obj{"allowed_origins": []string{}})
+	c.call("jev_run", s.open("/step/0")).is("blocked")
+	m.configure(obj{"colour": "red"})
+	c.call("jev_run", s.open("/step/0")).is("done_unverified").says("colour")
 	s.saw(t, "step 0")
 }
 

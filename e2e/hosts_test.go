@@ -72,9 +72,9 @@ func TestClientThatCancelsOrDropsEndsItsRun(t *testing.T) {
 				_, before := leaving.transcript()
 				run := leaving.start("jev_run", obj{"plan": plan})
 				eventually(t, "the first step", func() bool { _, now := leaving.transcript(); return len(now) > len(before) })
-				staying.call("jev_state", obj{"read": true}).refused("busy")
+				waiting := staying.start("jev_state", obj{"read": true})
 				leave(run)
-				eventually(t, "the browser to be free", func() bool { return !staying.call("jev_state", obj{"read": true}).isError })
+				waiting.result().ok()
 				if _, now := leaving.transcript(); len(now) > len(before)+1 {
 					t.Errorf("the run went on: %q", now)
 				}

@@ -137,3 +137,17 @@ func TestWrongBrowserPathIsAnError(t *testing.T) {
 	newMachine(t, nil, "JEV_MCP_BROWSER=/no/such/browser").stdio(host{}).call("jev_run", s.open("/step/0")).refused("/no/such/browser")
 	s.saw(t)
 }
+
+func TestSessionsShareOneBrowserThatEndsWithTheLast(t *testing.T) {
+	s, c := newSite(t), newMachine(t, nil).stdio(host{})
+	c.call("jev_run", in("a", s.open("/step/0")))
+	browser := c.browserProcesses()[0]
+	c.call("jev_run", in("b", s.open("/step/0")))
+	c.call("jev_stop", in("a", nil)).ok()
+	if !running(browser) {
+		t.Fatal("the second session does not keep the first one's browser")
+	}
+	c.call("jev_actions", in("b", do(click("Next")))).ok()
+	c.call("jev_stop", in("b", nil)).ok()
+	eventually(t, "the browser to end", func() bool { return !slices.ContainsFunc(descendants(c.cmd.Process.Pid), running) })
+}

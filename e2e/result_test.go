@@ -43,6 +43,9 @@ type result struct {
 		Type, Level, Text string
 	}
 	Outcome, Pick string
+	Omitted       int
+	Sessions      []string
+	Pages         []struct{ URL string }
 }
 
 type block struct {

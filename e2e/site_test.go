@@ -42,7 +42,26 @@ func newSite(t *testing.T) *site {
 			return
 		}
 		s.record("signed in %s", r.FormValue("email"))
+		http.SetCookie(w, &http.Cookie{Name: "user", Value: r.FormValue("email")})
 		http.Redirect(w, r, r.FormValue("next")+"?"+url.Values{"debug": {password}}.Encode(), http.StatusSeeOther)
+	})
+	mux.HandleFunc("/me", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `<!doctype html><p>You are %[1]s</p><a href="/meet?as=%[1]s">Meet</a><script>console.log("hello %[1]s")</script>`, userOf(r))
+	})
+	// A request for /meet is answered only while another is open.
+	waiting, joining := make(chan string), make(chan string)
+	mux.HandleFunc("/meet", func(w http.ResponseWriter, r *http.Request) {
+		var other string
+		select {
+		case waiting <- userOf(r):
+			other = <-joining
+		case other = <-waiting:
+			joining <- userOf(r)
+		case <-r.Context().Done():
+			return
+		}
+		s.record("%s met %s", userOf(r), other)
+		fmt.Fprintf(w, "<!doctype html><p>%s met %s", userOf(r), other)
 	})
 	mux.HandleFunc("/echo", func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `<!doctype html><title>Hello %[1]s</title><p>Your password is %[1]s</p><a href="/step/1">Continue as %[1]s</a>
@@ -75,6 +94,14 @@ func newSite(t *testing.T) *site {
 	t.Cleanup(func() { close(over); server.Close() })
 	s.url = server.URL
 	return s
+}
+
+func userOf(r *http.Request) string {
+	cookie, err := r.Cookie("user")
+	if err != nil {
+		return "nobody"
+	}
+	return cookie.Value
 }
 
 // hugePage has a select of 1,000 options, a button, and 5,000 rows of seven

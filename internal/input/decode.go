@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 
 	"github.com/go-viper/mapstructure/v2"
 )
@@ -39,15 +42,20 @@ func Decode(value, into any) (unknown []string, err error) {
 	return decode(value, into, true)
 }
 
-// DecodeExact is Decode without the conversions.
+// DecodeExact is Decode without the conversions, for a file that a person types.
+// It takes a key in any style: allowed_origins is allowedOrigins.
 func DecodeExact(value, into any) (unknown []string, err error) {
 	return decode(value, into, false)
 }
 
 func decode(value, into any, lenient bool) ([]string, error) {
 	var meta mapstructure.Metadata
+	matches := strings.EqualFold
+	if !lenient {
+		matches = func(key, field string) bool { return bare(key) == bare(field) }
+	}
 	dec, err := mapstructure.NewDecoder(&mapstructure.DecoderConfig{
-		Result: into, Metadata: &meta, TagName: "json", Squash: true,
+		Result: into, Metadata: &meta, TagName: "json", Squash: true, MatchName: matches,
 		DecodeHook: func(_, to reflect.Type, v any) (any, error) {
 			if lenient {
 				v = convert(v, to)
@@ -66,6 +74,17 @@ func decode(value, into any, lenient bool) ([]string, error) {
 	}
 	slices.Sort(meta.Unused)
 	return meta.Unused, Validate(into)
+}
+
+var separator = regexp.MustCompile(`([\pL\d])[ _-]`)
+
+// bare returns a key in lower case, with nothing between its words.
+func bare(key string) string { return strings.ToLower(separator.ReplaceAllString(key, "$1")) }
+
+// Resembles reports whether a key holds a name, or is a slip of the hand from it.
+func Resembles(key, name string) bool {
+	key, name = bare(key), bare(name)
+	return strings.Contains(key, name) || levenshtein.ComputeDistance(key, name) <= 2
 }
 
 // convert returns what v plainly means for the type, or else v.

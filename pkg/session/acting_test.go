@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
@@ -314,4 +315,19 @@ func TestAriaSliderTakesAValue(t *testing.T) {
 onkeydown="this.ariaValueNow -= {ArrowUp: -1, ArrowDown: 1}[event.key]; log(this.ariaValueNow)"></div>`)
 	d.do(`{"type":"type","target":"Volume","text":"5"},{"type":"type","target":"Volume","text":"4"}`)
 	d.wantLog("3", "4", "5", "4")
+}
+
+func TestEveryActionOfTheTableHasItsCode(t *testing.T) {
+	for _, row := range catalog.Actions {
+		same(t, row.Type+" has code", session.Performs(row.Type), !row.Inert)
+	}
+}
+
+func TestClosingTheLastTabLeavesABlankOne(t *testing.T) {
+	d := visit(t, `<script>log(document.cookie); document.cookie = "k=1"</script>`)
+	has(t, d.do(`{"type":"tab","options":{"close":"true"}}`).Notes, "last tab")
+	same(t, "tabs", d.State().Tabs, []session.TabInfo{{Title: d.State().Title, URL: "about:blank"}})
+	d.site.take()
+	d.open(d.site.URL)
+	d.wantLog("k=1")
 }

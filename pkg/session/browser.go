@@ -81,7 +81,7 @@ func autoAttach(kind string) target.SetAutoAttachParams {
 // Close closes the sessions and ends the browser, unless we only attached to it.
 func (b *Browser) Close() (err error) {
 	for _, s := range b.open() {
-		s.closeContext()
+		s.closeContext(b.profile == nil)
 	}
 	b.closing.Do(func() {
 		b.conn.Close(b.opts.ProfileDir != "")

@@ -120,19 +120,20 @@ func (s *Session) start(ctx context.Context, defaultContext bool, stored *storag
 // Close finishes the recordings and closes the tabs. It is safe to call twice,
 // and ends a call that is in progress.
 func (s *Session) Close() error {
-	s.closeContext()
 	if s.ownsBrowser {
 		return s.browser.Close()
 	}
+	s.closeContext(true)
 	return nil
 }
 
-func (s *Session) closeContext() {
+// closeContext ends the session. A browser that is about to end need not dispose of its context.
+func (s *Session) closeContext(dispose bool) {
 	s.closing.Do(func() {
 		// Workers start only under the lock and while life lasts.
 		s.locked(s.end)
 		s.workers.Wait()
-		if s.tabs.contextID != "" && (!s.ownsBrowser || s.browser.profile == nil) {
+		if s.tabs.contextID != "" && dispose {
 			ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 			defer cancel()
 			// If this fails, the context still goes with the connection.

@@ -96,8 +96,12 @@ func (v *Viewer) events(w http.ResponseWriter, r *http.Request) {
 			p, newProgress = v.src.Feed.progress.get()
 			send("run", p)
 		case <-refresh.C:
-			url, title := v.src.Page()
-			send("page", map[string]string{"url": url, "title": title})
+			var place struct {
+				Title string `json:"title"`
+				URL   string `json:"url"`
+			}
+			place.URL, place.Title = v.src.Page()
+			send("page", place)
 			if logs := v.src.Logs(lastID); len(logs) > 0 {
 				lastID = logs[len(logs)-1].ID
 				send("logs", logs[max(0, len(logs)-maxLogs):])

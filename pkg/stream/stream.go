@@ -167,5 +167,7 @@ func (v *Viewer) screenshot(w http.ResponseWriter, r *http.Request) {
 func (v *Viewer) logs(w http.ResponseWriter, r *http.Request) {
 	afterID, _ := strconv.Atoi(r.FormValue("afterId"))
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(map[string]any{"logs": append([]session.LogEntry{}, v.src.Logs(afterID)...)})
+	_ = json.NewEncoder(w).Encode(struct {
+		Logs []session.LogEntry `json:"logs"`
+	}{append([]session.LogEntry{}, v.src.Logs(afterID)...)})
 }

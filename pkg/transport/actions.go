@@ -2,107 +2,65 @@ package transport
 
 import (
 	"context"
-	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
+	"github.com/jev-mcp/jev-mcp/pkg/transport/internal/render"
 )
-
-// actionsData is jev_actions' structuredContent. It has a status only if the
-// batch stopped early.
-type actionsData struct {
-	Status       run.Status    `json:"status,omitempty"`
-	Message      string        `json:"message,omitempty"`
-	Guidance     string        `json:"guidance"`
-	Failure      *run.Failure  `json:"failure,omitempty"`
-	Executed     []action.Kind `json:"executed"`
-	Notes        []string      `json:"notes,omitempty"`
-	FinalPage    *run.Page     `json:"finalPage,omitempty"`
-	State        pageState     `json:"state"`
-	ArtifactPath string        `json:"artifactPath,omitempty"`
-}
 
 // actions is jev_actions.
 func (s *toolServer) actions(ctx context.Context, c *call, in actionsInput) (*mcp.CallToolResult, error) {
-	ctx, done, err := s.drive(ctx, c)
+	ctx, err := s.drive(ctx, c, in.Session, "")
+	if err == nil && c.session.Browser() == nil {
+		err = s.startForBatch(ctx, c, in.Actions)
+	}
 	if err != nil {
 		return nil, err
 	}
-	defer done()
-	b, err := s.batchBrowser(ctx, c, in.Actions)
-	if err != nil {
-		return nil, err
-	}
+	c.visit(ctx, true)
 	ctx, cancel := c.withDeadline(ctx)
 	defer cancel()
-	var res *run.BatchResult
-	if j := s.held; j != nil && j.run != nil {
-		res, err = j.run.Batch(ctx, in.Actions, c.pauseAt())
+	b := c.session.Browser()
+	out := render.Actions{Asked: len(in.Actions)}
+	if j, _ := c.session.Stopped.Job().(*job); j != nil && j.run != nil {
+		out.BatchResult, err = j.run.Batch(ctx, in.Actions, c.pauseAt())
 	} else {
-		res, err = run.Batch(ctx, b.Session, in.Actions, s.runOptions(c.settings), c.pauseAt())
+		out.BatchResult, err = run.Batch(ctx, b, in.Actions, c.session.RunOptions(c.settings), c.pauseAt())
 	}
 	if err != nil {
 		return nil, err
 	}
-
-	var path, image string
-	var images []mcp.Content
 	if in.IncludeScreenshot == nil || *in.IncludeScreenshot {
-		if shot, err := b.Screenshot(ctx); err == nil {
-			path, err = b.folder.SaveScreenshot("after-actions", shot)
-			c.unsaved(err)
-		}
-		images, image = c.attach(ctx, in.ImageInput, path)
+		out.Picture = &render.Picture{Path: c.screenshot(ctx), Wanted: c.seesImages(ctx, in.ImageInput)}
 	}
-	notes, state := c.remarks(b, res.Notes), stateOf(b)
-	return fit(s.redactor, finishedLimit, 0, 0, func(r room) reply {
-		data := actionsData{
-			Status:   res.Status,
-			Message:  r.line(res.Stopped, 1400),
-			Guidance: sentences(fmt.Sprintf("Did %d of %d actions.", len(res.Executed), len(in.Actions)), "Verify the outcome from the page text.", image, untrusted),
-			Failure:  r.failure(res.Failure), Executed: append([]action.Kind{}, res.Executed...),
-			Notes: r.lines(notes, 8, 300), FinalPage: r.page(res.Page, fullPage), State: r.state(state, 8, 200), ArtifactPath: path,
-		}
-		return reply{data: data, text: data.text()}
-	}).result(images...), nil
+	out.Remarks, out.Now = c.remarks(out.Notes), render.StateOf(b)
+	return out.Render(s.sessions.Redactor), nil
 }
 
-// batchBrowser returns the browser for a batch. One that went away unasked is
-// replaced if the batch begins by navigating, and so needs nothing of the old one.
-func (s *toolServer) batchBrowser(ctx context.Context, c *call, actions []action.Action) (*browser, error) {
-	if s.browser.Load() != nil {
-		return s.opened()
+// startForBatch opens a browser, unless the batch needs a page that it does not
+// open itself: it aims at something first, or was meant for a browser that went away.
+func (s *toolServer) startForBatch(ctx context.Context, c *call, actions []action.Action) error {
+	if err := run.ValidateBatch(actions, c.session.RunOptions(c.settings)); err != nil {
+		return err
 	}
-	if err := run.ValidateBatch(actions, s.runOptions(c.settings)); err != nil {
-		return nil, err
+	first := slices.IndexFunc(actions, func(a action.Action) bool { return a.Type == action.Navigate || a.Target != "" })
+	if first >= 0 && actions[first].Type == action.Navigate || first < 0 && c.session.Gone() == "" {
+		return c.start(ctx, c.settings)
 	}
-	if s.gone != "" && actions[0].Type == action.Navigate {
-		return s.open(ctx, c, c.settings)
-	}
-	return s.opened()
+	return s.noBrowser(c)
 }
 
-func (d actionsData) text() string {
-	var out, page prose
-	label := ""
-	if d.Status != "" {
-		label = string(d.Status) + ": "
+// screenshot saves a picture of the page and returns its path, or notes why it cannot.
+func (c *call) screenshot(ctx context.Context) string {
+	png, err := c.session.Browser().Screenshot(ctx)
+	if err != nil {
+		c.note("There is " + err.Error())
+		return ""
 	}
-	out.add(label, d.Guidance)
-	kinds := make([]string, len(d.Executed))
-	for i, kind := range d.Executed {
-		kinds[i] = string(kind)
-	}
-	out.add("Executed: ", strings.Join(kinds, ", "))
-	page.add("", d.Message)
-	page.failure(d.Failure)
-	page.add("Note: ", d.Notes...)
-	page.page(d.FinalPage)
-	page.tabs(d.State)
-	out.fence(page)
-	out.add("screenshot: ", d.ArtifactPath)
-	return out.String()
+	path, err := c.session.Folder.SaveScreenshot("after-actions", png)
+	c.unsaved(err)
+	return path
 }

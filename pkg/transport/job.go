@@ -1,14 +1,21 @@
 package transport
 
 import (
-	"crypto/rand"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/internal/app/files"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
+	"github.com/jev-mcp/jev-mcp/pkg/transport/internal/render"
 )
 
 // job is a run together with what the server keeps about it between calls.
@@ -21,77 +28,120 @@ type job struct {
 	trace     *trace.Writer
 	tracePath string
 	// opened is the browser as the run's first screenshot shows it.
-	opened pageState
+	opened render.State
 	// call is the one that is driving the run now.
-	call *call
-
-	// token is what continues the job: a resume token or, if round is set, the
-	// state of an input_required round.
-	token string
-	round *round
+	call   *call
+	rounds rounds
 	// declined is set once the host has refused to sample for this run.
 	declined bool
 }
 
-// voidedToken remembers why a token stopped working.
-type voidedToken struct{ token, why string }
+// End closes the job's trace. Its last result has told of any failure to write.
+func (j *job) End() { _ = j.trace.Close() }
 
-const (
-	rememberedTokens = 200
-	spent            = "it was already used"
-)
-
-// hold keeps j as the one stopped run, under a new token.
-func (s *toolServer) hold(j *job) string {
-	j.token = strings.ToLower(rand.Text()[:12])
-	s.held = j
-	return j.token
-}
-
-// lookup returns the stopped run that token continues. It does not spend the token.
-func (s *toolServer) lookup(token string) (*job, error) {
-	if s.held != nil && s.held.token == token {
-		return s.held, nil
-	}
-	for _, v := range s.voided {
-		if v.token == token {
-			return nil, fmt.Errorf("resume: the token is void, because %s; %s", v.why, s.wayOn())
+// answer gives the caller's reply to the stopped run.
+func (j *job) answer(in runInput) error {
+	// Models often repeat the first call's arguments, which is harmless.
+	for field, changed := range map[string]bool{
+		"goal":   in.Goal != "" && in.Goal != j.args.Goal,
+		"url":    in.URL != "" && in.URL != j.args.URL,
+		"verify": len(in.Verify) > 0 && !slices.Equal(in.Verify, j.args.Verify),
+		"values": len(in.Values) > 0 && !maps.Equal(in.Values, j.args.Values),
+	} {
+		if changed {
+			return fmt.Errorf("%s: cannot change in a resumed run; leave it out, or leave out resume to start a new run", field)
 		}
 	}
-	return nil, errors.New("resume: unknown token; " + s.wayOn())
-}
-
-func (s *toolServer) wayOn() string {
-	if s.held != nil {
-		return "use the token of the latest result"
+	answer := run.Reply{
+		Choice: strings.TrimSpace(in.Choice), Text: in.Text, Approve: in.Approve, Plan: in.Plan,
+		MaxSteps: *cmp.Or(in.MaxSteps, new(0)), MinProbability: in.MinProbability,
 	}
-	return "start again with a goal"
-}
-
-// release takes the stopped run out of the server's keeping, and voids its token.
-func (s *toolServer) release(why string) *job {
-	j := s.held
-	s.held = nil
-	s.voided = append(s.voided[max(len(s.voided)-rememberedTokens, 0):], voidedToken{j.token, why})
-	return j
-}
-
-// void ends the stopped run, if there is one.
-func (s *toolServer) void(why string) {
-	if s.held != nil {
-		_ = s.release(why).trace.Close() // Its last result has told of any failure.
+	// Some hosts make their model fill in every argument.
+	if in.Text != nil && *in.Text == "" && !strings.HasPrefix(answer.Choice, "TYPE_TEXT") {
+		answer.Text = nil
 	}
+	if j.run != nil {
+		return j.run.Resume(answer)
+	}
+	if answer.Choice != "" || answer.Text != nil || answer.Approve || len(answer.Plan) > 0 {
+		return errors.New("resume: the run has not begun and has asked nothing; send only resume")
+	}
+	j.args.MaxSteps, j.args.MinProbability = cmp.Or(in.MaxSteps, j.args.MaxSteps), cmp.Or(in.MinProbability, j.args.MinProbability)
+	return nil
 }
 
-// savePlan stores what a finished run did, and returns the file's path.
-func savePlan(b *browser, res *run.Result) (string, error) {
-	path, err := b.folder.PlanPath()
+// start gets a browser and makes the job's run.
+func (j *job) start(ctx context.Context) error {
+	c, w := j.call, j.call.session
+	if w.Browser() == nil {
+		if err := c.start(ctx, j.args.over(c.settings)); err != nil {
+			return err
+		}
+	}
+	path, err := w.Folder.TracePath()
+	if err == nil {
+		j.trace, err = trace.Create(path, trace.Options{Redact: w.Redactor.String})
+	}
+	if err == nil {
+		j.tracePath = path
+	}
+	c.unsaved(err)
+
+	opts := w.RunOptions(c.settings)
+	opts.Trace, opts.PlanOnly = j.trace, j.args.looks()
+	opts.MaxSteps, opts.MinProbability = *cmp.Or(j.args.MaxSteps, new(0)), j.args.MinProbability
+	opts.SaveScreenshot = func(label string, png []byte) (string, error) {
+		if label == "jev-initial" {
+			j.opened = render.StateOf(w.Browser())
+		}
+		return w.Folder.SaveScreenshot(label, png)
+	}
+	opts.OnStep = func(step run.Step) {
+		if line := render.Progress(w.Redactor, step); line != "" {
+			j.call.report(line)
+		}
+	}
+	j.run, err = w.NewRun(j.task, opts)
 	if err != nil {
-		return "", err
+		j.End()
 	}
-	file := files.TaskFile{Start: res.Replay.URL, Hosts: files.Hosts(res.Visited...), Tasks: []files.Task{files.TaskOf(res.Replay)}}
-	if err := files.SaveTasks(path, file); err != nil {
-		return "", err
+	return err
+}
+
+// over applies the call's choices for a new browser to the settings.
+func (in runInput) over(s config.Settings) config.Settings {
+	for setting, arg := range map[*bool]*bool{
+		&s.Headless: in.Headless, &s.RecordVideo: in.RecordVideo, &s.ShowCursor: in.ShowCursor, &s.ShowClickIndicators: in.ShowClickIndicators,
+	} {
+		if arg != nil {
+			*setting = *arg
+		}
 	}
-	return path, nil
+	return s
+}
+
+// conclude keeps or ends the job, and makes the call's result.
+func (j *job) conclude(ctx context.Context, result *run.Result) *mcp.CallToolResult {
+	c, w := j.call, j.call.session
+	j.rounds = rounds{}
+	out := render.Run{
+		Result: result, Policy: c.settings.Policy, TracePath: j.tracePath, Look: j.args.looks(),
+		ImageInput: c.seesImages(ctx, j.args.ImageInput), Opened: j.opened, Now: render.StateOf(w.Browser()),
+	}
+	if result.Resumable {
+		out.Resume = w.Stopped.Hold(j)
+		c.unsaved(j.trace.Err())
+	} else {
+		c.unsaved(j.trace.Close())
+	}
+	if result.Status == run.DoneUnverified && out.Look {
+		result.Message = "The page is open."
+	} else if result.Status == run.Verified || result.Status == run.DoneUnverified {
+		var err error
+		out.PlanPath, err = w.SavePlan(files.PlanOf(nil, result))
+		c.unsaved(err)
+	}
+	out.Remarks = c.remarks(result.Notes)
+	w.View.Feed.End(result.Status, result.Message)
+	return out.Render(w.Redactor)
 }

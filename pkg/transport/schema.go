@@ -59,9 +59,9 @@ func schemaOf(t reflect.Type) *schema {
 
 func objectSchema(t reflect.Type) *schema {
 	s := &schema{Type: "object", Properties: map[string]*schema{}}
-	for field := range t.Fields() {
+	for _, field := range reflect.VisibleFields(t) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if name == "-" {
+		if name == "-" || field.Anonymous {
 			continue
 		}
 		property := schemaOf(field.Type)

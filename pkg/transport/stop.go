@@ -2,43 +2,35 @@ package transport
 
 import (
 	"context"
+	"errors"
+	"os"
+	"slices"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/jev-mcp/jev-mcp/pkg/transport/internal/render"
 )
 
-// stopData is jev_stop's structuredContent.
-type stopData struct {
-	Active    bool   `json:"active"`
-	Message   string `json:"message,omitempty"`
-	OutputDir string `json:"outputDir,omitempty"`
-	VideoPath string `json:"videoPath,omitempty"`
-	// OtherVideos are those of further tabs.
-	OtherVideos []string `json:"otherVideos,omitempty"`
-}
+var errStopped = errors.New("jev_stop was called")
 
 // stop is jev_stop. It works even when the settings cannot be read.
-func (s *toolServer) stop(ctx context.Context, _ *call, _ stopInput) (*mcp.CallToolResult, error) {
-	leave, err := s.gate.seize(ctx, errStopped)
+func (s *toolServer) stop(ctx context.Context, c *call, in stopInput) (_ *mcp.CallToolResult, err error) {
+	c.session, c.turn, err = s.sessions.Stop(in.Session, errStopped)
+	c.placed()
 	if err != nil {
 		return nil, err
 	}
-	defer leave()
-	s.gone = ""
-	b := s.shut(errStopped.Error())
-	if b == nil {
-		const message = "No browser was open."
-		return reply{data: stopData{Message: message}, text: message}.result(), nil
+	c.turn.Await()
+	var out render.Stop
+	if b := c.session.Shut(errStopped.Error()); b != nil {
+		c.visit(ctx, true)
+		out.OutputDir, out.Videos = c.session.Folder.Dir(), slices.DeleteFunc(b.Videos(), isPruned)
 	}
-	videos := b.Videos()
-	return fit(s.redactor, finishedLimit, 1, len(videos), func(r room) reply {
-		data := stopData{OutputDir: b.folder.Dir()}
-		if len(videos) > 0 {
-			data.VideoPath, data.OtherVideos = videos[0], videos[1:r.items]
-		}
-		var out prose
-		out.add("", "The browser is closed.")
-		out.add("outputDir: ", data.OutputDir)
-		out.add("videoPath: ", videos[:r.items]...)
-		return reply{data: data, text: out.String()}
-	}).result(), nil
+	out.Sessions, out.Notes = s.sessions.Open(), c.notes
+	return out.Render(s.sessions.Redactor), nil
+}
+
+func isPruned(path string) bool {
+	_, err := os.Stat(path)
+	return err != nil
 }

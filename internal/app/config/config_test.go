@@ -144,15 +144,39 @@ func TestNumbersClampAndNullIsDefault(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	home := newHome(t)
-	path := write(t, filepath.Join(home, "c.json"), `{"allowedOrigin": [], "viewport": {"depth": 1}}`)
+	path := write(t, filepath.Join(home, "c.json"), `{"_allowedOrigins": [], "viewport": {"depth": 1}}`)
 	_, warnings, err := config.Load(path, env{}.get)
-	want := []string{path + `: unknown key "allowedOrigin" is ignored`, path + `: unknown key "viewport.depth" is ignored`}
+	want := []string{path + `: unknown key "_allowedOrigins" is ignored`, path + `: unknown key "viewport.depth" is ignored`}
 	if diff := cmp.Diff(want, warnings); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
 	_, warnings, err = config.Load("", env{"JEV_MCP_CONFIG": filepath.Join(home, "gone.json")}.get)
 	if err != nil || len(warnings) != 1 || !strings.Contains(warnings[0], "gone.json") {
 		t.Error(err, warnings)
+	}
+}
+
+func TestAGuardIsNeverIgnoredForItsSpelling(t *testing.T) {
+	path := filepath.Join(newHome(t), "c.json")
+	for _, key := range []string{"allowed_origins", "allowed-origins", "ALLOWED_ORIGINS"} {
+		s := load(t, write(t, path, `{"`+key+`": ["https://a.test"], "browser": {"cdp_url": "ws://b.test"}}`), nil)
+		if diff := cmp.Diff([]any{[]string{"https://a.test"}, "ws://b.test"}, []any{s.AllowedOrigins, s.Browser.CDPURL}); diff != "" {
+			t.Error(key, diff)
+		}
+	}
+	for text, want := range map[string]string{
+		`{"allowedOrigin": []}`:                         `"allowedOrigin" is unknown, but resembles the guard "allowedOrigins"`,
+		`{"allowOrigins": []}`:                          `"allowedOrigins"`,
+		`{"allowed_hosts": []}`:                         `"allowedOrigins"`,
+		`{"browser": {"allowedOrigins": []}}`:           `"browser.allowedOrigins"`,
+		`{"allowedOrigins": [], "allowed_origins": []}`: `"allowed_origins"`,
+		`{"resourcesOrigins": []}`:                      `"resourceOrigins"`,
+		`{"secret": {}}`:                                `"secrets"`,
+		`{"proxy": "http://p.test"}`:                    `"browser.proxy"`,
+	} {
+		if _, _, err := config.Load(write(t, path, text), env{}.get); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want an error with %s", text, err, want)
+		}
 	}
 }
 

@@ -76,13 +76,43 @@ func (s *Settings) readFile() (unknown []string, err error) {
 	if value == nil {
 		return nil, fmt.Errorf("%s: must be an object, not null", s.Path)
 	}
-	if unknown, err = input.DecodeExact(value, s); err == nil {
-		err = s.checkOrigins()
+	unknown, err = input.DecodeExact(value, s)
+	if err == nil {
+		err = cmp.Or(checkUnknown(unknown), s.checkOrigins())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
 	return unknown, nil
+}
+
+// guards lists the settings that restrict what the browser may do, each with the
+// words by which a key that was meant for it is known.
+var guards = [][]string{
+	{"resourceOrigins", "resourceOrigins"},
+	{"browser.insecureOrigins", "insecureOrigins"},
+	{"allowedOrigins", "allowedOrigins", "origins", "allowedHosts", "allowedDomains", "allowedUrls", "allowlist", "whitelist"},
+	{"secrets", "secrets"},
+	{"review", "review"},
+	{"browser.proxy", "proxy"},
+	{"browser.download.sha256", "sha256"},
+}
+
+// checkUnknown refuses a key that was probably meant for a guard, since ignoring
+// it would leave the guard off. One that begins with a sign is a comment.
+func checkUnknown(keys []string) error {
+	for _, key := range keys {
+		name := key[strings.LastIndex(key, ".")+1:]
+		if strings.IndexAny(name, "_/#$") == 0 {
+			continue
+		}
+		for _, guard := range guards {
+			if slices.ContainsFunc(guard[1:], func(word string) bool { return input.Resembles(name, word) }) {
+				return fmt.Errorf("the key %q is unknown, but resembles the guard %q; write that once, or remove the key", key, guard[0])
+			}
+		}
+	}
+	return nil
 }
 
 func (s *Settings) checkOrigins() error {

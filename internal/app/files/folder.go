@@ -1,6 +1,6 @@
 // Package files reads and writes task files, of which a saved plan is one, and
 // owns the output folder: where one session's traces,
-// screenshots, videos and plans go, and the cap on what earlier ones left.
+// screenshots, videos and plans go, and the cap on all of them.
 //
 //	<outputDir>/<epoch ms>-<8 hex>/
 //		jev-<uuid>.jsonl
@@ -13,9 +13,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -35,6 +37,8 @@ type Folder struct {
 	lock     *flock.Flock
 	lastShot int64
 	pruning  sync.WaitGroup
+	// pruneAt is when the cap is next applied, in Unix nanoseconds.
+	pruneAt atomic.Int64
 }
 
 // NewFolder names a new folder under outputDir.
@@ -90,9 +94,20 @@ func (f *Folder) path(sub, name string) (string, error) {
 			return "", f.unwritable(err)
 		}
 		f.lock = lock
-		f.pruning.Go(func() { prune(f.root, maxBytes, time.Now().Add(-maxAge)) })
+	}
+	if time.Now().UnixNano() >= f.pruneAt.Load() {
+		f.pruneAt.Store(math.MaxInt64)
+		f.pruning.Go(f.applyCap)
 	}
 	return filepath.Join(f.dir, sub, name), nil
+}
+
+// applyCap prunes, and then rests for so long that a large output folder costs a
+// fiftieth of the time at most.
+func (f *Folder) applyCap() {
+	began := time.Now()
+	prune(f.root, f.dir, maxBytes, began.Add(-maxAge))
+	f.pruneAt.Store(began.Add(50 * time.Since(began)).UnixNano())
 }
 
 func (f *Folder) unwritable(err error) error {

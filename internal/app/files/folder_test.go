@@ -116,7 +116,22 @@ func TestSizeCapRemovesOldestFirst(t *testing.T) {
 		_ = f.Close()
 		files = append(files, paths)
 	}
-	prune(root, 600, time.Time{})
+	prune(root, "", 600, time.Time{})
 	exist(t, true, append(live, files[0]...)...)
 	exist(t, false, append(files[1], files[2]...)...)
+}
+
+func TestSizeCapReachesTheOpenFolderLastAndSparesWhatIsInUse(t *testing.T) {
+	root := t.TempDir()
+	closed, others := used(t, root, time.Minute)
+	_ = closed.Close()
+	own, files := used(t, root, 0)
+	write(t, files[0], 100, 3*inUse)
+	write(t, files[1], 100, 2*inUse)
+	prune(root, own.Dir(), 200, time.Time{})
+	exist(t, false, append(others, files[0])...)
+	exist(t, true, files[1:]...)
+	prune(root, own.Dir(), 0, time.Time{})
+	exist(t, false, files[1])
+	exist(t, true, files[2])
 }

@@ -15,6 +15,8 @@ import (
 const (
 	maxBytes = 1 << 30
 	maxAge   = 7 * 24 * time.Hour
+	// inUse is how long after its last write a file of an open folder may still be needed.
+	inUse = time.Hour
 )
 
 var (
@@ -26,30 +28,47 @@ var (
 // usage is what the cap may remove from one folder.
 type usage struct {
 	dir    string
-	files  []string
+	files  []file
 	bytes  int64
 	newest time.Time
 }
 
-// prune clears the folders last written before cutoff, and then the oldest
-// until the rest fit in limit. What it cannot remove is left for next time.
-func prune(root string, limit int64, cutoff time.Time) {
+type file struct {
+	path    string
+	bytes   int64
+	written time.Time
+}
+
+// prune clears the closed folders last written before cutoff, and then the oldest
+// until the rest fit in limit. It goes on with the files of own, the caller's open
+// folder. What it cannot remove is left for next time.
+func prune(root, own string, limit int64, cutoff time.Time) {
 	entries, _ := os.ReadDir(root)
 	var folders []usage
+	var ownFiles []file
 	var total int64
 	for _, e := range entries {
 		if !e.IsDir() || !folderName.MatchString(e.Name()) {
 			continue
 		}
-		if u, ours := measure(filepath.Join(root, e.Name())); ours {
+		u, ours := measure(filepath.Join(root, e.Name()))
+		total += u.bytes
+		if u.dir == own {
+			ownFiles = u.files
+		} else if ours {
 			folders = append(folders, u)
-			total += u.bytes
 		}
 	}
 	slices.SortFunc(folders, func(a, b usage) int { return a.newest.Compare(b.newest) })
 	for _, u := range folders {
 		if (u.newest.Before(cutoff) || total > limit && u.bytes > 0) && u.remove() {
 			total -= u.bytes
+		}
+	}
+	slices.SortFunc(ownFiles, func(a, b file) int { return a.written.Compare(b.written) })
+	for _, f := range ownFiles {
+		if (f.written.Before(cutoff) || total > limit && time.Since(f.written) > inUse) && os.Remove(f.path) == nil {
+			total -= f.bytes
 		}
 	}
 }
@@ -64,7 +83,7 @@ func measure(dir string) (u usage, ours bool) {
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
 		if err == nil && d.Type().IsRegular() && disposable.MatchString(name) {
 			if info, err := d.Info(); err == nil {
-				u.files = append(u.files, name)
+				u.files = append(u.files, file{filepath.Join(dir, name), info.Size(), info.ModTime()})
 				u.bytes += info.Size()
 				if info.ModTime().After(u.newest) {
 					u.newest = info.ModTime()
@@ -83,8 +102,11 @@ func (u usage) remove() bool {
 		return false
 	}
 	_ = lock.Close() // Windows cannot remove an open file
+	for _, f := range u.files {
+		_ = os.Remove(f.path)
+	}
 	// A folder that holds anything else refuses to go.
-	for _, name := range append(u.files, "screenshots", "videos", marker, "") {
+	for _, name := range []string{"screenshots", "videos", marker, ""} {
 		_ = os.Remove(filepath.Join(u.dir, name))
 	}
 	return true

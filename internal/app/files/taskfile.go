@@ -73,6 +73,18 @@ func LoadTasks(path string) (f *TaskFile, warnings []string, err error) {
 	return f, warnings, nil
 }
 
+// PlanOf returns the file that replays finished runs, which may also visit hosts.
+// Its address is the first run's, with any secret hidden.
+func PlanOf(hosts []string, results ...*run.Result) TaskFile {
+	file := TaskFile{Start: results[0].Replay.URL}
+	for _, result := range results {
+		file.Tasks = append(file.Tasks, TaskOf(result.Replay))
+		hosts = slices.Concat(hosts, Hosts(result.Visited...))
+	}
+	file.Hosts = slices.Compact(slices.Sorted(slices.Values(hosts)))
+	return file
+}
+
 // TaskOf returns the stored form of a run's replay.
 func TaskOf(t run.Task) Task {
 	task := Task{Goal: t.Goal, Verify: []string{}, Values: t.Values, Plan: append([]action.Action{}, t.Plan...)}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/cmd/jev-mcp/internal/setup/demo"
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
+	"github.com/jev-mcp/jev-mcp/internal/browserfind"
 )
 
 func init() { register(newDemoCommand) }
@@ -53,7 +54,10 @@ func (a *process) demoOptions(ctx context.Context, headless bool) (opts demo.Opt
 	s.Headless = headless
 	opts = demo.Options{BrowserArgs: s.Browser.Args, Headless: headless, OutputDir: s.OutputDir}
 
-	if opts.Browser, err = (&surfaces{process: a, settings: s}).findBrowser(ctx); err != nil {
+	var finder browserfind.Finder
+	defer finder.Close()
+	opts.Browser, err = finder.Find(ctx, s.BrowserRequest(), a.downloadReporter())
+	if err != nil {
 		return opts, err
 	}
 	opts.Server, err = os.Executable()

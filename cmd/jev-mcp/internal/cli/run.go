@@ -71,7 +71,7 @@ func (c *runCommand) run(ctx context.Context) (err error) {
 
 	c.runner = flow.Runner{
 		Jobs: f.jobs, Out: c.process.stdout, Verbose: f.verbose, Trace: io.Discard, OmitState: f.noState,
-		Folder: c.folder, PlanPath: f.savePlan,
+		PlanPath: f.savePlan,
 	}
 	if f.json {
 		c.runner.Out = c.process.stderr
@@ -82,19 +82,20 @@ func (c *runCommand) run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	surfaces := &surfaces{process: c.process, flags: f, settings: c.settings, shared: len(flows) > 1}
-	defer surfaces.close()
+	spaces := &workspaces{process: c.process, flags: f, settings: c.settings, folder: c.folder, browsers: app.NewBrowsers()}
+	spaces.browsers.Keep = len(flows) > 1
+	defer spaces.close()
 	if len(flows) > 0 {
-		if err := surfaces.prepare(ctx); err != nil {
+		if err := spaces.prepare(ctx); err != nil {
 			return err
 		}
 	}
-	c.runner.Open, c.runner.Release = surfaces.open, surfaces.release
+	c.runner.Open, c.runner.Release = spaces.open, spaces.release
 	if f.dumpState && len(flows) > 0 {
 		return c.runner.DumpState(ctx, flows[0])
 	}
 	err = c.runFlows(ctx, flows)
-	if surfaces.kept != nil && ctx.Err() == nil {
+	if spaces.kept != nil && ctx.Err() == nil {
 		fmt.Fprintln(c.process.stderr, "--keep-open: press Ctrl-C to close")
 		<-ctx.Done()
 	}

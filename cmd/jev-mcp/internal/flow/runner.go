@@ -13,24 +13,18 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/jev-mcp/jev-mcp/internal/app"
 	"github.com/jev-mcp/jev-mcp/internal/app/choosers"
 	"github.com/jev-mcp/jev-mcp/internal/app/files"
-	"github.com/jev-mcp/jev-mcp/internal/redact"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
 
-// Surface is a flow's own page or window.
-type Surface interface {
-	run.Surface
-	Close() error
-}
-
 // Runner runs flows.
 type Runner struct {
-	// Open gives a flow its surface, and Release takes it back.
-	Open     func(context.Context, *Flow) (Surface, error)
-	Release  func(Surface)
+	// Open gives a flow its workspace, and Release takes it back.
+	Open     func(context.Context, *Flow) (*app.Workspace, error)
+	Release  func(*app.Workspace)
 	Choosers choosers.Set
 	// Jobs is how many flows run at once.
 	Jobs int
@@ -40,8 +34,7 @@ type Runner struct {
 	// Trace gets each flow's records in one piece.
 	Trace     io.Writer
 	OmitState bool
-	// Folder takes the plans, unless PlanPath names a file.
-	Folder   *files.Folder
+	// PlanPath names the file for the plan. Without it, that goes to the output folder.
 	PlanPath string
 
 	mu sync.Mutex // guards Out and Trace
@@ -97,26 +90,26 @@ func (r *Runner) runFlow(ctx context.Context, f *Flow, lines *printer) (o Outcom
 	if ctx.Err() != nil {
 		return o
 	}
-	surface, err := r.Open(ctx, f)
+	workspace, err := r.Open(ctx, f)
 	if err != nil {
 		o.Err = err
 		return o
 	}
-	defer r.Release(surface)
+	defer r.Release(workspace)
 
 	records, flush := r.traceOutput()
-	hidden := redact.New()
-	w := trace.NewWriter(records, trace.Options{OmitState: r.OmitState, Redact: hidden.String, Echo: func(record trace.Record) {
+	w := trace.NewWriter(records, trace.Options{OmitState: r.OmitState, Redact: workspace.Redactor.String, Echo: func(record trace.Record) {
 		lines.record(record)
 		if e, ok := record.(*trace.Episode); ok {
 			o.Episodes = append(o.Episodes, *e)
 		}
 	}})
-	results, err := r.runTasks(ctx, f, surface, w, hidden, lines)
+	results, err := r.runTasks(ctx, f, workspace, w, lines)
 	if err == nil {
-		o.PlanPath, err = r.savePlan(f, results, lines)
+		o.PlanPath, err = r.savePlan(f, workspace, results, lines)
 	}
-	if o.Err = err; err == nil {
+	o.Err = err
+	if err == nil {
 		if err := cmp.Or(w.Err(), flush()); err != nil {
 			o.Err = fmt.Errorf("writing the trace: %w", err)
 		}
@@ -138,17 +131,17 @@ func (r *Runner) traceOutput() (w io.Writer, flush func() error) {
 	}
 }
 
-func (r *Runner) runTasks(ctx context.Context, f *Flow, s Surface, w *trace.Writer, hidden *redact.Redactor, lines *printer) ([]*run.Result, error) {
+func (r *Runner) runTasks(ctx context.Context, f *Flow, workspace *app.Workspace, w *trace.Writer, lines *printer) ([]*run.Result, error) {
 	for _, t := range f.tasks {
 		for _, secret := range t.opts.Secrets {
-			hidden.Add(secret.Name, secret.Value)
+			workspace.Redactor.Add(secret.Name, secret.Value)
 		}
 	}
 	var results []*run.Result
 	for i, t := range f.tasks {
-		t.opts.Trace, t.opts.Redactor = w, hidden
-		lines.printf("goal: %s", hidden.String(cmp.Or(t.Goal, "(a plan)")))
-		current, err := run.New(s, t.Task, t.opts)
+		t.opts.Trace = w
+		lines.printf("goal: %s", workspace.Redactor.String(cmp.Or(t.Goal, "(a plan)")))
+		current, err := workspace.NewRun(t.Task, t.opts)
 		if err != nil {
 			return nil, err
 		}
@@ -164,22 +157,19 @@ func (r *Runner) runTasks(ctx context.Context, f *Flow, s Surface, w *trace.Writ
 }
 
 // savePlan writes what a finished flow really did, and returns the path.
-func (r *Runner) savePlan(f *Flow, results []*run.Result, lines *printer) (path string, err error) {
-	// The replay's address is the start's, with any secret hidden.
-	file := files.TaskFile{Start: results[0].Replay.URL, Hosts: slices.Clone(f.hosts)}
-	decisions := 0
+func (r *Runner) savePlan(f *Flow, workspace *app.Workspace, results []*run.Result, lines *printer) (path string, err error) {
+	file := files.PlanOf(f.hosts, results...)
+	finished, decisions := 0, 0
 	for i, result := range results {
+		file.Tasks[i].Steps = f.tasks[i].steps
+		decisions += result.Decisions
 		if result.Status == run.Verified || result.Status == run.DoneUnverified {
-			saved := files.TaskOf(result.Replay)
-			saved.Steps = f.tasks[i].steps
-			file.Tasks = append(file.Tasks, saved)
-			file.Hosts = append(file.Hosts, files.Hosts(result.Visited...)...)
-			decisions += result.Decisions
+			finished++
 		}
 	}
-	file.Hosts = slices.Compact(slices.Sorted(slices.Values(file.Hosts)))
-	switch path = r.PlanPath; {
-	case len(file.Tasks) < len(f.tasks):
+	path = r.PlanPath
+	switch {
+	case finished < len(f.tasks):
 		if path != "" {
 			lines.printf("no plan is saved, as the flow did not finish")
 		}
@@ -192,9 +182,7 @@ func (r *Runner) savePlan(f *Flow, results []*run.Result, lines *printer) (path 
 		// A plain replay has nothing to add to its file.
 		return f.Name, nil
 	default:
-		if path, err = r.Folder.PlanPath(); err == nil {
-			err = files.SaveTasks(path, file)
-		}
+		path, err = workspace.SavePlan(file)
 		if err != nil {
 			// Nobody asked for this file, so the verdict stands without it.
 			lines.printf("no plan is saved: %v", err)
@@ -210,14 +198,14 @@ const NoGoal = "-"
 
 // DumpState prints what the chooser would be shown at the flow's start.
 func (r *Runner) DumpState(ctx context.Context, f *Flow) error {
-	surface, err := r.Open(ctx, f)
+	workspace, err := r.Open(ctx, f)
 	if err != nil {
 		return err
 	}
-	defer r.Release(surface)
+	defer r.Release(workspace)
 	t := f.tasks[0]
 	t.Goal, t.Checks, t.Plan, t.opts.PlanOnly = cmp.Or(t.Goal, NoGoal), nil, nil, false
-	current, err := run.New(surface, t.Task, t.opts)
+	current, err := workspace.NewRun(t.Task, t.opts)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,3 @@
-// Package render writes an observation as a document to read.
 package render
 
 import (
@@ -11,9 +10,9 @@ import (
 // maxAddress is the longest link address that is written out.
 const maxAddress = 300
 
-// Render returns the whole page as Markdown, with its headings, lists, links,
+// Markdown returns the whole page as Markdown, with its headings, lists, links,
 // tables and code. Fields appear in brackets with their state.
-func Render(o *observe.Observation) string {
+func Markdown(o *observe.Observation) string {
 	w := writer{o: o, controls: map[int][]*observe.Control{}, row: -1, table: -1, item: -1, code: -1}
 	w.base, _ = url.Parse(o.URL)
 	for i := range o.Controls {

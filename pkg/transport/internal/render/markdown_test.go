@@ -16,7 +16,7 @@ func TestRender(t *testing.T) {
 		`<ul><li>One<ul><li>Inner</ul><li>Two</ul>`: "- One\n  - Inner\n- Two",
 		`<p><input aria-label=Name value=Ann></p>`:  `[textbox "Name" (value: Ann)]`,
 	} {
-		if got := render.Render(testkit.Page("https://site.test/page", markup)); got != want {
+		if got := render.Markdown(testkit.Page("https://site.test/page", markup)); got != want {
 			t.Errorf("%s:\ngot  %q\nwant %q", markup, got, want)
 		}
 	}

@@ -97,12 +97,17 @@ func (b *sseBridge) message(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusRequestEntityTooLarge)
 		return
 	}
-	if link, ok := b.link(r); ok && link.deliver(body) {
+	link, known := b.link(r)
+	if known && link.deliver(body) {
 		w.WriteHeader(http.StatusAccepted)
 		return
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	b.sse.ServeHTTP(w, r)
+	ctx, calls := withTurnstile(r.Context())
+	b.sse.ServeHTTP(w, r.WithContext(ctx))
+	if known {
+		calls.await(ctx.Done(), body) // The client hears that it was accepted only now.
+	}
 }
 
 // deliver reports whether body is a reply to a sampling request. One that

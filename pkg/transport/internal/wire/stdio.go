@@ -1,9 +1,10 @@
 // Package wire carries an MCP server over stdio, SSE and streamable HTTP,
 // and evens out their differences: on each of them sampling works, progress
-// arrives before the result, and a client that goes away cancels its call.
+// arrives before the result, calls keep their order, and a client that goes away cancels its call.
 package wire
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,9 +17,9 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 )
 
-// stdioWorkers is how many calls run at once. It must be roomy, since a call
+// stdioWorkers is how many calls run at once. It is the most that mcp-go takes, since a call
 // that waits for a worker could be the jev_stop that would free one.
-const stdioWorkers = 32
+const stdioWorkers = 100
 
 // Stdio serves one client until its input ends, its output breaks or ctx ends.
 func Stdio(ctx context.Context, srv *server.MCPServer, in io.Reader, out io.Writer, log *slog.Logger) error {
@@ -28,7 +29,9 @@ func Stdio(ctx context.Context, srv *server.MCPServer, in io.Reader, out io.Writ
 	stdio := server.NewStdioServer(srv)
 	stdio.SetErrorLogger(slog.NewLogLogger(log.Handler(), slog.LevelWarn))
 	server.WithWorkerPoolSize(stdioWorkers)(stdio)
-	err := stdio.Listen(withSender(ctx, func(message any) error { return json.NewEncoder(w).Encode(message) }), in, w)
+	ctx, calls := withTurnstile(withSender(ctx, func(message any) error { return json.NewEncoder(w).Encode(message) }))
+	lines := &lineReader{in: bufio.NewReader(in), calls: calls, ended: ctx.Done()}
+	err := stdio.Listen(ctx, lines, w)
 	if errors.Is(err, context.Canceled) || errors.Is(err, syscall.EPIPE) {
 		return nil
 	}

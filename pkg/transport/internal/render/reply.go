@@ -1,4 +1,6 @@
-package transport
+// Package render writes the tools' results: each within its size, redacted, and
+// both as text and as structuredContent.
+package render
 
 import (
 	"crypto/rand"
@@ -33,9 +35,28 @@ func (r reply) size() int {
 	return max(len(data), len(r.text))
 }
 
-func (r reply) result(extra ...mcp.Content) *mcp.CallToolResult {
+// result returns the reply as a tool's result, followed by any images.
+func (r reply) result(images ...mcp.Content) *mcp.CallToolResult {
 	content := []mcp.Content{mcp.NewTextContent(r.text)}
-	return &mcp.CallToolResult{Content: append(content, extra...), StructuredContent: r.data}
+	return &mcp.CallToolResult{Content: append(content, images...), StructuredContent: r.data}
+}
+
+type refusalData struct {
+	Error string   `json:"error"`
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Refusal is the result of a call that was refused whole.
+func Refusal(redactor *redact.Redactor, err error, notes []string) *mcp.CallToolResult {
+	result := fit(redactor, finishedLimit, 0, 0, func(r room) reply {
+		data := refusalData{Error: r.text(err.Error(), 3000), Notes: r.notes(notes)}
+		var out prose
+		out.add("Nothing was done: ", data.Error)
+		out.add("Note: ", data.Notes...)
+		return reply{data: data, text: out.String()}
+	}).result()
+	result.IsError = true
+	return result
 }
 
 // room is the space that a reply may take.
@@ -73,7 +94,8 @@ func (r room) scale(n int) int { return n * r.percent / 100 }
 func (r room) text(s string, n int) string {
 	const shortest = 12
 	s = strings.ToValidUTF8(r.redactor.String(s), "\uFFFD")
-	if n = max(r.scale(n), shortest); len(s) > n {
+	n = max(r.scale(n), shortest)
+	if len(s) > n {
 		return s[:textkit.RuneStart(s, n)] + "…"
 	}
 	return s
@@ -92,6 +114,8 @@ func (r room) lines(list []string, count, n int) []string {
 	}
 	return out
 }
+
+func (r room) notes(list []string) []string { return r.lines(list, 8, 300) }
 
 // prose builds a reply's text half.
 type prose struct{ lines []string }

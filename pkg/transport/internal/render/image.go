@@ -1,8 +1,7 @@
-package transport
+package render
 
 import (
 	"bytes"
-	"context"
 	"encoding/base64"
 	"fmt"
 	"image"
@@ -22,17 +21,20 @@ const (
 	jpegQuality   = 75
 )
 
-// attach returns the screenshot at path as an image block, if image input was
-// declared, and a sentence that says which applies. The call's own argument wins.
-func (c *call) attach(ctx context.Context, argument *bool, path string) ([]mcp.Content, string) {
-	declared := c.settings.ImageInput || declaresImages(ctx)
-	if argument != nil {
-		declared = *argument
-	}
-	if !declared {
+// Picture is a screenshot that a result may carry.
+type Picture struct {
+	// Path is empty if none was saved.
+	Path string
+	// Wanted says that the caller can see images.
+	Wanted bool
+}
+
+// attach returns the picture as an image block, if it is wanted, and a sentence that says which applies.
+func (p Picture) attach() ([]mcp.Content, string) {
+	if !p.Wanted {
 		return nil, "No image: imageInput is off."
 	}
-	shot, err := os.ReadFile(path)
+	shot, err := os.ReadFile(p.Path)
 	if err != nil {
 		return nil, "No image is attached, as no screenshot was saved."
 	}

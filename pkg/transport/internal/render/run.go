@@ -1,8 +1,10 @@
-package transport
+package render
 
 import (
 	"fmt"
 	"slices"
+
+	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/jev-mcp/jev-mcp/internal/redact"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
@@ -15,14 +17,17 @@ const (
 	stepExecuted  = "executed"
 )
 
-// runOutcome is all that a jev_run result may tell.
-type runOutcome struct {
+// Run is all that a jev_run result may tell.
+type Run struct {
 	*run.Result
-	policy, resume, tracePath, planPath string
-	// image says whether a screenshot is attached.
-	image         string
-	notes         []string
-	opened, state pageState
+	Policy, Resume, TracePath, PlanPath string
+	// Look says that the call only opened a page.
+	Look       bool
+	ImageInput bool
+	// Remarks stand in for the run's own notes.
+	Remarks []string
+	// Opened and Now are the browser as the two screenshots show it.
+	Opened, Now State
 }
 
 // runData is jev_run's structuredContent.
@@ -50,11 +55,13 @@ type runData struct {
 }
 
 type screenshot struct {
-	ArtifactPath string    `json:"artifactPath"`
-	State        pageState `json:"state"`
+	ArtifactPath string `json:"artifactPath"`
+	State        State  `json:"state"`
 }
 
-func (o runOutcome) reply(redactor *redact.Redactor) reply {
+// Render returns the result.
+func (o Run) Render(redactor *redact.Redactor) *mcp.CallToolResult {
+	images, image := Picture{o.FinalScreenshot, o.ImageInput}.attach()
 	// An attempt is news only if it is not known to have been executed.
 	var steps []run.Step
 	for i, step := range o.Steps {
@@ -71,25 +78,25 @@ func (o runOutcome) reply(redactor *redact.Redactor) reply {
 		shown = min(shown, 3)
 	}
 	return fit(redactor, limit, 5, shown, func(r room) reply {
-		data := o.data(r, steps)
+		data := o.data(r, steps, image)
 		return reply{data: data, text: data.text()}
-	})
+	}).result(images...)
 }
 
-func (o runOutcome) data(r room, steps []run.Step) runData {
+func (o Run) data(r room, steps []run.Step, image string) runData {
 	// Passing checks are the proof; without them the page's text has to be.
 	size := fullPage
 	if o.Status == run.Verified || showsPage(o.Question) {
 		size = glimpse
 	}
 	d := runData{
-		Status: o.Status, Message: r.line(o.Message, 1400), Guidance: sentences(o.guidance(), o.image, untrusted),
-		Resume: o.resume, Question: r.question(o.Question), Failure: r.failure(o.Failure),
-		Checks: r.checks(o.Checks), Notes: r.lines(o.notes, 8, 300), FinalPage: r.page(o.Page, size),
+		Status: o.Status, Message: r.line(o.Message, 1400), Guidance: sentences(o.guidance(), image, untrusted),
+		Resume: o.Resume, Question: r.question(o.Question), Failure: r.failure(o.Failure),
+		Checks: r.checks(o.Checks), Notes: r.notes(o.Remarks), FinalPage: r.page(o.Page, size),
 		Steps: []run.Step{}, StepsOmitted: len(steps) - r.items,
-		Policy: o.policy, Executed: o.Executed, Decisions: o.Decisions, ElapsedMS: o.Elapsed.Milliseconds(),
-		TracePath: o.tracePath, PlanPath: o.planPath,
-		InitialScreenshot: r.screenshot(o.InitialScreenshot, o.opened), FinalScreenshot: r.screenshot(o.FinalScreenshot, o.state),
+		Policy: o.Policy, Executed: o.Executed, Decisions: o.Decisions, ElapsedMS: o.Elapsed.Milliseconds(),
+		TracePath: o.TracePath, PlanPath: o.PlanPath,
+		InitialScreenshot: r.screenshot(o.InitialScreenshot, o.Opened), FinalScreenshot: r.screenshot(o.FinalScreenshot, o.Now),
 	}
 	d.ChecksOmitted = len(o.Checks) - len(d.Checks)
 	for _, step := range steps[d.StepsOmitted:] {
@@ -100,12 +107,14 @@ func (o runOutcome) data(r room, steps []run.Step) runData {
 }
 
 // guidance says what the caller has to do or to verify.
-func (o runOutcome) guidance() string {
+func (o Run) guidance() string {
 	const again = "Call jev_run with resume"
 	switch {
 	case o.Status == run.Verified:
 		return "Only the checks were verified."
-	case o.Status == run.DoneUnverified && o.planPath != "":
+	case o.Status == run.DoneUnverified && o.Look:
+		return "jev_state can find or read more of it."
+	case o.Status == run.DoneUnverified && o.PlanPath != "":
 		return "Report success only if the page shows it. The saved plan has no checks, so its replay will exit 1."
 	case o.Status == run.DoneUnverified:
 		return "Report success only if the page shows it."
@@ -163,33 +172,13 @@ func (r room) checks(all []verify.Result) []verify.Result {
 	return out
 }
 
-// pageSize is how much of a page a result shows: bytes of the text in view, and
-// how many passages from elsewhere, of how many bytes, and how many fields.
-type pageSize struct{ text, passages, passage, fields int }
-
-var (
-	fullPage = pageSize{text: 1200, passages: 3, passage: 300, fields: 8}
-	glimpse  = pageSize{text: 320, passages: 2, passage: 100}
-)
-
-func (r room) page(p *run.Page, size pageSize) *run.Page {
-	if p == nil {
-		return nil
-	}
-	out := *p
-	out.URL, out.Title, out.Dialog = r.line(p.URL, 500), r.line(p.Title, 160), r.line(p.Dialog, 300)
-	out.Text = r.redactor.String(p.Text)
-	out.Text, out.Elsewhere = r.text(out.Excerpt(r.scale(size.text)), size.text), r.lines(p.Elsewhere, size.passages, size.passage)
-	out.Fields = r.lines(p.Fields[:min(len(p.Fields), size.fields)], size.fields, 160)
-	return &out
-}
-
-func (r room) screenshot(path string, state pageState) *screenshot {
+func (r room) screenshot(path string, state State) *screenshot {
 	if path == "" {
 		return nil
 	}
 	// A single tab would only repeat the address and the title.
-	if state.StartedAt = ""; len(state.Pages) == 1 {
+	state.StartedAt = ""
+	if len(state.Pages) == 1 {
 		state.Pages = nil
 	}
 	return &screenshot{ArtifactPath: path, State: r.state(state, 4, 160)}
@@ -243,6 +232,14 @@ func (d runData) text() string {
 	return out.String()
 }
 
+// Progress returns the line that tells of a step as it is made, or "" if it is not yet executed.
+func Progress(redactor *redact.Redactor, step run.Step) string {
+	if step.Status != stepExecuted {
+		return ""
+	}
+	return room{redactor: redactor, percent: 100}.line(describeStep(step), 200)
+}
+
 func describeStep(step run.Step) string {
 	line := sentences(fmt.Sprintf("%d.", step.Step), step.Operation, step.Target)
 	if step.Probability != nil {
@@ -264,15 +261,4 @@ func (p *prose) omitted(n int, what string) {
 	if n > 0 {
 		p.add("", fmt.Sprintf("(%d %s left out)", n, what))
 	}
-}
-
-func (p *prose) page(page *run.Page) {
-	if page == nil {
-		return
-	}
-	p.add("Page: ", sentences(page.Title, "<"+page.URL+">"))
-	p.add("Dialog: ", page.Dialog)
-	p.add("In view:\n", page.Text)
-	p.add("Field: ", page.Fields...)
-	p.add("Off screen: ", page.Elsewhere...)
 }

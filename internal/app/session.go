@@ -1,0 +1,179 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/jev-mcp/jev-mcp/internal/app/config"
+	"github.com/jev-mcp/jev-mcp/internal/app/files"
+	"github.com/jev-mcp/jev-mcp/internal/browserfind"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/run"
+	"github.com/jev-mcp/jev-mcp/pkg/session"
+)
+
+// Session is a workspace that a server keeps between calls. Its methods are for
+// the call whose turn it is, unless they say otherwise.
+type Session struct {
+	*Workspace
+	Name    string
+	Stopped Stopped
+	// Told is the last log entry that a result has accounted for.
+	Told int
+	// LastRead is the last page that was rendered, to be paged through.
+	LastRead *Rendering
+
+	all    *Sessions
+	queue  queue
+	memory run.Memory
+	// guards are the settings that a browser cannot change once it is open.
+	guards []any
+	// gone says why the last browser went away, until a caller is told.
+	gone string
+	idle *time.Timer
+
+	// These are guarded by the lock of all. informed has the clients that know of the last drive.
+	opening  bool
+	informed []string
+}
+
+// Rendering is a reading of a page, and its text.
+type Rendering struct {
+	Page observe.Observation
+	Text string
+}
+
+// Visit notes a client's call, at any time, and reports whether another client
+// has driven the session since this one's last.
+func (s *Session) Visit(client string, drives bool) (surprised bool) {
+	const mostClients = 64
+	s.all.mu.Lock()
+	defer s.all.mu.Unlock()
+	surprised = s.informed != nil && !slices.Contains(s.informed, client)
+	if drives {
+		s.informed = []string{client}
+	} else if surprised {
+		s.informed = textkit.Last(append(s.informed, client), mostClients)
+	}
+	return surprised
+}
+
+// Refresh closes a browser that was lost, or that may not go on under the settings.
+func (s *Session) Refresh(settings config.Settings) {
+	guards := []any{settings.AllowedOrigins, settings.ResourceOrigins, settings.Browser}
+	switch b := s.Browser(); {
+	case b == nil:
+	case b.Err() != nil:
+		s.lose("the browser was lost")
+	case !reflect.DeepEqual(guards, s.guards):
+		s.lose("the browser was closed because its settings changed")
+	}
+	s.guards = guards
+}
+
+func (s *Session) lose(why string) {
+	if s.Shut(why) != nil {
+		s.gone = why
+	}
+}
+
+// Gone says why the session's last browser went away unasked, or returns "".
+func (s *Session) Gone() string { return s.gone }
+
+// Start opens the session's browser, and returns what the caller should hear of
+// that. A download is waited for until pauseAt, after which the error wraps
+// browserfind.ErrPending.
+func (s *Session) Start(ctx context.Context, settings config.Settings, pauseAt time.Time, report func(string)) (notes []string, _ error) {
+	opened, err := s.all.admit(s)
+	if err != nil {
+		return nil, err
+	}
+	defer opened()
+	finding, cancel := context.WithDeadline(ctx, pauseAt)
+	defer cancel()
+	opts, err := s.browsers.Options(finding, settings, func(p browserfind.Progress) { report(p.String()) })
+	if err != nil {
+		return nil, err
+	}
+	s.Folder = files.NewFolder(settings.OutputDir)
+	if settings.RecordVideo {
+		opts.VideoDir, err = s.Folder.VideoDir()
+	}
+	if err != nil {
+		notes = append(notes, Unsaved(err))
+	}
+	// Starting may outlast a small budget: a start cut short would never end.
+	ctx, cancel = context.WithTimeout(ctx, 45*time.Second)
+	defer cancel()
+	if err := s.Open(ctx, opts); err != nil {
+		return nil, errors.Join(err, s.Folder.Close())
+	}
+	if s.gone != "" {
+		notes = append(notes, fmt.Sprintf("This is a new browser: %s, with its pages and cookies.", s.gone))
+	}
+	s.gone = ""
+	s.View.SetInterval(settings.Stream.IntervalMS)
+	if !settings.Stream.Enabled {
+		return notes, nil
+	}
+	if err := s.View.Start(); err != nil {
+		return append(notes, "The live view did not start: "+err.Error()), nil
+	}
+	return append(notes, "Live view: "+s.View.URL()), nil
+}
+
+// Unsaved is the note for a file that could not be written, which never fails a call.
+func Unsaved(err error) string { return "Files were not saved: " + err.Error() }
+
+// RunOptions are what the session's runs and batches have in common.
+func (s *Session) RunOptions(settings config.Settings) run.Options {
+	return run.Options{
+		NoReview: !settings.Review, Secrets: settings.RunSecrets(), Allowed: settings.AllowedOrigins,
+		Redactor: s.Redactor, Memory: &s.memory,
+	}
+}
+
+// Shut voids the stopped run, and closes and returns the browser, if any.
+func (s *Session) Shut(why string) *session.Session {
+	s.Stopped.Void(why)
+	s.stopIdle()
+	s.gone, s.Told, s.LastRead = "", 0, nil
+	b := s.Browser()
+	if b == nil {
+		return nil
+	}
+	if err := errors.Join(s.Close(), s.Folder.Close()); err != nil {
+		s.all.log.Warn("closing the browser", "error", s.Redactor.String(err.Error()))
+	}
+	return b
+}
+
+// Rest begins the idle time, after which the browser is closed unless another call has used it.
+func (s *Session) Rest() {
+	s.stopIdle()
+	if s.Browser() == nil && s.Stopped.Job() == nil {
+		return
+	}
+	var timer *time.Timer
+	timer = time.AfterFunc(s.all.IdleLimit, func() {
+		turn := s.queue.take(nil)
+		defer turn.Leave()
+		turn.Await()
+		if s.idle == timer {
+			s.lose(fmt.Sprintf("the browser was closed after %g idle minutes", s.all.IdleLimit.Minutes()))
+		}
+	})
+	s.idle = timer
+}
+
+func (s *Session) stopIdle() {
+	if s.idle != nil {
+		s.idle.Stop()
+		s.idle = nil
+	}
+}

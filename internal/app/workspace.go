@@ -1,0 +1,102 @@
+// Package app is what the server and the command line have in common: a
+// Workspace to open a browser, run and save in. For the server, Sessions keeps
+// workspaces by name between calls.
+package app
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/jev-mcp/jev-mcp/internal/app/files"
+	"github.com/jev-mcp/jev-mcp/internal/redact"
+	"github.com/jev-mcp/jev-mcp/pkg/desktop"
+	"github.com/jev-mcp/jev-mcp/pkg/run"
+	"github.com/jev-mcp/jev-mcp/pkg/session"
+)
+
+// Workspace is a browser context or a window, with its files and its secrets.
+// One goroutine at a time may use it, but any may call Browser and use View.
+type Workspace struct {
+	// Surface is what runs drive. Open sets it, and a caller may wrap or replace it.
+	Surface run.Surface
+	// Folder takes the traces, pictures and plans.
+	Folder *files.Folder
+	// Redactor learns the secrets and every typed password.
+	Redactor *redact.Redactor
+	View     View
+
+	browsers *Browsers
+	browser  atomic.Pointer[session.Session]
+	close    func() error
+}
+
+// NewWorkspace returns a workspace with nothing open.
+func NewWorkspace(browsers *Browsers, redactor *redact.Redactor, folder *files.Folder) *Workspace {
+	return &Workspace{browsers: browsers, Redactor: redactor, Folder: folder}
+}
+
+// Open gives the workspace a browser context of its own.
+func (w *Workspace) Open(ctx context.Context, opts session.Options) error {
+	opts.Redact = w.Redactor.String
+	s, closeSession, err := w.browsers.open(ctx, opts)
+	if err != nil {
+		return err
+	}
+	w.Surface, w.close = s, closeSession
+	w.View.attach(s, w.Redactor)
+	w.browser.Store(s)
+	return nil
+}
+
+// OpenWindow gives the workspace a native window.
+func (w *Workspace) OpenWindow(ctx context.Context, opts desktop.Options) error {
+	window, err := desktop.Open(ctx, opts)
+	if err == nil {
+		w.Surface, w.close = window, window.Close
+	}
+	return err
+}
+
+// Browser returns the open browser context, or nil.
+func (w *Workspace) Browser() *session.Session { return w.browser.Load() }
+
+// NewRun returns a run on the surface, which the live view follows.
+func (w *Workspace) NewRun(task run.Task, opts run.Options) (*run.Run, error) {
+	onStep := opts.OnStep
+	opts.Redactor = w.Redactor
+	opts.OnStep = func(step run.Step) {
+		w.View.Feed.Step(step)
+		if onStep != nil {
+			onStep(step)
+		}
+	}
+	r, err := run.New(w.Surface, task, opts)
+	if err == nil {
+		w.View.Feed.Begin(w.Redactor.String(task.Goal))
+	}
+	return r, err
+}
+
+// SavePlan stores a plan in the folder, and returns the file's path.
+func (w *Workspace) SavePlan(plan files.TaskFile) (string, error) {
+	path, err := w.Folder.PlanPath()
+	if err == nil {
+		err = files.SaveTasks(path, plan)
+	}
+	if err != nil {
+		return "", err
+	}
+	return path, nil
+}
+
+// Close ends the live view, and closes what is open. The workspace can be opened again.
+func (w *Workspace) Close() error {
+	closeSurface := w.close
+	if closeSurface == nil {
+		return nil
+	}
+	w.Surface, w.close = nil, nil
+	w.browser.Store(nil)
+	w.View.detach()
+	return closeSurface()
+}

@@ -1,0 +1,102 @@
+package session_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"testing"
+
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
+	"github.com/jev-mcp/jev-mcp/pkg/session"
+)
+
+// neighbours opens a session with each of the options, all in one browser.
+func neighbours(t testing.TB, path string, home *site, options ...session.Options) (drivers []*driver) {
+	t.Helper()
+	browser, err := session.Launch(t.Context(), session.BrowserOptions{Path: path, Args: testkit.BrowserArgs})
+	noError(t, err)
+	t.Cleanup(func() { noError(t, browser.Close()) })
+	for _, opts := range options {
+		s, err := browser.NewSession(t.Context(), opts)
+		noError(t, err)
+		drivers = append(drivers, &driver{Session: s, t: t, site: home})
+	}
+	return drivers
+}
+
+func TestARequestIsJudgedOnlyByItsOwnSession(t *testing.T) {
+	eachBuild(t, func(t *testing.T, path string) {
+		home := serve(t, map[string]string{
+			"/": `<a href="/next" target=_blank rel=noopener>Popup</a> <iframe src="CROSS/next"></iframe>
+				<script type=speculationrules>{"prerender":[{"urls":["/ahead"]}]}</script>
+				<button onclick="navigator.serviceWorker.register('/worker.js').then(() => log('registered'), () => log('refused'))">Worker</button>`,
+			"/next": `<p>Arrived`, "/ahead": `<p>Ahead`,
+		})
+		home.HandleFunc("/worker.js", func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/javascript")
+			_, _ = io.WriteString(w, "0")
+		})
+		both := neighbours(t, path, home, session.Options{AllowedOrigins: []string{}}, session.Options{})
+		strict, free := both[0], both[1]
+		free.open(home.URL)
+		has(t, free.look().Text(), "Arrived")
+		free.click("Worker")
+		var logged []string
+		until(t, "the worker's fate", func() bool { logged = append(logged, home.take()...); return logged != nil })
+		same(t, "the worker", logged, []string{"refused"})
+		has(t, free.click("Popup").Page.URL, "/next")
+
+		entries, _ := free.Logs(0)
+		has(t, entries, "service worker refused")
+		entries, _ = strict.Logs(0)
+		same(t, "the other session's log", entries, nil)
+		same(t, "the other session's events", strict.look().Events, nil)
+	})
+}
+
+// While a session handles no event, its page floods it with more than its lane holds.
+func TestAFloodedSessionHoldsUpNoOther(t *testing.T) {
+	home := serve(t, map[string]string{
+		"/flood": `<script>fetch("/go").then(() => { for (let i = 0; i < 60; i++) console.log("x".repeat(1e6)); log("flooded") })</script>
+			<button onclick="console.log('after')">After</button>`,
+		"/": `<a href="/next">Next</a>`, "/next": `<button onclick="log('ok')">Fine</button>`,
+	})
+	frozen := make(chan struct{})
+	home.HandleFunc("/go", func(http.ResponseWriter, *http.Request) { <-frozen })
+	both := neighbours(t, testkit.BrowserPath(), home, session.Options{}, session.Options{})
+	flooded, other := both[0], both[1]
+	flooded.open(home.URL + "/flood")
+	func() {
+		defer flooded.Freeze()()
+		close(frozen)
+		until(t, "the flood", func() bool { return home.take() != nil })
+		other.open(home.URL)
+		other.click("Next", "Fine")
+		other.wantLog("ok")
+	}()
+	flooded.click("After")
+	entries, _ := flooded.Logs(0)
+	has(t, fmt.Sprint(entries), "came too fast, and were left out", "after")
+}
+
+// BenchmarkNeighbour times a click and a navigation beside a session that is idle, hung or flooded.
+func BenchmarkNeighbour(b *testing.B) {
+	for _, other := range [][2]string{
+		{"idle", ``},
+		{"hung", `for (;;);`},
+		{"flooding", `setInterval(() => { for (let i = 0; i < 1000; i++) console.log("line", i, "x".repeat(200)) })`},
+	} {
+		b.Run(other[0], func(b *testing.B) {
+			home := serve(b, map[string]string{"/": `<a href="/">Again</a>`, "/other": `<script>fetch("/go").then(() => {` + other[1] + `})</script>`})
+			opened := make(chan struct{})
+			home.HandleFunc("/go", func(http.ResponseWriter, *http.Request) { <-opened })
+			both := neighbours(b, testkit.BrowserPath(), home, session.Options{}, session.Options{})
+			both[0].open(home.URL + "/other")
+			both[1].open(home.URL)
+			close(opened)
+			for b.Loop() {
+				both[1].click("Again")
+			}
+		})
+	}
+}

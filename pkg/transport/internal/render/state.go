@@ -1,0 +1,152 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/redact"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+)
+
+const maxMatches = 20
+
+// stateData is jev_state's structuredContent.
+type stateData struct {
+	State
+	Guidance string   `json:"guidance,omitempty"`
+	Dialog   string   `json:"dialog,omitempty"`
+	Notes    []string `json:"notes,omitempty"`
+	Sessions []string `json:"sessions,omitempty"`
+
+	Matches    []match.Hit `json:"matches,omitzero"`
+	MatchCount *int        `json:"matchCount,omitempty"`
+
+	Markdown   *string `json:"markdown,omitempty"`
+	NextOffset int     `json:"nextOffset,omitempty"`
+	Length     int     `json:"length,omitempty"`
+}
+
+// Reading is all that a jev_state result may tell.
+type Reading struct {
+	Now    State
+	Dialog *observe.Dialog
+	Notes  []string
+	// Sessions names the open ones.
+	Sessions []string
+	// Lost says that a browser which is not active was lost.
+	Lost bool
+
+	// Page was read to find words in, if Find is set.
+	Page *observe.Observation
+	Find string
+	// Markdown, if it is not nil, is the whole page, to be shown from Offset.
+	Markdown *string
+	Offset   int
+}
+
+// Render returns the result, or an error if the offset is past the page's end.
+func (o Reading) Render(redactor *redact.Redactor) (*mcp.CallToolResult, error) {
+	var hits []match.Hit
+	var count int
+	if o.Find != "" {
+		hits, count = match.Find(o.Page, o.Find, maxMatches, redactor.String)
+	}
+	var whole string
+	if o.Markdown != nil {
+		whole = strings.ToValidUTF8(redactor.String(*o.Markdown), "\uFFFD")
+	}
+	if o.Offset > len(whole) {
+		return nil, fmt.Errorf("offset: %d is past the end of the page, whose length is %d", o.Offset, len(whole))
+	}
+	tabs, length := 8, 300
+	if o.Page == nil {
+		tabs, length = 50, 2000
+	}
+	start := textkit.RuneStart(whole, o.Offset)
+	return fit(redactor, resultLimit, 2000, min(len(whole)-start, resultLimit), func(r room) reply {
+		data := stateData{State: r.state(o.Now, tabs, length), Dialog: r.dialog(o.Dialog), Notes: r.notes(o.Notes), Sessions: o.Sessions}
+		if o.Find != "" {
+			data.Matches, data.MatchCount = []match.Hit{}, &count
+			for _, hit := range hits[:min(len(hits), max(r.scale(maxMatches), 1))] {
+				hit.Text = r.line(hit.Text, 400)
+				data.Matches = append(data.Matches, hit)
+			}
+		}
+		if o.Markdown != nil {
+			end := pageEnd(whole, start, r.items)
+			data.Markdown, data.Length = new(whole[start:end]), len(whole)
+			if end < len(whole) {
+				data.NextOffset = end
+			}
+		}
+		data.Guidance = o.guidance(data)
+		return reply{data: data, text: data.text()}
+	}).result(), nil
+}
+
+func (o Reading) guidance(d stateData) string {
+	var found, more string
+	if d.MatchCount != nil {
+		found = fmt.Sprintf("Showing %d of %d matches.", len(d.Matches), *d.MatchCount)
+	}
+	switch {
+	case !d.Active && o.Lost:
+		return "The browser was lost, with its pages and cookies; jev_run starts a new one."
+	case !d.Active:
+		return "No browser is open; jev_run starts one."
+	case d.NextOffset > 0:
+		more = fmt.Sprintf("There is more, to length %d: read on with offset %d.", d.Length, d.NextOffset)
+	case d.Markdown != nil:
+		more = "This is the end of the page."
+	}
+	return sentences(found, more, untrusted)
+}
+
+// pageEnd ends a page of up to size bytes after a line, if one ends nearby.
+func pageEnd(text string, start, size int) int {
+	if start+size >= len(text) {
+		return len(text)
+	}
+	if i := strings.LastIndexByte(text[start:start+size], '\n'); i > size*3/4 {
+		return start + i + 1
+	}
+	return textkit.RuneStart(text, start+size)
+}
+
+func (r room) dialog(d *observe.Dialog) string {
+	if d == nil {
+		return ""
+	}
+	return d.Kind + ": " + r.line(d.Message, 300)
+}
+
+func (d stateData) text() string {
+	var out, page prose
+	out.add("", d.Guidance)
+	out.add("Open sessions: ", strings.Join(d.Sessions, ", "))
+	if !d.Active {
+		out.add("Note: ", d.Notes...)
+		return out.String()
+	}
+	out.add("", fmt.Sprintf("The browser is active since %s; viewport %dx%d.", d.StartedAt, d.Viewport.Width, d.Viewport.Height))
+	page.add("Page: ", sentences(*d.PageTitle, "<"+d.CurrentURL+">"))
+	page.tabs(d.State)
+	page.add("Dialog: ", d.Dialog)
+	page.add("Note: ", d.Notes...)
+	for _, hit := range d.Matches {
+		where := "(off screen)"
+		if hit.InView {
+			where = ""
+		}
+		page.add("- ", sentences(hit.ID, hit.Text, where))
+	}
+	if d.Markdown != nil {
+		page.add("\n", *d.Markdown)
+	}
+	out.fence(page)
+	return out.String()
+}

@@ -1,0 +1,52 @@
+package render
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/jev-mcp/jev-mcp/internal/redact"
+)
+
+// Stop is all that a jev_stop result may tell.
+type Stop struct {
+	// OutputDir is empty if no browser was open.
+	OutputDir string
+	Videos    []string
+	// Sessions names those that are still open.
+	Sessions []string
+	Notes    []string
+}
+
+// stopData is jev_stop's structuredContent.
+type stopData struct {
+	Active    bool   `json:"active"`
+	Message   string `json:"message,omitempty"`
+	OutputDir string `json:"outputDir,omitempty"`
+	VideoPath string `json:"videoPath,omitempty"`
+	// OtherVideos are those of further tabs.
+	OtherVideos []string `json:"otherVideos,omitempty"`
+	Sessions    []string `json:"sessions,omitempty"`
+	Notes       []string `json:"notes,omitempty"`
+}
+
+// Render returns the result.
+func (o Stop) Render(redactor *redact.Redactor) *mcp.CallToolResult {
+	return fit(redactor, finishedLimit, 1, len(o.Videos), func(r room) reply {
+		data := stopData{OutputDir: o.OutputDir, Sessions: o.Sessions, Notes: r.notes(o.Notes)}
+		if o.OutputDir == "" {
+			data.Message = "No browser was open."
+		}
+		if len(o.Videos) > 0 {
+			data.VideoPath, data.OtherVideos = o.Videos[0], o.Videos[1:r.items]
+		}
+		var out prose
+		out.add("", cmp.Or(data.Message, "The browser is closed."))
+		out.add("outputDir: ", data.OutputDir)
+		out.add("videoPath: ", o.Videos[:r.items]...)
+		out.add("Sessions still open: ", strings.Join(data.Sessions, ", "))
+		out.add("Note: ", data.Notes...)
+		return reply{data: data, text: out.String()}
+	}).result()
+}
