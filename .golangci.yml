@@ -5,6 +5,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
     - forbidigo
@@ -14,6 +15,45 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    # Imports point down the layers of docs/architecture.md. Each rule names a layer,
+    # and what neither it nor any below it may import.
+    depguard:
+      rules:
+        everything:
+          files: ["!$test", "!**/bench/capture/**", "**/{cmd,pkg,internal}/**"]
+          deny:
+            - pkg: github.com/jev-mcp/jev-mcp/internal/testkit
+        app:
+          files: ["!$test", "**/internal/app/**", "**/pkg/{run,stream}/**", "**/pkg/{verify,trace,session,desktop}/**", "**/internal/match/**", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,redact,textkit}/**"]
+          deny:
+            - pkg: github.com/jev-mcp/jev-mcp/pkg/transport
+        stream:
+          files: ["!$test", "**/pkg/{run,stream}/**", "**/pkg/{verify,trace,session,desktop}/**", "**/internal/match/**", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,redact,textkit}/**"]
+          deny:
+            - pkg: github.com/jev-mcp/jev-mcp/internal/app
+        run:
+          files: ["!$test", "**/pkg/run/**", "**/pkg/{verify,trace,session,desktop}/**", "**/internal/match/**", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,redact,textkit}/**"]
+          deny:
+            - pkg: github.com/jev-mcp/jev-mcp/pkg/stream
+            - pkg: github.com/jev-mcp/jev-mcp/pkg/session$
+            - pkg: github.com/jev-mcp/jev-mcp/pkg/desktop
+        parts:
+          files: ["!$test", "**/pkg/{verify,trace,session,desktop}/**", "**/internal/match/**", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,redact,textkit}/**"]
+          deny:
+            - pkg: github.com/jev-mcp/jev-mcp/pkg/run
+        match:
+          files: ["!$test", "**/internal/match/**", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,redact,textkit}/**"]
+          deny:
+            - pkg: github.com/jev-mcp/jev-mcp/pkg/verify
+            - pkg: github.com/jev-mcp/jev-mcp/pkg/trace
+        vocabulary:
+          files: ["!$test", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,redact,textkit}/**"]
+          deny:
+            - pkg: github.com/jev-mcp/jev-mcp/internal/match
+        leaves:
+          files: ["!$test", "**/internal/{browserfind,catalog,input,keys,origin,redact,textkit}/**"]
+          deny:
+            - pkg: github.com/jev-mcp/jev-mcp/pkg/
     forbidigo:
       analyze-types: true
       forbid:

@@ -102,7 +102,7 @@ func (j *journal) offLimits(url, message string) *ending {
 func (j *journal) stopped(result *Result) {
 	e := &trace.Episode{
 		Goal: result.Replay.Goal, StartURL: result.Replay.URL, Reached: result.Status == Verified, Stopped: result.Stopped,
-		Status: string(result.Status), Message: result.Message, Failure: result.Failure,
+		Status: string(result.Status), Message: result.Message, Failure: (*trace.Failure)(result.Failure),
 		Steps: result.Executed, Decisions: result.Decisions, ElapsedMS: result.Elapsed.Milliseconds(),
 		InitialScreenshot: result.InitialScreenshot, FinalScreenshot: result.FinalScreenshot, Resumed: j.stops > 0,
 	}

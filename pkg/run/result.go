@@ -65,7 +65,15 @@ type Result struct {
 }
 
 // Failure says what interrupted a run.
-type Failure = trace.Failure
+type Failure struct {
+	// Stage is observation, evaluation, text_helper, action or
+	// post_action_observation.
+	Stage string `json:"stage"`
+	// Category is cancelled, rate_limited, overloaded, navigation_context,
+	// timeout, document_not_ready or unexpected_error.
+	Category string `json:"category"`
+	Detail   string `json:"detail"`
+}
 
 // Prompt is a question in the short form that a caller reads: at most 30
 // options and 5,000 bytes. It has no options when it asks for a field's text.

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/pkg/action"
-	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
@@ -29,9 +28,13 @@ type Task struct {
 	Plan []action.Action
 }
 
-// Secret is a text that is typed by its Name and never shown. Its Value goes only
-// into a frame whose origin Allows accepts, and nowhere if Allows is nil.
-type Secret = vault.Secret
+// Secret is a text that is typed by name and never shown.
+type Secret struct {
+	Name, Value string
+	// Allows reports whether the secret may be typed into a frame of an origin.
+	// If it is nil, the secret is typed nowhere.
+	Allows func(origin string) bool
+}
 
 // Redactor hides secrets and typed passwords in text.
 type Redactor interface {

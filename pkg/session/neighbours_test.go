@@ -79,6 +79,18 @@ func TestAFloodedSessionHoldsUpNoOther(t *testing.T) {
 	has(t, fmt.Sprint(entries), "came too fast, and were left out", "after")
 }
 
+func TestAConsoleFloodIsStoppedAtItsSource(t *testing.T) {
+	d := visit(t, `<button onclick="for (let i = 0; i < 1e6; i++) console.log(i)">Flood</button>
+		<button onclick="console.log = (text) => log('own', text); console.log('method')">Patch</button>`)
+	d.click("Flood", "Patch")
+	d.wantLog("own method")
+	entries, _ := d.Logs(0)
+	has(t, fmt.Sprint(entries), "floods its console")
+	if last := entries[len(entries)-1].ID; last < 10_000 || last > 20_000 {
+		t.Errorf("%d messages came through, want the allowance of about 10,000", last)
+	}
+}
+
 // BenchmarkNeighbour times a click and a navigation beside a session that is idle, hung or flooded.
 func BenchmarkNeighbour(b *testing.B) {
 	for _, other := range [][2]string{

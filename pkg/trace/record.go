@@ -215,11 +215,7 @@ type Check struct {
 
 // Failure says why a run was interrupted.
 type Failure struct {
-	// Stage is observation, evaluation, text_helper, action or
-	// post_action_observation.
-	Stage string `json:"stage"`
-	// Category is cancelled, rate_limited, overloaded, navigation_context,
-	// timeout, document_not_ready or unexpected_error.
+	Stage    string `json:"stage"`
 	Category string `json:"category"`
 	Detail   string `json:"detail"`
 }

@@ -20,7 +20,7 @@ func (v *Vault) SecretsFor(c *observe.Control) (names []string) {
 		return nil
 	}
 	for _, s := range v.secrets {
-		if s.allows(c.Origin) {
+		if permits(&s, c.Origin) {
 			names = append(names, s.Name)
 		}
 	}

@@ -18,12 +18,10 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
 
-// Secret is a text that is typed by name and never shown.
-type Secret struct {
+// Secret is run.Secret, by its fields.
+type Secret = struct {
 	Name, Value string
-	// Allows reports whether the secret may be typed into a frame of an origin.
-	// If it is nil, the secret is typed nowhere.
-	Allows func(origin string) bool
+	Allows      func(origin string) bool
 }
 
 type redactor interface {
@@ -41,11 +39,13 @@ type Vault struct {
 }
 
 // New returns a vault, and teaches the redactor its secrets.
-func New(values map[string]string, secrets []Secret, redactor redactor) *Vault {
-	for _, s := range secrets {
+func New[S ~Secret](values map[string]string, secrets []S, redactor redactor) *Vault {
+	v := &Vault{values: values, redactor: redactor, passwords: map[string]string{}}
+	for _, given := range secrets {
+		s := Secret(given)
+		v.secrets = append(v.secrets, s)
 		redactor.Add(s.Name, s.Value)
 	}
-	v := &Vault{values: values, secrets: secrets, redactor: redactor, passwords: map[string]string{}}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if PasswordName.MatchString(name) {
 			v.Protect(braced(name))
@@ -101,7 +101,7 @@ func (v *Vault) secret(name string) *Secret {
 	return nil
 }
 
-func (s *Secret) allows(origin string) bool { return s.Allows != nil && s.Allows(origin) }
+func permits(s *Secret, origin string) bool { return s.Allows != nil && s.Allows(origin) }
 
 // Fill returns a template's text and, if that holds secrets, the test for the
 // origins that all of them allow.
@@ -118,7 +118,7 @@ func (v *Vault) Fill(template string) (text string, allows func(origin string) b
 		return text, nil
 	}
 	return text, func(origin string) bool {
-		return !slices.ContainsFunc(used, func(s *Secret) bool { return !s.allows(origin) })
+		return !slices.ContainsFunc(used, func(s *Secret) bool { return !permits(s, origin) })
 	}
 }
 

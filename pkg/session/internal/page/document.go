@@ -43,7 +43,7 @@ var (
 	worldScript = sync.OnceValue(func() string {
 		return "{" + script("state", "names", "controls", "hover", "geometry", "walk", "read", "act", "pointer", "settle", "marks", "api") + "}"
 	})
-	hookScript = script("hook")
+	hookScript = script("hook", "console")
 	callScript = script("call")
 	lendScript = script("lend")
 )
