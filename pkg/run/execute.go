@@ -117,8 +117,9 @@ func (e *executor) perform(ctx context.Context, m *move) (end *ending, refusal e
 		outcome, err = e.reader.act(ctx, a)
 	}
 	if password || typed && outcome.Password {
-		m.Text = new(e.vault.Protect(*m.Text))
-		record = m.record(e.vault)
+		placeholder := e.vault.Protect(*m.Text)
+		record = m.record(e.vault) // It now shows the password by its name.
+		m.Text = &placeholder
 	}
 	if err != nil {
 		record.Status, record.Reason, record.LatencyMS = statusFailed, err.Error(), time.Since(started).Milliseconds()

@@ -134,3 +134,13 @@ func TestPasswordsAppearNowhere(t *testing.T) {
 		})
 	}
 }
+
+func TestHistoryNamesATypedPassword(t *testing.T) {
+	for _, steps := range []string{
+		`{"type":"type","target":"Password","text":"x"}`,
+		`{"type":"click","target":"Password"},{"type":"type","text":"x"}`,
+	} {
+		task := run.Task{Goal: "sign in", Plan: plan(steps), Checks: checks("text-contains:never")}
+		contains(t, drive(t, start(t, newSite("/", login), task, run.Options{}), nil, run.NeedsDecision).Question.Prompt, `with "{{PASSWORD}}"`)
+	}
+}
