@@ -55,6 +55,9 @@ func TestResumeObeysNewLimits(t *testing.T) {
 		r := c.call("jev_run", args).is("needs_decision")
 		c.call("jev_run", obj{"resume": r.Resume, "choice": r.option(`"Next"`), "maxSteps": tc.then}).is(tc.want)
 	}
+	r := c.call("jev_run", s.walk(9))
+	r = c.call("jev_run", obj{"resume": r.Resume, "choice": r.option(`"Next"`)})
+	c.call("jev_run", obj{"resume": r.Resume, "choice": r.option(`"Next"`), "maxSteps": 1}).refused("already taken 1 step")
 }
 
 func TestHangingChooserPausesForEveryClient(t *testing.T) {

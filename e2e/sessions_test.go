@@ -155,6 +155,8 @@ func TestAnotherClientsDriveIsTold(t *testing.T) {
 		other.call("jev_actions", do(click("Next"))).says(told)
 		one.call("jev_state", nil).says(told)
 		untold(one.call("jev_actions", do(click("Next"))))
+		untold(other.call("jev_stop", in("apart", nil)))
+		untold(one.call("jev_run", in("apart", s.open("/step/0"))))
 	}
 }
 
@@ -166,6 +168,7 @@ func TestURLAloneShowsThePageAndActionsStartABrowser(t *testing.T) {
 	}
 	c.call("jev_run", obj{"url": s.url + "/step/1", "verify": "text-contains:step 1"}).is("verified")
 	c.call("jev_run", obj{"url": s.url + "/step/2", "verify": "text-contains:step 3"}).is("check_failed")
+	c.call("jev_actions", in("new", do(obj{"type": "type", "text": "hi"}))).refused("no browser is open in the session new")
 	c.call("jev_actions", in("new", do(obj{"type": "viewport", "width": 400, "height": 700}, obj{"type": "navigate", "url": s.url + "/step/3"}, click("Next")))).ok()
 	s.saw(t, steps(4)...)
 }

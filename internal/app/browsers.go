@@ -18,9 +18,6 @@ import (
 // Browsers starts Chromium for workspaces, which share it if they launch it
 // alike. It is safe for concurrent use.
 type Browsers struct {
-	// Keep leaves a browser running when its last workspace closes, for the next.
-	Keep bool
-
 	finder browserfind.Finder
 	// launching is held while a browser is picked or started.
 	launching *semaphore.Weighted
@@ -45,6 +42,12 @@ func (b *Browsers) Options(ctx context.Context, settings config.Settings, report
 		opts.Browser.Path, err = b.finder.Find(ctx, settings.BrowserRequest(), report)
 	}
 	return opts, err
+}
+
+// Launch starts a browser ahead of the workspaces that will share it.
+func (b *Browsers) Launch(ctx context.Context, opts session.BrowserOptions) error {
+	_, err := b.borrow(ctx, opts) // It is never given back, so it runs until Close.
+	return err
 }
 
 // open returns a new session, and the function that closes it.
@@ -105,14 +108,14 @@ func (b *Browsers) giveBack(shared *sharedBrowser) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	shared.users--
-	if shared.users > 0 || b.Keep {
+	if shared.users > 0 {
 		return false
 	}
 	b.running = slices.DeleteFunc(b.running, func(other *sharedBrowser) bool { return other == shared })
 	return true
 }
 
-// Close ends any download, and the browsers that were kept. Close the workspaces first.
+// Close ends any download, and the browsers that Launch started. Close the workspaces first.
 func (b *Browsers) Close() {
 	b.finder.Close()
 	b.mu.Lock()

@@ -99,10 +99,10 @@ func (q *queue) remove(t *Turn) {
 	}
 }
 
-func (q *queue) empty() bool {
+func (q *queue) length() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return len(q.turns) == 0
+	return len(q.turns)
 }
 
 // Wait waits for the turn until a deadline. If it does not come, busy names what is at work.
@@ -132,12 +132,12 @@ func (t *Turn) Leave() {
 	t.queue.remove(t)
 }
 
-// Park is Leave for a call that will come back under key. The calls that are
-// waiting go on waiting for it, so that they do not overtake it.
+// Park is Leave for a call that will come back under key. Others wait for it, for
+// up to maxParked, since a client that gives up between rounds does not say so.
 func (t *Turn) Park(key string) {
 	t.queue.mu.Lock()
 	defer t.queue.mu.Unlock()
-	if len(t.queue.turns) == 1 || t.stopped {
+	if t.stopped {
 		t.queue.remove(t)
 		return
 	}

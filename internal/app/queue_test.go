@@ -78,10 +78,29 @@ func TestAParkedTurnIsKeptForItsCallButNotForEver(t *testing.T) {
 		<-time.After(maxParked)
 		wantBehind(t, later, "")
 
-		later.Park("nobody waits")
+		later.Park("nobody waits yet")
 		_, next := join(t, &q, "next", "")
-		wantBehind(t, next, "")
+		wantBehind(t, next, "later")
 	})
+}
+
+func TestAFullServerRefusesCallsButNotStop(t *testing.T) {
+	all := NewSessions(slog.New(slog.DiscardHandler))
+	for i := range maxCalls {
+		ctx, _, turn, err := all.Join(t.Context(), Arrival{Session: string(rune('a' + i%4))})
+		if err != nil {
+			t.Fatal(err)
+		}
+		context.AfterFunc(ctx, turn.Leave)
+	}
+	if _, _, _, err := all.Join(t.Context(), Arrival{Session: "e"}); err == nil || !strings.Contains(err.Error(), "90 calls") {
+		t.Errorf("one call too many: %v", err)
+	}
+	_, turn, _ := all.Stop("a", errors.New("stopped"))
+	turn.Await()
+	if _, _, _, err := all.Join(t.Context(), Arrival{Session: "e"}); err != nil {
+		t.Errorf("after a stop: %v", err)
+	}
 }
 
 type endedJob struct{ ended bool }

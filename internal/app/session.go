@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/internal/app/files"
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
-	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
@@ -37,9 +35,11 @@ type Session struct {
 	gone string
 	idle *time.Timer
 
-	// These are guarded by the lock of all. informed has the clients that know of the last drive.
-	opening  bool
-	informed []string
+	// These are guarded by the lock of all. drives counts the calls that drove the
+	// session, and seen holds that count as of each client's last call.
+	opening bool
+	drives  int
+	seen    map[string]int
 }
 
 // Rendering is a reading of a page, and its text.
@@ -48,18 +48,21 @@ type Rendering struct {
 	Text string
 }
 
-// Visit notes a client's call, at any time, and reports whether another client
-// has driven the session since this one's last.
+// Visit notes a client's call, at any time, and reports whether another client has
+// driven the session since this one's last. A newcomer hears only of an open browser.
 func (s *Session) Visit(client string, drives bool) (surprised bool) {
-	const mostClients = 64
+	const mostClients = 1000
 	s.all.mu.Lock()
 	defer s.all.mu.Unlock()
-	surprised = s.informed != nil && !slices.Contains(s.informed, client)
+	seen, known := s.seen[client]
+	surprised = seen < s.drives && (known || s.Browser() != nil)
 	if drives {
-		s.informed = []string{client}
-	} else if surprised {
-		s.informed = textkit.Last(append(s.informed, client), mostClients)
+		s.drives++
 	}
+	if s.seen == nil || len(s.seen) == mostClients {
+		s.seen = map[string]int{}
+	}
+	s.seen[client] = s.drives
 	return surprised
 }
 

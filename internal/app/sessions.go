@@ -19,6 +19,8 @@ const (
 	// DefaultSession is the session of a call that names none.
 	DefaultSession = "default"
 	maxOpen        = 8
+	// maxCalls, in all sessions, leaves some of the stdio transport's workers free for jev_stop.
+	maxCalls = 90
 	// maxKnown is how many sessions are remembered, with why their browsers closed.
 	maxKnown = 64
 )
@@ -61,6 +63,13 @@ func (all *Sessions) Join(ctx context.Context, a Arrival) (context.Context, *Ses
 	if err != nil {
 		return nil, nil, nil, err
 	}
+	calls := 0
+	for _, other := range all.known {
+		calls += other.queue.length()
+	}
+	if calls >= maxCalls {
+		return nil, nil, nil, fmt.Errorf("the server already has %d calls waiting; wait for those, or end them with jev_stop", maxCalls)
+	}
 	ctx, turn, err := s.queue.join(ctx, a.Tool, a.Token)
 	return ctx, s, turn, err
 }
@@ -85,9 +94,11 @@ func (all *Sessions) find(a Arrival) (*Session, error) {
 		return nil, fmt.Errorf("session: %.70q is not a name: use up to 64 letters, digits and . _ @ -, beginning with a letter or digit; %s", name, all.listOpen())
 	}
 	for _, s := range all.known {
-		if _, its := s.Stopped.fate(a.Token); its && name != "" && name != s.Name {
+		_, its := s.Stopped.fate(a.Token)
+		if its && name != "" && name != s.Name {
 			return nil, fmt.Errorf("resume: the token belongs to the session %s, not %s", s.Name, name)
-		} else if its {
+		}
+		if its {
 			return s, nil
 		}
 	}
@@ -95,7 +106,7 @@ func (all *Sessions) find(a Arrival) (*Session, error) {
 	if i := slices.IndexFunc(all.known, func(s *Session) bool { return s.Name == name }); i >= 0 {
 		return all.known[i], nil
 	}
-	unused := slices.IndexFunc(all.known, func(s *Session) bool { return s.queue.empty() && s.Browser() == nil })
+	unused := slices.IndexFunc(all.known, func(s *Session) bool { return s.queue.length() == 0 && s.Browser() == nil })
 	if len(all.known) >= maxKnown && unused >= 0 {
 		all.known = slices.Delete(all.known, unused, unused+1)
 	}

@@ -81,10 +81,11 @@ var separator = regexp.MustCompile(`([\pL\d])[ _-]`)
 // bare returns a key in lower case, with nothing between its words.
 func bare(key string) string { return strings.ToLower(separator.ReplaceAllString(key, "$1")) }
 
-// Resembles reports whether a key holds a name, or is a slip of the hand from it.
+// Resembles reports whether a key begins with a name, or is a slip of the hand from it.
 func Resembles(key, name string) bool {
 	key, name = bare(key), bare(name)
-	return strings.Contains(key, name) || levenshtein.ComputeDistance(key, name) <= 2
+	slips := min(len(name)/3, 2)
+	return strings.HasPrefix(key, name) || strings.HasPrefix(key, name[:1]) && levenshtein.ComputeDistance(key, name) <= slips
 }
 
 // convert returns what v plainly means for the type, or else v.

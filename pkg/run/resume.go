@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 )
@@ -80,6 +81,8 @@ func (r *Run) admitReply(reply Reply, awaitsText bool) error {
 		return errors.New("plan: cannot be given with choice or text")
 	case r.agenda.planned && len(reply.Plan) > 1 && reflect.DeepEqual(reply.Plan, r.task.Plan):
 		return errors.New("plan: is the one that this run is part-way through, and would repeat its steps; leave it out, and the rest follows")
+	case reply.MaxSteps > 0 && reply.MaxSteps != r.budget.maxSteps && reply.MaxSteps <= r.budget.picks:
+		return fmt.Errorf("maxSteps: counts the whole run, which has already taken %s", textkit.Count(r.budget.picks, "step"))
 	case reply.Approve && r.held == nil:
 		return errors.New("approve: no action is waiting for approval")
 	case reply.Choice != "" && awaitsText:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/transport/internal/render"
@@ -14,11 +15,14 @@ import (
 // actions is jev_actions.
 func (s *toolServer) actions(ctx context.Context, c *call, in actionsInput) (*mcp.CallToolResult, error) {
 	ctx, err := s.drive(ctx, c, in.Session, "")
-	if err == nil && c.session.Browser() == nil {
-		err = s.startForBatch(ctx, c, in.Actions)
-	}
 	if err != nil {
 		return nil, err
+	}
+	c.visit(ctx, false)
+	if c.session.Browser() == nil {
+		if err := s.startForBatch(ctx, c, in.Actions); err != nil {
+			return nil, err
+		}
 	}
 	c.visit(ctx, true)
 	ctx, cancel := c.withDeadline(ctx)
@@ -41,12 +45,14 @@ func (s *toolServer) actions(ctx context.Context, c *call, in actionsInput) (*mc
 }
 
 // startForBatch opens a browser, unless the batch needs a page that it does not
-// open itself: it aims at something first, or was meant for a browser that went away.
+// open itself: it sends input first, or was meant for a browser that went away.
 func (s *toolServer) startForBatch(ctx context.Context, c *call, actions []action.Action) error {
 	if err := run.ValidateBatch(actions, c.session.RunOptions(c.settings)); err != nil {
 		return err
 	}
-	first := slices.IndexFunc(actions, func(a action.Action) bool { return a.Type == action.Navigate || a.Target != "" })
+	first := slices.IndexFunc(actions, func(a action.Action) bool {
+		return a.Type == action.Navigate || slices.Contains(catalog.ActionOf(a.Type).Takes, "target")
+	})
 	if first >= 0 && actions[first].Type == action.Navigate || first < 0 && c.session.Gone() == "" {
 		return c.start(ctx, c.settings)
 	}

@@ -164,6 +164,9 @@ func TestAGuardIsNeverIgnoredForItsSpelling(t *testing.T) {
 			t.Error(key, diff)
 		}
 	}
+	if _, warnings, err := config.Load(write(t, path, `{"preview": 1, "prod": 1, "stream": {"view": 1}, "// allowedOrigins": []}`), env{}.get); err != nil || len(warnings) != 4 {
+		t.Errorf("keys that are meant for no guard: %v, %q", err, warnings)
+	}
 	for text, want := range map[string]string{
 		`{"allowedOrigin": []}`:                         `"allowedOrigin" is unknown, but resembles the guard "allowedOrigins"`,
 		`{"allowOrigins": []}`:                          `"allowedOrigins"`,
@@ -171,6 +174,7 @@ func TestAGuardIsNeverIgnoredForItsSpelling(t *testing.T) {
 		`{"browser": {"allowedOrigins": []}}`:           `"browser.allowedOrigins"`,
 		`{"allowedOrigins": [], "allowed_origins": []}`: `"allowed_origins"`,
 		`{"resourcesOrigins": []}`:                      `"resourceOrigins"`,
+		`{"allowedSites": []}`:                          `"allowedOrigins"`,
 		`{"secret": {}}`:                                `"secrets"`,
 		`{"proxy": "http://p.test"}`:                    `"browser.proxy"`,
 	} {

@@ -91,7 +91,7 @@ func (s *Settings) readFile() (unknown []string, err error) {
 var guards = [][]string{
 	{"resourceOrigins", "resourceOrigins"},
 	{"browser.insecureOrigins", "insecureOrigins"},
-	{"allowedOrigins", "allowedOrigins", "origins", "allowedHosts", "allowedDomains", "allowedUrls", "allowlist", "whitelist"},
+	{"allowedOrigins", "allowedOrigins", "origins", "allowedHosts", "allowedDomains", "allowedUrls", "allowedSites", "allowlist", "whitelist"},
 	{"secrets", "secrets"},
 	{"review", "review"},
 	{"browser.proxy", "proxy"},
@@ -99,16 +99,13 @@ var guards = [][]string{
 }
 
 // checkUnknown refuses a key that was probably meant for a guard, since ignoring
-// it would leave the guard off. One that begins with a sign is a comment.
+// it would leave the guard off.
 func checkUnknown(keys []string) error {
 	for _, key := range keys {
 		name := key[strings.LastIndex(key, ".")+1:]
-		if strings.IndexAny(name, "_/#$") == 0 {
-			continue
-		}
 		for _, guard := range guards {
 			if slices.ContainsFunc(guard[1:], func(word string) bool { return input.Resembles(name, word) }) {
-				return fmt.Errorf("the key %q is unknown, but resembles the guard %q; write that once, or remove the key", key, guard[0])
+				return fmt.Errorf("the key %q is unknown, but resembles the guard %q; if that was meant, write it so and only once, and otherwise remove the key or begin it with _", key, guard[0])
 			}
 		}
 	}

@@ -82,8 +82,7 @@ func (c *runCommand) run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	spaces := &workspaces{process: c.process, flags: f, settings: c.settings, folder: c.folder, browsers: app.NewBrowsers()}
-	spaces.browsers.Keep = len(flows) > 1
+	spaces := &workspaces{process: c.process, flags: f, settings: c.settings, folder: c.folder, browsers: app.NewBrowsers(), shared: len(flows) > 1}
 	defer spaces.close()
 	if len(flows) > 0 {
 		if err := spaces.prepare(ctx); err != nil {

@@ -28,15 +28,16 @@ type workspaces struct {
 	flags    *runFlags
 	settings config.Settings
 	folder   *files.Folder
-	// browsers keeps one browser for several flows, each in a context of its own.
 	browsers *app.Browsers
+	// shared has the flows share one browser, each in a context of its own.
+	shared bool
 
 	options session.Options
 	// kept is the workspace that --keep-open holds past its flow's end.
 	kept *app.Workspace
 }
 
-// prepare finds or downloads the browser.
+// prepare finds or downloads the browser, and starts it if it is shared.
 func (s *workspaces) prepare(ctx context.Context) (err error) {
 	if s.flags.surface == surfaceDesktop {
 		return nil
@@ -48,11 +49,15 @@ func (s *workspaces) prepare(ctx context.Context) (err error) {
 		}
 	}
 	s.options, err = s.browsers.Options(ctx, s.settings, s.process.downloadReporter())
-	s.options.DownloadDir = dir
-	if !s.browsers.Keep {
-		s.options.Browser.ProfileDir = cmp.Or(s.flags.profileDir, s.process.getenv("JEV_PILOT_PROFILE_DIR"))
+	if err != nil {
+		return err
 	}
-	return err
+	s.options.DownloadDir = dir
+	if s.shared {
+		return s.browsers.Launch(ctx, s.options.Browser)
+	}
+	s.options.Browser.ProfileDir = cmp.Or(s.flags.profileDir, s.process.getenv("JEV_PILOT_PROFILE_DIR"))
+	return nil
 }
 
 // downloadReporter returns a function that tells of a browser's download every few seconds.

@@ -17,12 +17,14 @@ const placeLimit = 5 * time.Second
 type turnstile struct {
 	// placed has room for the one call that is on its way.
 	placed chan struct{}
+	// refused has the id of a request that was answered with an error.
+	refused chan string
 }
 
 type turnstileKey struct{}
 
 func withTurnstile(ctx context.Context) (context.Context, turnstile) {
-	t := turnstile{make(chan struct{}, 1)}
+	t := turnstile{make(chan struct{}, 1), make(chan string, 1)}
 	return context.WithValue(ctx, turnstileKey{}, t), t
 }
 
@@ -36,23 +38,50 @@ func Placed(ctx context.Context) {
 	}
 }
 
-// OnError is the server's hook for a call that reached no tool.
-func OnError(ctx context.Context, _ any, method mcp.MCPMethod, _ any, _ error) {
-	if method == mcp.MethodToolsCall {
-		Placed(ctx)
+// sent takes note of a message to the client, which may refuse a call that reached no tool.
+func (t turnstile) sent(message []byte) {
+	if !gjson.GetBytes(message, "error").Exists() {
+		return
+	}
+	select {
+	case t.refused <- gjson.GetBytes(message, "id").String():
+	default:
+	}
+}
+
+// reset forgets any late word of earlier calls, which must not stand for the next one's.
+func (t turnstile) reset() {
+	for len(t.placed) > 0 {
+		<-t.placed
+	}
+	for len(t.refused) > 0 {
+		<-t.refused
 	}
 }
 
 // await waits until a message that was let in has its place, if it is a tool call.
 func (t turnstile) await(ended <-chan struct{}, message []byte) {
-	isCall := gjson.GetBytes(message, "method").Str == string(mcp.MethodToolsCall) && gjson.GetBytes(message, "id").Exists()
-	if !isCall || !gjson.ValidBytes(message) {
-		return
+	id := gjson.GetBytes(message, "id")
+	isCall := gjson.GetBytes(message, "method").Str == string(mcp.MethodToolsCall) && (id.Type == gjson.Number || id.Type == gjson.String)
+	limit := time.After(placeLimit)
+	for waiting := isCall && gjson.ValidBytes(message); waiting; {
+		select {
+		case refused := <-t.refused:
+			waiting = refused != id.String()
+		case <-t.placed:
+			return
+		case <-ended:
+			return
+		case <-limit:
+			return
+		}
 	}
-	select {
-	case <-t.placed:
-	case <-ended:
-	case <-time.After(placeLimit):
+}
+
+// OnError is the server's hook for a call that reached no tool. SSE, whose replies we do not see, needs it.
+func OnError(ctx context.Context, _ any, method mcp.MCPMethod, _ any, _ error) {
+	if method == mcp.MethodToolsCall {
+		Placed(ctx)
 	}
 }
 
@@ -70,10 +99,7 @@ func (r *lineReader) Read(p []byte) (n int, err error) {
 		r.calls.await(r.ended, r.line)
 		r.line, err = r.in.ReadBytes('\n')
 		r.rest = r.line
-		select {
-		case <-r.calls.placed: // A late word from an earlier call must not stand for this one's.
-		default:
-		}
+		r.calls.reset()
 	}
 	if len(r.rest) == 0 {
 		return 0, err

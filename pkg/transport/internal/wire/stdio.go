@@ -25,11 +25,12 @@ const stdioWorkers = 100
 func Stdio(ctx context.Context, srv *server.MCPServer, in io.Reader, out io.Writer, log *slog.Logger) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	w := &lineWriter{out: out, broken: cancel}
+	ctx, calls := withTurnstile(ctx)
+	w := &lineWriter{out: out, calls: calls, broken: cancel}
 	stdio := server.NewStdioServer(srv)
 	stdio.SetErrorLogger(slog.NewLogLogger(log.Handler(), slog.LevelWarn))
 	server.WithWorkerPoolSize(stdioWorkers)(stdio)
-	ctx, calls := withTurnstile(withSender(ctx, func(message any) error { return json.NewEncoder(w).Encode(message) }))
+	ctx = withSender(ctx, func(message any) error { return json.NewEncoder(w).Encode(message) })
 	lines := &lineReader{in: bufio.NewReader(in), calls: calls, ended: ctx.Done()}
 	err := stdio.Listen(ctx, lines, w)
 	if errors.Is(err, context.Canceled) || errors.Is(err, syscall.EPIPE) {
@@ -42,12 +43,14 @@ func Stdio(ctx context.Context, srv *server.MCPServer, in io.Reader, out io.Writ
 type lineWriter struct {
 	mu     sync.Mutex
 	out    io.Writer
+	calls  turnstile
 	broken func()
 }
 
 func (w *lineWriter) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.calls.sent(p)
 	n, err := w.out.Write(p)
 	if err != nil {
 		w.broken()
