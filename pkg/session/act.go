@@ -63,6 +63,7 @@ func (s *Session) Act(ctx context.Context, do action.Action) (action.Outcome, er
 	if err != nil || catalog.ActionOf(do.Type).Inert {
 		return action.Outcome{}, err
 	}
+	s.locked(func() { s.tabs.evicted = 0 })
 	a := &act{Action: do, reader: &s.reader, tab: t}
 	// A dialog, a new document or a closing tab is what an action may bring about.
 	err = a.perform(ctx)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/target"
@@ -23,7 +25,7 @@ type Browser struct {
 	// profile is nil for a browser that we only attached to.
 	profile *profile
 	// strays traces the requests that no session knows for its own.
-	strays  *devtools.Lane
+	strays  errgroup.Group
 	closing sync.Once
 
 	mu       sync.Mutex
@@ -44,6 +46,7 @@ func (b *Browser) launch(ctx context.Context, opts BrowserOptions) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("%w: no answer in %v", action.ErrTimeout, startTimeout))
 	defer cancel()
 	b.opts = opts
+	b.strays.SetLimit(maxStrays)
 	var err error
 	if opts.CDPURL != "" {
 		b.conn, err = devtools.Dial(ctx, opts.CDPURL, b.route)
@@ -53,7 +56,6 @@ func (b *Browser) launch(ctx context.Context, opts BrowserOptions) error {
 	if err != nil {
 		return err
 	}
-	b.strays = b.conn.NewLane(nil)
 
 	// New tabs wait for us, so that their guards and scripts come first.
 	root := b.conn.Root()
@@ -85,7 +87,7 @@ func (b *Browser) Close() (err error) {
 	}
 	b.closing.Do(func() {
 		b.conn.Close(b.opts.ProfileDir != "")
-		b.strays.Close()
+		_ = b.strays.Wait() // None returns an error.
 		if b.profile != nil {
 			err = b.profile.release()
 		}

@@ -273,7 +273,7 @@ func TestFloods(t *testing.T) {
 	until(t, "the limit on frames", func() bool { return strings.Contains(fmt.Sprint(d.look().Notes), "only the first 40 frames") })
 	d.open(d.site.URL)
 
-	has(t, d.click("Popups").Notes, "20 tabs were open, so the oldest in the background was closed")
+	has(t, d.click("Popups").Notes, "the oldest in the background was closed", "closed at once, as 20 are open")
 	same(t, "tabs", len(d.State().Tabs), 20)
 	d.do(`{"type":"tab","index":0},{"type":"click","target":"Fine"}`)
 	d.wantLog("ok")

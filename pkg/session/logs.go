@@ -136,7 +136,7 @@ type consoleEvent struct {
 
 func (t *tab) onConsole(e *consoleEvent) {
 	if n := t.lane.TakeDropped(); n > 0 {
-		t.logs.add("console", "warning", fmt.Sprintf("%d console messages came too fast, and were left out", n), "")
+		t.logs.add("console", "warning", fmt.Sprintf("%d console messages or page errors came too fast, and were left out", n), "")
 	}
 	if x := e.Exception; x != nil {
 		text := x.Text

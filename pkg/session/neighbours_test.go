@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
@@ -54,6 +55,37 @@ func TestARequestIsJudgedOnlyByItsOwnSession(t *testing.T) {
 	})
 }
 
+// A sandboxed srcdoc frame gets a process of its own, and runs before we are attached to it.
+func TestAFrameThatAsksBeforeItIsKnownIsStillItsSessions(t *testing.T) {
+	home := serve(t, map[string]string{
+		"/":      `<iframe sandbox=allow-scripts srcdoc="<iframe src='SAME/inner'></iframe><iframe src='CROSS/inner'></iframe>"></iframe>`,
+		"/inner": `<p>Inner`,
+	})
+	both := neighbours(t, testkit.BrowserPath(), home, session.Options{AllowedOrigins: []string{}}, session.Options{AllowedOrigins: []string{home.URL}})
+	strict, own := both[0], both[1]
+	for range 5 {
+		before, _ := own.Logs(0)
+		own.open(home.URL)
+		until(t, "the allowed frame", func() bool { return strings.Contains(own.look().Text(), "Inner") })
+		until(t, "the block", func() bool {
+			entries, _ := own.Logs(len(before))
+			return strings.Contains(fmt.Sprint(entries), "frame outside the allowed origins: "+home.cross())
+		})
+	}
+	entries, _ := strict.Logs(0)
+	same(t, "the other session's log", entries, nil)
+}
+
+func TestAChainOfPopupsEnds(t *testing.T) {
+	d := visit(t, `<a href="/pop" target=_blank>Start</a>`, "/pop", `<script>window.open("/pop")</script>`)
+	notes := d.click("Start").Notes
+	until(t, "the chain's end", func() bool {
+		notes = append(notes, d.look().Events...)
+		return strings.Contains(fmt.Sprint(notes), "closed at once")
+	})
+	same(t, "tabs", len(d.State().Tabs), 20)
+}
+
 // While a session handles no event, its page floods it with more than its lane holds.
 func TestAFloodedSessionHoldsUpNoOther(t *testing.T) {
 	home := serve(t, map[string]string{
@@ -80,12 +112,12 @@ func TestAFloodedSessionHoldsUpNoOther(t *testing.T) {
 }
 
 func TestAConsoleFloodIsStoppedAtItsSource(t *testing.T) {
-	d := visit(t, `<button onclick="for (let i = 0; i < 1e6; i++) console.log(i)">Flood</button>
+	d := visit(t, `<button onclick="for (let i = 0; i < 1e6; i++) console.log(i); console.error('real')">Flood</button>
 		<button onclick="console.log = (text) => log('own', text); console.log('method')">Patch</button>`)
 	d.click("Flood", "Patch")
 	d.wantLog("own method")
 	entries, _ := d.Logs(0)
-	has(t, fmt.Sprint(entries), "floods its console")
+	has(t, fmt.Sprint(entries), "floods its console", "error real")
 	if last := entries[len(entries)-1].ID; last < 10_000 || last > 20_000 {
 		t.Errorf("%d messages came through, want the allowance of about 10,000", last)
 	}

@@ -81,6 +81,13 @@ const (
 	// closeTimeout bounds each step of closing.
 	closeTimeout = 3 * time.Second
 
+	// maxEvictions is how many tabs may be closed to make room between two actions.
+	// Without it, a popup that opens a popup would never end.
+	maxEvictions = 3
+	// strayWait is how long a request waits for its frame to become known, and maxStrays how many may.
+	strayWait = 500 * time.Millisecond
+	maxStrays = 256
+
 	maxTabs     = 20
 	maxFrames   = 40
 	maxEvents   = 20

@@ -2,7 +2,10 @@ package session
 
 import (
 	"context"
+	"slices"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
@@ -64,8 +67,15 @@ func (b *Browser) routeRequest(e *pausedRequest) {
 	sessions := b.open()
 	var toAsk atomic.Int64
 	disown := func() {
-		if toAsk.Add(-1) == 0 {
-			b.strays.Do(func() { b.traceRequest(e) })
+		if toAsk.Add(-1) > 0 {
+			return
+		}
+		traced := b.strays.TryGo(func() error {
+			b.judgeStray(e, b.trace(e))
+			return nil
+		})
+		if !traced {
+			b.judgeStray(e, nil)
 		}
 	}
 	toAsk.Store(int64(len(sessions)) + 1)
@@ -86,21 +96,45 @@ func (b *Browser) routeRequest(e *pausedRequest) {
 	disown()
 }
 
-// traceRequest asks the browser whose a request is. One that is nobody's gets no
-// page and no service worker, unless the browser has other users.
-func (b *Browser) traceRequest(e *pausedRequest) {
+// trace finds the session of a request whose frame none knew, or returns nil. The
+// frame may be a target of its own, or be in one that ran before we were attached.
+func (b *Browser) trace(e *pausedRequest) *Session {
+	if e.FrameID == "" {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), answerTimeout)
 	defer cancel()
 	found, err := devtools.Call(ctx, b.conn.Root(), target.GetTargetInfo, target.GetTargetInfoParams{TargetID: target.ID(e.FrameID)})
-	var s *Session
-	if err == nil && e.FrameID != "" {
-		s = b.owner(found.TargetInfo)
+	if err == nil {
+		return b.owner(found.TargetInfo)
 	}
-	if s != nil {
-		s.locked(func() { s.tabs.judge(e) })
+	var owner atomic.Pointer[Session]
+	var waiting sync.WaitGroup
+	for _, s := range b.open() {
+		waiting.Go(func() {
+			known, _ := s.await(ctx, time.Now().Add(strayWait), func() bool {
+				t, _ := s.tabs.frame(e.FrameID)
+				return t != nil
+			})
+			if known {
+				owner.Store(s)
+				cancel()
+			}
+		})
+	}
+	waiting.Wait()
+	return owner.Load()
+}
+
+// judgeStray has a traced request judged by its owner. One with none could be any
+// session's, so it goes on only if all would let it, unless the browser has other users.
+func (b *Browser) judgeStray(e *pausedRequest, owner *Session) {
+	if owner != nil {
+		owner.locked(func() { owner.tabs.judge(e) })
 		return
 	}
-	e.answer(b.conn.Root(), b.profile == nil || e.Kind != "Document" && !e.isServiceWorker())
+	forbids := func(s *Session) bool { return e.Kind == "Document" && !s.tabs.guard.opens(e.Request.URL) }
+	e.answer(b.conn.Root(), b.profile == nil || !e.isServiceWorker() && !slices.ContainsFunc(b.open(), forbids))
 }
 
 // onEvent handles the events of the session's lane.

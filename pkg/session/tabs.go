@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -36,6 +37,8 @@ type tabSet struct {
 	byTarget map[target.SessionID]*tab
 	// popupDue is when a tab that a page asked for stops being expected.
 	popupDue time.Time
+	// evicted counts the tabs that were closed to make room since the last action began.
+	evicted int
 	// seeding is set while local storage is filled, and no page really loads.
 	seeding bool
 }
@@ -92,14 +95,23 @@ func (ts *tabSet) adopt(to devtools.Target, info *target.Info) *tab {
 	if t.opener == nil && time.Now().Before(ts.popupDue) {
 		t.opener = ts.active
 	}
+	if len(ts.list) >= maxTabs && ts.evicted == maxEvictions {
+		ts.tell("a new tab was closed at once, as %d are open", maxTabs)
+		ts.close(t)
+		return t
+	}
 	if len(ts.list) >= maxTabs {
+		ts.evicted++
 		oldest := ts.list[slices.IndexFunc(ts.list, func(other *tab) bool { return other != ts.active && other != t.opener })]
 		ts.tell("%d tabs were open, so the oldest in the background was closed: %s", maxTabs, ts.logs.cleanTo(oldest.main.url, 200))
 		ts.retire(oldest)
 	}
 	if t.opener != nil {
 		t.main.expectedUntil, ts.popupDue = ts.popupDue, time.Time{}
-		ts.tell("a new tab opened, and is now the active one (tab %d)", len(ts.list))
+		// Only the newest is the active one, and a flood must leave room for other news.
+		const opened = "a new tab opened"
+		ts.events = slices.DeleteFunc(ts.events, func(event string) bool { return strings.HasPrefix(event, opened) })
+		ts.tell(opened+", and is now the active one (tab %d)", len(ts.list))
 	}
 	ts.list = append(ts.list, t)
 	t.prepare(to)

@@ -70,14 +70,14 @@ func (l *Lane) Release(session target.SessionID) {
 	delete(l.conn.lanes, session)
 }
 
-// Deliver queues a message. Console messages that come faster than they are
-// handled are dropped, and any other waits for room.
+// Deliver queues a message. Console messages and page errors that come faster than
+// they are handled are dropped, and any other waits for room.
 func (l *Lane) Deliver(msg *cdproto.Message) {
 	size := min(int64(len(msg.Params)+len(msg.Result)+overhead), maxBacklog/2)
 	switch {
 	case msg.ID != 0:
 		l.queue(size, func() { l.conn.answer(msg) })
-	case msg.Method != "Runtime.consoleAPICalled":
+	case msg.Method != "Runtime.consoleAPICalled" && msg.Method != "Runtime.exceptionThrown":
 		l.queue(size, func() { l.onEvent(msg) })
 	case l.chatter.TryAcquire(size):
 		l.queue(size, func() {
