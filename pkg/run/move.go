@@ -62,7 +62,7 @@ func (m *move) subject(v *vault.Vault) string {
 		return fmt.Sprintf("at %g, %g", *m.X, *m.Y)
 	case m.Width != 0:
 		return fmt.Sprintf("%d by %d", m.Width, m.Height)
-	case m.Index != nil:
+	case m.Type == action.Tab && m.Index != nil:
 		return fmt.Sprint(*m.Index)
 	}
 	return v.Clean(m.URL+m.Check, 160)

@@ -193,3 +193,10 @@ func TestBatchCanLeaveAnUnreadablePage(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+// Some hosts make their model fill in every field.
+func TestAnUnusedIndexDoesNotNameAStep(t *testing.T) {
+	task := run.Task{Plan: plan(`{"type":"navigate","url":"` + home + `/next","index":0}`)}
+	result := drive(t, start(t, newSite("/", `<p>Home`, "/next", `<p>Next`), task, run.Options{}), nil, run.DoneUnverified)
+	contains(t, result.Steps[0].Target, home+"/next")
+}
