@@ -113,7 +113,7 @@ func (t *tail) Write(data []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.data = append(t.data, data...)
-	t.data = t.data[max(0, len(t.data)-tailBytes):]
+	t.data = textkit.Last(t.data, tailBytes)
 	return len(data), nil
 }
 

@@ -111,8 +111,11 @@ func (r *Run) carryOut(ctx context.Context, p *pick) (*Question, *ending) {
 		return &Question{Text: r.scene().ForWriter(p.offer.Offer, p.Candidate)}, nil
 	}
 	m := p.move(page)
-	reason := m.objection(page)
-	if reason == "" || p.approved || r.opts.NoReview || r.dryRun {
+	var reason string
+	if !p.approved && !r.opts.NoReview && !r.dryRun {
+		reason = m.objection(page)
+	}
+	if reason == "" {
 		return nil, r.actOn(ctx, p, m)
 	}
 	r.held = p

@@ -22,10 +22,7 @@ const (
 	statusFailed    = "failed"
 )
 
-const (
-	notesKept = 12
-	maxURL    = 300
-)
+const notesKept = 12
 
 // journal is the record of a run or a batch. It writes the trace, and tells the caller of each step.
 type journal struct {
@@ -54,7 +51,7 @@ func (j *journal) announce(s Step) {
 // decided records a question, and what came of it.
 func (j *journal) decided(s *trace.Step, page *match.Page) {
 	s.Step, s.Status, s.Screenshot = j.executed+1, statusDecision, j.camera.latest
-	s.Goal, s.URL, s.Title = j.vault.Hide(j.goal), j.vault.Clean(page.URL, maxURL), j.vault.Clean(page.Title, 300)
+	s.Goal, s.URL, s.Title = j.vault.Hide(j.goal), j.vault.Clean(page.URL, evidence.MaxURL), j.vault.Clean(page.Title, 300)
 	j.announce(shortMove(s.Move))
 	j.trace.Write(s)
 }
@@ -63,7 +60,7 @@ func (j *journal) decided(s *trace.Step, page *match.Page) {
 func (j *journal) acted(a trace.Act, page *match.Page) {
 	a.Step, a.Note, a.Reason = j.executed+1, j.vault.Clean(a.Note, 300), j.vault.Clean(a.Reason, 300)
 	if page != nil {
-		a.URL = j.vault.Clean(page.URL, maxURL)
+		a.URL = j.vault.Clean(page.URL, evidence.MaxURL)
 	}
 	if a.Status != statusExecuted {
 		a.Input = "" // Only typing shows whether the text is a password.
@@ -94,7 +91,7 @@ func (j *journal) remember(a *trace.Act, effect string) {
 
 // offLimits ends a run that tried to leave the allowed origins.
 func (j *journal) offLimits(url, message string) *ending {
-	j.trace.Write(&trace.Blocked{Step: j.executed, URL: j.vault.Clean(url, maxURL), Allowed: append([]string{}, j.allowed...)})
+	j.trace.Write(&trace.Blocked{Step: j.executed, URL: j.vault.Clean(url, evidence.MaxURL), Allowed: append([]string{}, j.allowed...)})
 	return &ending{status: Blocked, stopped: "blocked", message: message}
 }
 

@@ -189,7 +189,7 @@ func (r *Run) conclude(ctx context.Context) *ending {
 	}
 	switch {
 	case passes() && r.journal.executed == 0:
-		r.journal.trace.Write(&trace.Verified{Step: 1, URL: r.vault.Clean(r.reader.Page.URL, maxURL)})
+		r.journal.trace.Write(&trace.Verified{Step: 1, URL: r.vault.Clean(r.reader.Page.URL, evidence.MaxURL)})
 		return &ending{status: Verified, message: "Every check passed with no action taken: the page was already so."}
 	case passes():
 		return &ending{status: Verified, message: "Every check passed."}

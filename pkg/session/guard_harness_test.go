@@ -55,11 +55,17 @@ func eachBuild(t *testing.T, test func(t *testing.T, path string)) {
 func eachBrowser(t *testing.T, test func(t *testing.T, b *session.Browser)) {
 	t.Helper()
 	eachBuild(t, func(t *testing.T, path string) {
-		b, err := session.Launch(t.Context(), session.BrowserOptions{Path: path, Args: testkit.BrowserArgs})
-		noError(t, err)
-		t.Cleanup(func() { noError(t, b.Close()) })
-		test(t, b)
+		test(t, launch(t, path))
 	})
+}
+
+// launch starts a browser for several sessions.
+func launch(t testing.TB, path string) *session.Browser {
+	t.Helper()
+	b, err := session.Launch(t.Context(), session.BrowserOptions{Path: path, Args: testkit.BrowserArgs})
+	noError(t, err)
+	t.Cleanup(func() { noError(t, b.Close()) })
+	return b
 }
 
 // enter opens a session in b, on a site's first page.

@@ -14,9 +14,7 @@ import (
 // neighbours opens a session with each of the options, all in one browser.
 func neighbours(t testing.TB, path string, home *site, options ...session.Options) (drivers []*driver) {
 	t.Helper()
-	browser, err := session.Launch(t.Context(), session.BrowserOptions{Path: path, Args: testkit.BrowserArgs})
-	noError(t, err)
-	t.Cleanup(func() { noError(t, browser.Close()) })
+	browser := launch(t, path)
 	for _, opts := range options {
 		s, err := browser.NewSession(t.Context(), opts)
 		noError(t, err)

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 // maxLogs is how many of the newest entries one event carries.
@@ -104,7 +106,7 @@ func (v *Viewer) events(w http.ResponseWriter, r *http.Request) {
 			send("page", place)
 			if logs := v.src.Logs(lastID); len(logs) > 0 {
 				lastID = logs[len(logs)-1].ID
-				send("logs", logs[max(0, len(logs)-maxLogs):])
+				send("logs", textkit.Last(logs, maxLogs))
 			}
 			refresh.Reset(time.Duration(v.interval.Load()))
 		}

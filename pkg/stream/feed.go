@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 )
 
@@ -35,7 +36,7 @@ func (f *Feed) Begin(goal string) {
 func (f *Feed) Step(s run.Step) {
 	f.progress.update(func(p *progress) {
 		p.Status, p.Message = "running", ""
-		keep := p.Steps[max(0, len(p.Steps)-maxSteps+1):]
+		keep := textkit.Last(p.Steps, maxSteps-1)
 		if n := len(keep) - 1; n >= 0 && continues(keep[n], s) {
 			if s.Probability == nil {
 				s.Probability = keep[n].Probability

@@ -18,7 +18,6 @@ func (s *toolServer) actions(ctx context.Context, c *call, in actionsInput) (*mc
 	if err != nil {
 		return nil, err
 	}
-	c.visit(ctx, false)
 	if c.session.Browser() == nil {
 		if err := s.startForBatch(ctx, c, in.Actions); err != nil {
 			return nil, err

@@ -65,6 +65,7 @@ func (s *toolServer) drive(ctx context.Context, c *call, name, token string) (co
 	}
 	c.driving = true
 	c.session.Refresh(c.settings)
+	c.visit(ctx, false)
 	return ctx, nil
 }
 

@@ -22,7 +22,6 @@ func (s *toolServer) run(ctx context.Context, c *call, in runInput) (*mcp.CallTo
 	if err != nil {
 		return nil, err
 	}
-	c.visit(ctx, false)
 	set, err := s.choosers.ForPolicy(c.settings)
 	if err != nil {
 		return nil, err

@@ -25,6 +25,9 @@ type schema struct {
 	Required             []string           `json:"required,omitempty"`
 }
 
+// checkHelp stands for {checks} in a doc tag.
+var checkHelp = catalog.CheckHelp()
+
 // schemaFor describes a tool's input from its json, validate and doc tags.
 func schemaFor[T any]() json.RawMessage {
 	data, err := json.Marshal(schemaOf(reflect.TypeFor[T]()))
@@ -65,7 +68,7 @@ func objectSchema(t reflect.Type) *schema {
 			continue
 		}
 		property := schemaOf(field.Type)
-		property.Description = strings.ReplaceAll(field.Tag.Get("doc"), "{checks}", catalog.CheckHelp())
+		property.Description = strings.ReplaceAll(field.Tag.Get("doc"), "{checks}", checkHelp)
 		rules, _, _ := strings.Cut(field.Tag.Get("validate"), "dive")
 		for rule := range strings.SplitSeq(rules, ",") {
 			if rule == "required" || rule == "notblank" {

@@ -25,7 +25,6 @@ func (s *toolServer) state(ctx context.Context, c *call, in stateInput) (*mcp.Ca
 	if err != nil {
 		return nil, err
 	}
-	c.visit(ctx, false)
 	b := c.session.Browser()
 	if b == nil {
 		return nil, s.noBrowser(c)

@@ -78,15 +78,15 @@ func LoadTasks(path string) (f *TaskFile, warnings []string, err error) {
 func PlanOf(hosts []string, results ...*run.Result) TaskFile {
 	file := TaskFile{Start: results[0].Replay.URL}
 	for _, result := range results {
-		file.Tasks = append(file.Tasks, TaskOf(result.Replay))
+		file.Tasks = append(file.Tasks, taskOf(result.Replay))
 		hosts = slices.Concat(hosts, Hosts(result.Visited...))
 	}
 	file.Hosts = slices.Compact(slices.Sorted(slices.Values(hosts)))
 	return file
 }
 
-// TaskOf returns the stored form of a run's replay.
-func TaskOf(t run.Task) Task {
+// taskOf returns the stored form of a run's replay.
+func taskOf(t run.Task) Task {
 	task := Task{Goal: t.Goal, Verify: []string{}, Values: t.Values, Plan: append([]action.Action{}, t.Plan...)}
 	for _, check := range t.Checks {
 		task.Verify = append(task.Verify, check.String())

@@ -14,6 +14,9 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
 
+// MaxURL is how many bytes of an address a question or a trace shows.
+const MaxURL = 300
+
 // Scene is a page, with what the run that reads it looks for.
 type Scene struct {
 	Page *match.Page

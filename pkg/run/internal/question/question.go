@@ -35,7 +35,6 @@ const (
 	callerOptions      = 30
 	callerBytes        = 4_800
 	callerPromptBytes  = 2_700
-	maxURL             = 300
 )
 
 type brevity struct{ pageText, actions, actionSize int }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 )
 
 // state is the evidence for a decision, one fact a line. Nothing from the page
@@ -20,7 +21,7 @@ func (s *Scene) state(size brevity) string {
 			lines = append(lines, heading+text)
 		}
 	}
-	add("URL: ", s.Page.URL, maxURL)
+	add("URL: ", s.Page.URL, evidence.MaxURL)
 	add("TITLE: ", s.Page.Title, 160)
 	switch {
 	case s.Stuck != nil:
