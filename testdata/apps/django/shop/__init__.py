@@ -1,0 +1,1 @@
+"""A fictional stationery shop, run through Django's admin."""

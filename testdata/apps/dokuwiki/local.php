@@ -1,0 +1,9 @@
+<?php
+$conf['title'] = 'Larkspur Workshop';
+$conf['savedir'] = getenv('APP_DIR') . '/dokuwiki';
+$conf['useacl'] = 1;
+$conf['superuser'] = '@admin';
+$conf['updatecheck'] = 0;
+$conf['dnslookups'] = 0;
+$conf['autopasswd'] = 0;
+$conf['license'] = '';
