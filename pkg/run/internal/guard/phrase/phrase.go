@@ -33,23 +33,36 @@ func join(s string) Text {
 	return Text(strings.Join(append([]string{""}, strings.Fields(s)...), " ") + " ")
 }
 
-// Words counts the words. Two characters of a script without spaces are one.
+// Words counts the words. Two characters of a script without spaces are one,
+// and so are four of Thai.
 func (t Text) Words() int {
 	halves := 0
 	for word := range strings.FieldsSeq(string(t)) {
-		if unspaced(word) {
-			halves += len([]rune(word))
-		} else {
+		letters := len([]rune(word))
+		switch {
+		case strings.ContainsFunc(word, isThai):
+			halves += (letters + 1) / 2
+		case unspaced(word):
+			halves += letters
+		default:
 			halves += 2
 		}
 	}
 	return (halves + 1) / 2
 }
 
+func isThai(r rune) bool { return unicode.Is(unicode.Thai, r) }
+
+// First returns the first n of the parts that spaces divide t into.
+func (t Text) First(n int) Text {
+	parts := strings.Fields(string(t))
+	return join(strings.Join(parts[:min(n, len(parts))], " "))
+}
+
 // unspaced reports a script in which a word need not end at a space.
 func unspaced(s string) bool {
 	return strings.ContainsFunc(s, func(r rune) bool {
-		return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
+		return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
 	})
 }
 
@@ -57,8 +70,8 @@ func unspaced(s string) bool {
 type List []string
 
 // Parse reads phrases that are separated by commas or lines. A phrase matches
-// whole words, unless it starts or ends with a star or is Chinese, Japanese or
-// Korean.
+// whole words, unless it starts or ends with a star or is Chinese, Japanese,
+// Korean or Thai.
 func Parse(text string) List {
 	var l List
 	for _, entry := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '\n' }) {
@@ -118,11 +131,28 @@ func (l List) Ends(t Text) bool {
 // Covers reports whether t has words, and none but those of the phrases.
 func (l List) Covers(t Text) bool { return t.Words() > 0 && l.Remove(t).Words() == 0 }
 
-// Remove returns t without the phrases.
+// Remove returns t without the phrases. A stem takes its whole word with it.
 func (l List) Remove(t Text) Text {
 	s := string(t)
 	for _, p := range l {
-		s = strings.ReplaceAll(s, p, " ")
+		for strings.Contains(s, p) {
+			s = cut(s, p)
+		}
 	}
 	return join(s)
+}
+
+// cut takes the first p out of s.
+func cut(s, p string) string {
+	before, after, _ := strings.Cut(s, p)
+	if unspaced(p) {
+		return before + " " + after
+	}
+	if !strings.HasPrefix(p, " ") {
+		before = strings.TrimRightFunc(before, unicode.IsLetter)
+	}
+	if !strings.HasSuffix(p, " ") {
+		after = strings.TrimLeftFunc(after, unicode.IsLetter)
+	}
+	return before + " " + after
 }

@@ -21,3 +21,10 @@ func TestList(t *testing.T) {
 		}
 	}
 }
+
+func TestRemoveTakesWholeWords(t *testing.T) {
+	got := Parse("réserv*, *konto, all, 削除").Remove(Of("Réservez all all tall Sparkonto 写真を削除"))
+	if want := Of("tall 写真を"); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
