@@ -10,6 +10,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/internal/app/files"
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
+	"github.com/jev-mcp/jev-mcp/internal/outline"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
@@ -42,10 +43,13 @@ type Session struct {
 	seen    map[string]int
 }
 
-// Rendering is a reading of a page, and its text.
+// Rendering is a reading of a page, and the outline of a target on it.
 type Rendering struct {
-	Page observe.Observation
-	Text string
+	Page   observe.Observation
+	Target string
+	// Secrets counts those that were known, and so are hidden in it.
+	Secrets  int
+	Document outline.Document
 }
 
 // Visit notes a client's call, at any time, and reports whether another client has

@@ -70,6 +70,7 @@ const (
 	ReviewControl        // the target and the words around it
 	ReviewForm           // the form that Enter would send
 	ReviewDialog         // the dialog that is accepted
+	ReviewPlace          // where it is dropped
 )
 
 var fields = strings.Fields
@@ -77,37 +78,37 @@ var fields = strings.Fields
 // Actions is the table of actions.
 var Actions = []Action{
 	{
-		Type: "click", Takes: fields("target within x y button keys"), Needs: []string{"target or x and y"},
+		Type: "click", Takes: fields("target within index x y button keys"), Needs: []string{"target or x and y"},
 		Aim: AimPress, Review: ReviewControl,
 		Doc: "`button` is `left`, `right` or `wheel`; `keys` are modifiers to hold",
 	}, {
-		Type: "double_click", Takes: fields("target within x y button keys"), Needs: []string{"target or x and y"},
+		Type: "double_click", Takes: fields("target within index x y button keys"), Needs: []string{"target or x and y"},
 		Aim: AimWords, Review: ReviewControl,
 		Doc: "as `click`",
 	}, {
-		Type: "move", Takes: fields("target within x y keys"), Needs: []string{"target or x and y"},
+		Type: "move", Takes: fields("target within index x y keys"), Needs: []string{"target or x and y"},
 		Aim:  AimWords,
 		Hint: "hovers", Doc: "hovers",
 	}, {
-		Type: "type", Takes: fields("target within text submit"), Needs: []string{"text"},
+		Type: "type", Takes: fields("target within index text submit"), Needs: []string{"text"},
 		Aim: AimField, Text: TextSecrets, Review: ReviewForm,
 		Hint: "replaces the content; {{NAME}} types a secret",
 		Doc:  "replaces the target's content, or types at the focus. `submit` presses Enter after. Up to 100,000 bytes",
 	}, {
-		Type: "select", Takes: fields("target within text index"), Needs: []string{"target", "text or index"},
+		Type: "select", Takes: fields("target within index text"), Needs: []string{"target", "text or index"},
 		Aim: AimSelect,
 		Doc: "`text` is the caption, or `Caption (Group)` where captions repeat; `index`, from 0, parts options that are still alike. A wrong caption lists the valid ones",
 	}, {
-		Type: "keypress", Takes: fields("target within keys"), Needs: []string{"keys"},
+		Type: "keypress", Takes: fields("target within index keys"), Needs: []string{"keys"},
 		Aim: AimFocus, Review: ReviewForm,
 		Hint: `one chord, as ["Control","a"]`, Doc: "one chord, such as `[\"Control\", \"a\"]`",
 	}, {
-		Type: "scroll", Takes: fields("target within x y deltaX deltaY keys"), Needs: []string{"deltaY or deltaX or target"},
+		Type: "scroll", Takes: fields("target within index x y deltaX deltaY keys"), Needs: []string{"deltaY or deltaX or target"},
 		Aim: AimPane,
 		Doc: "with only a `target`, brings it into view",
 	}, {
-		Type: "drag", Takes: fields("target within to path button keys"), Needs: []string{"target or path", "to or path"},
-		Aim: AimWords,
+		Type: "drag", Takes: fields("target within index to path button keys"), Needs: []string{"target or path", "to or path"},
+		Aim: AimWords, Review: ReviewPlace,
 		Doc: "`path` is 2 to 1,000 `[x, y]` points, in place of `target` and `to`",
 	}, {
 		Type: "wait", Takes: fields("ms check"),
@@ -136,9 +137,15 @@ var Actions = []Action{
 		Type: "viewport", Takes: fields("width height"), Needs: []string{"width", "height"},
 		Doc: "320 to 2,560 by 200 to 1,600",
 	}, {
-		Type: "upload", Takes: fields("target within name text base64"), Needs: []string{"target", "name", "text or base64"},
+		Type: "upload", Takes: fields("target within index name text base64"), Needs: []string{"target", "name", "text or base64"},
 		Aim: AimFile, Text: TextFile,
 		Hint: "the file's content", Doc: "the file's content, up to 10 MB; never a path",
+	}, {
+		Type: "read", Takes: fields("target within index options"),
+		Options: map[string][]string{"offset": nil},
+		Ungated: true, Inert: true,
+		Hint: "returns the page, or main, a table, a heading's section, a field",
+		Doc:  "returns the [outline](pages.md#the-outline) of the page or of [all that `target` names](#reading). `options` `{\"offset\": N}` goes on after a cut",
 	}, {
 		Type:    "screenshot",
 		Ungated: true, Inert: true,
@@ -160,12 +167,12 @@ func (a Action) Optional() []string {
 	return slices.DeleteFunc(slices.Clone(a.Takes), func(field string) bool { return slices.Contains(needed, field) })
 }
 
-// ActionHelp tells a model of every action. It leaves out within, x and y, which go with any target.
+// ActionHelp tells a model of every action. It leaves out within, index, x and y, which go with any target.
 func ActionHelp() string {
 	return strings.Join(column(Actions, func(a Action) string {
 		arguments := column(a.Needs, func(need string) string { return strings.TrimSuffix(need, " or x and y") })
 		for _, field := range a.Optional() {
-			if !slices.Contains(fields("within x y"), field) {
+			if !slices.Contains(fields("within index x y"), field) {
 				arguments = append(arguments, field+"?")
 			}
 		}

@@ -5,12 +5,16 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/jev-mcp/jev-mcp/internal/outline"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
 
-// excerptSize is the most bytes that a hit shows.
-const excerptSize = 240
+// The most bytes of a passage that evidence quotes, and of a line that a hit shows.
+const (
+	excerptSize = 240
+	hitSize     = 900
+)
 
 // Hit is a control or passage that matches a query.
 type Hit struct {
@@ -21,32 +25,118 @@ type Hit struct {
 	InView bool   `json:"inView"`
 }
 
-// Find returns the best controls and then the best passages for a query, at
-// most limit together, and how many match in all. Text is redacted, then cut.
+// How well a hit fits, whatever its score.
+const (
+	someWords = iota
+	allWords
+	wholeQuery
+)
+
+// found is a control or else a line that matches.
+type found struct {
+	control     *observe.Control
+	line, grade int
+}
+
+// Find returns up to limit controls and lines of the outline for a query, and how many match in
+// all. Those that hold the query as it stands come first, and those with only some of its
+// words count only if none has all. Text is redacted, then cut.
 func Find(obs *observe.Observation, query string, limit int, redact func(string) string) (hits []Hit, total int) {
 	p := New(obs)
-	controls, passages := p.rankControls(query), p.rankPassages(query)
-	// A passage that is only a control's caption says nothing more.
+	all := p.findControls(query)
 	captions := map[string]bool{}
-	for _, i := range controls {
-		captions[p.Controls[i].Name] = true
+	for _, f := range all {
+		captions[f.control.Name] = true
 	}
-	passages = slices.DeleteFunc(passages, func(i int) bool { return captions[p.Passages[i].Text] && p.Passages[i].Heading == 0 })
-
-	for _, i := range controls[:min(len(controls), max(limit-len(passages), (limit+1)/2))] {
-		c := &p.Controls[i]
-		text := Describe(c, redact)
-		if options := BestOptions(c.Options, query); len(options) > 0 {
-			text += ` with the option "` + textkit.Line(redact(Grouped(c.Options[options[0]])), excerptSize/2) + `"`
+	// A line that is only a control's caption says nothing more.
+	all = append(all, p.findLines(query, captions)...)
+	if slices.ContainsFunc(all, func(f found) bool { return f.grade > someWords }) {
+		all = slices.DeleteFunc(all, func(f found) bool { return f.grade == someWords })
+	}
+	slices.SortStableFunc(all, func(a, b found) int { return b.grade - a.grade })
+	lines := 0
+	for _, f := range all {
+		if f.control == nil {
+			lines++
 		}
-		hits = append(hits, Hit{ID: c.ID, Kind: "control", Text: text, InView: c.InView})
 	}
-	for _, i := range passages[:min(len(passages), limit-len(hits))] {
-		s := &p.Passages[i]
-		hits = append(hits, Hit{ID: s.ID, Kind: "text", Text: excerpt(redact(p.withRow(i)), query), InView: s.Shown != ""})
+	writer, controls := p.Outline().Writer(redact), max(limit-lines, (limit+1)/2)
+	for _, f := range all {
+		switch {
+		case len(hits) == limit:
+		case f.control == nil:
+			hits = append(hits, lineHit(writer, f.line, query))
+		case controls > 0:
+			hits, controls = append(hits, controlHit(f.control, query, redact)), controls-1
+		}
 	}
-	return hits, len(controls) + len(passages)
+	return hits, len(all)
 }
+
+func (p *Page) grade(r *Ranker, i int, text string) int {
+	switch {
+	case p.holds(text, r.query):
+		return wholeQuery
+	case r.Complete(i):
+		return allWords
+	}
+	return someWords
+}
+
+func (p *Page) findControls(query string) (all []found) {
+	r := NewRanker(query)
+	for _, i := range p.rankControls(r) {
+		all = append(all, found{control: &p.Controls[i], grade: p.grade(r, i, p.Controls[i].Name)})
+	}
+	return all
+}
+
+func (p *Page) findLines(query string, except map[string]bool) (all []found) {
+	r, page := NewRanker(query), p.Outline()
+	texts := make([]string, len(page.Lines))
+	for i, l := range page.Lines {
+		texts[i] = page.Words(l.Range)
+		r.Add(texts[i])
+	}
+	scores := r.Scores()
+	for i := range scores {
+		scores[i] = boost(scores[i], p.holds(texts[i], r.query))
+	}
+	for _, i := range Best(scores) {
+		if !except[texts[i]] || page.Lines[i].Heading > 0 {
+			all = append(all, found{line: i, grade: p.grade(r, i, texts[i])})
+		}
+	}
+	return all
+}
+
+func controlHit(c *observe.Control, query string, redact func(string) string) Hit {
+	text := Describe(c, redact)
+	if options := BestOptions(c.Options, query); len(options) > 0 {
+		text += ` with the option "` + textkit.Line(redact(Grouped(c.Options[options[0]])), excerptSize/2) + `"`
+	}
+	return Hit{ID: c.ID, Kind: "control", Text: text, InView: c.InView}
+}
+
+// lineHit shows a line, with the paragraph under it if it is a heading or a short term.
+func lineHit(w *outline.Writer, line int, query string) Hit {
+	l := w.Lines[line]
+	hit, text := Hit{Kind: "text", InView: l.InView}, w.Line(l)
+	for _, s := range slices.Backward(w.Spans[l.From:l.To]) {
+		if s.Kind == observe.Words && (hit.ID == "" || strings.Contains(Fold(w.Passages[s.Index].Text), Fold(query))) {
+			hit.ID = w.Passages[s.Index].ID
+		}
+	}
+	if line+1 < len(w.Lines) && isTerm(text, l.Heading) && !strings.HasPrefix(text, "|") && len(w.Words(w.Lines[line+1].Range)) >= shortestParagraph {
+		text += " | " + textkit.Line(w.Line(w.Lines[line+1]), excerptSize)
+	}
+	hit.Text = excerpt(text, query, hitSize)
+	return hit
+}
+
+const shortestParagraph = 80
+
+func isTerm(text string, heading int) bool { return heading > 0 || len(text) < 60 }
 
 // Describe returns a control's description on one short line. Its parts are
 // redacted before any of them is cut.
@@ -54,6 +144,7 @@ func Describe(c *observe.Control, redact func(string) string) string {
 	clean := *c
 	clean.Name = textkit.Line(redact(c.Name), 120)
 	clean.Value = textkit.Line(redact(c.Value), 80)
+	clean.Aliases = []string{redact(c.Hint())}
 	clean.Context = textkit.Line(redact(c.Context), 100)
 	return textkit.Line(redact(clean.Describe()), 360)
 }
@@ -61,6 +152,9 @@ func Describe(c *observe.Control, redact func(string) string) string {
 // AddControl adds a control to a ranking, with its row or card if its name is not enough.
 func (p *Page) AddControl(r *Ranker, c *observe.Control) {
 	r.Add(c.Name)
+	for _, alias := range c.Aliases {
+		r.AddContext(alias)
+	}
 	if c.Context != "" || c.Name == "" {
 		r.AddContext(c.Context)
 		for _, s := range p.Record(c) {
@@ -69,8 +163,7 @@ func (p *Page) AddControl(r *Ranker, c *observe.Control) {
 	}
 }
 
-func (p *Page) rankControls(query string) []int {
-	r := NewRanker(query)
+func (p *Page) rankControls(r *Ranker) []int {
 	for i := range p.Controls {
 		c := &p.Controls[i]
 		p.AddControl(r, c)
@@ -80,9 +173,9 @@ func (p *Page) rankControls(query string) []int {
 			r.AddContext(o.Caption)
 		}
 	}
-	scores, needle := r.Scores(), Fold(query)
+	scores := r.Scores()
 	for i := range scores {
-		scores[i] = boost(scores[i], p.holds(p.Controls[i].Name, needle))
+		scores[i] = boost(scores[i], p.holds(p.Controls[i].Name, r.query))
 	}
 	return Best(scores)
 }
@@ -128,7 +221,7 @@ func BestOptions(options []observe.Option, query string) []int {
 // Nearest returns up to limit controls to suggest for a target that matched
 // none: those that share its words, then those in view.
 func (p *Page) Nearest(target, within string, limit int) []*observe.Control {
-	order := p.rankControls(target + " " + within)
+	order := p.rankControls(NewRanker(target + " " + within))
 	for _, inView := range []bool{true, false} {
 		for i := range p.Controls {
 			if len(order) < 4*limit && p.Controls[i].InView == inView {
@@ -159,7 +252,7 @@ func (p *Page) Elsewhere(goal string, needles []string, limit int, redact func(s
 			return
 		}
 		used = append(used, i)
-		if text := excerpt(redact(p.withRow(i)), query); !slices.Contains(found, text) {
+		if text := excerpt(redact(p.withRow(i)), query, excerptSize); !slices.Contains(found, text) {
 			found = append(found, text)
 		}
 	}
@@ -186,7 +279,7 @@ func (p *Page) withRow(i int) string {
 	g := p.record(p.Passages[i].Group)
 	if p.kindOf(g) != observe.Row || p.Groups[g].To-p.Groups[g].From > 20 {
 		s := &p.Passages[i]
-		if g == none && i+1 < len(p.Passages) && (s.Heading > 0 || len(s.Text) < 60) && len(p.Passages[i+1].Text) >= 80 {
+		if g == none && i+1 < len(p.Passages) && isTerm(s.Text, s.Heading) && len(p.Passages[i+1].Text) >= shortestParagraph {
 			return s.Text + " | " + p.Passages[i+1].Text
 		}
 		return s.Text
@@ -199,8 +292,8 @@ func (p *Page) withRow(i int) string {
 }
 
 // excerpt returns the part of text around the query, or around its longest word there.
-func excerpt(text, query string) string {
-	if text = textkit.Squeeze(text); len(text) <= excerptSize {
+func excerpt(text, query string, size int) string {
+	if text = textkit.Squeeze(text); len(text) <= size {
 		return text
 	}
 	words := strings.FieldsFunc(Fold(query), func(r rune) bool { return !isWord(r) })
@@ -211,13 +304,13 @@ func excerpt(text, query string) string {
 		if at < 0 {
 			continue
 		}
-		if at = min(at-excerptSize/3, len(text)-excerptSize+len("…")); at <= 0 {
+		if at = min(at-size/3, len(text)-size+len("…")); at <= 0 {
 			break
 		}
 		for !utf8.RuneStart(text[at]) {
 			at++
 		}
-		return textkit.Cut("…"+text[at:], excerptSize)
+		return textkit.Cut("…"+text[at:], size)
 	}
-	return textkit.Cut(text, excerptSize)
+	return textkit.Cut(text, size)
 }

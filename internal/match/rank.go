@@ -182,6 +182,21 @@ func (r *Ranker) Scores() []float64 {
 	return scores
 }
 
+// Complete reports whether entry i has every word of the query that tells anything.
+func (r *Ranker) Complete(i int) bool {
+	end := len(r.hits)
+	if i+1 < len(r.docs) {
+		end = r.docs[i+1].firstHit
+	}
+	hits := r.hits[r.docs[i].firstHit:end]
+	for term, isFiller := range r.filler {
+		if !isFiller && !slices.ContainsFunc(hits, func(h hit) bool { return h.term == term }) {
+			return false
+		}
+	}
+	return true
+}
+
 // Best returns the indexes of the positive scores, highest first and otherwise in order.
 func Best(scores []float64) []int {
 	var best []int

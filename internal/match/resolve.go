@@ -2,12 +2,14 @@ package match
 
 import (
 	"bytes"
+	"cmp"
 	"net/http"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
+	"github.com/jev-mcp/jev-mcp/internal/outline"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
@@ -21,13 +23,19 @@ type Target struct {
 	Phrase string
 	// Name is the control's or pane's name, or the phrase.
 	Name string
+	// Partly says that it was named by only some of its words.
+	Partly bool
 
 	group, passage int
+	extent         outline.Range
 }
 
 func controlTarget(c *observe.Control) Target {
 	return Target{ID: c.ID, Control: c, Name: c.Name, group: c.Group, passage: c.Passage}
 }
+
+// needs holds the ability that a kind of target has.
+var needs = map[catalog.Aim]observe.Ability{catalog.AimField: observe.Type, catalog.AimSelect: observe.Select, catalog.AimFile: observe.Upload}
 
 // Resolve returns what a step of this kind means by target and within: nothing,
 // one thing, or several that code must not choose between.
@@ -36,14 +44,15 @@ func (p *Page) Resolve(kind action.Kind, target, within string) []Target {
 		return []Target{t}
 	}
 	aim := catalog.ActionOf(kind).Aim
+	need := needs[aim]
+	if selector, isSelector := Selector(target); isSelector {
+		return p.within(p.selected(selector, need), within)
+	}
 	if aim == catalog.AimPane {
 		if panes := p.panes(target); len(panes) > 0 {
 			return panes
 		}
 	}
-	need := map[catalog.Aim]observe.Ability{
-		catalog.AimField: observe.Type, catalog.AimSelect: observe.Select, catalog.AimFile: observe.Upload,
-	}[aim]
 	if need != 0 {
 		if found := p.Named(target, within, func(c *observe.Control) bool { return c.Can.Has(need) }); len(found) > 0 {
 			return found
@@ -71,7 +80,39 @@ func (p *Page) Resolve(kind action.Kind, target, within string) []Target {
 	return prefer(found, func(c *observe.Control) bool { return c.Can.Has(observe.Type) == (aim == catalog.AimFocus) })
 }
 
-// ByID returns the control, passage or pane with an id.
+// ResolveLoosely is Resolve, but text may also go to a field whose name has the target as whole words.
+func (p *Page) ResolveLoosely(kind action.Kind, target, within string) []Target {
+	found := p.Resolve(kind, target, within)
+	need := needs[catalog.ActionOf(kind).Aim] &^ observe.Upload
+	_, isID := p.ByID(target)
+	_, isSelector := Selector(target)
+	isField := func(c *observe.Control) bool {
+		return c != nil && (c.Can.Has(need) || c.Role == "combobox" || c.Role == "textbox")
+	}
+	if need == 0 || isID || isSelector || slices.ContainsFunc(found, func(t Target) bool { return isField(t.Control) }) {
+		return found
+	}
+	var partly []Target
+	needle := Fold(target)
+	for i := range p.Controls {
+		c := &p.Controls[i]
+		if c.Can.Has(need) && p.fitOf(c.Name, needle) != noFit {
+			partly = append(partly, controlTarget(c))
+		}
+	}
+	partly = p.merge(prefer(p.within(partly, within), isUncovered))
+	for i := range partly {
+		partly[i].Partly = true
+	}
+	if len(partly) == 0 {
+		return found
+	}
+	return partly
+}
+
+func isUncovered(c *observe.Control) bool { return c.CoveredBy == "" }
+
+// ByID returns the control, pane, passage or part of the page with an id.
 func (p *Page) ByID(id string) (Target, bool) {
 	if id == "" {
 		return Target{}, false
@@ -87,6 +128,11 @@ func (p *Page) ByID(id string) (Target, bool) {
 	for i := range p.Passages {
 		if s := &p.Passages[i]; s.ID == id {
 			return Target{ID: id, Name: s.Text, group: s.Group, passage: i}, true
+		}
+	}
+	for g, group := range p.Groups {
+		if group.ID == id {
+			return Target{ID: id, Name: cmp.Or(group.Label, string(group.Part)), group: g, passage: group.From}, true
 		}
 	}
 	return Target{}, false
@@ -111,17 +157,24 @@ func (p *Page) Named(target, within string, eligible func(*observe.Control) bool
 	folded, bare := appendFold(nil, target), appendBare(nil, target)
 	described := roleAndName.FindStringSubmatch(target)
 	var buf []byte
+	isFolded := func(name string) bool {
+		buf = appendFold(buf[:0], name)
+		return bytes.Equal(buf, folded)
+	}
+	isBare := func(name string) bool {
+		buf = appendBare(buf[:0], name)
+		return len(bare) > 0 && bytes.Equal(buf, bare)
+	}
 	for _, fits := range []func(c *observe.Control) bool{
 		func(c *observe.Control) bool { return c.Name == target },
-		func(c *observe.Control) bool { buf = appendFold(buf[:0], c.Name); return bytes.Equal(buf, folded) },
+		func(c *observe.Control) bool { return isFolded(c.Name) },
+		func(c *observe.Control) bool { return isBare(c.Name) },
 		func(c *observe.Control) bool {
-			buf = appendBare(buf[:0], c.Name)
-			return len(bare) > 0 && bytes.Equal(buf, bare)
-		},
-		func(c *observe.Control) bool {
-			return described != nil && c.Role == described[1] && c.Name == described[2]
+			return described != nil && c.Role == described[1] && (c.Name == described[2] || slices.Contains(c.Aliases, described[2]))
 		},
 		func(c *observe.Control) bool { return c.Role == string(folded) },
+		func(c *observe.Control) bool { return slices.ContainsFunc(c.Aliases, isFolded) },
+		func(c *observe.Control) bool { return slices.ContainsFunc(c.Aliases, isBare) },
 	} {
 		var found []Target
 		for i := range p.Controls {
@@ -130,7 +183,7 @@ func (p *Page) Named(target, within string, eligible func(*observe.Control) bool
 			}
 		}
 		if found = p.within(found, within); len(found) > 0 {
-			return p.merge(prefer(found, func(c *observe.Control) bool { return c.CoveredBy == "" }))
+			return p.merge(prefer(found, isUncovered))
 		}
 	}
 	return nil

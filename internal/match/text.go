@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/jev-mcp/jev-mcp/internal/outline"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
 
@@ -150,6 +151,15 @@ type Page struct {
 	flat   string
 	starts []int // where each passage begins in flat, and where one more would
 	buf    []byte
+	lines  *outline.Page
+}
+
+// Outline returns the page's lines.
+func (p *Page) Outline() *outline.Page {
+	if p.lines == nil {
+		p.lines = outline.New(p.Observation)
+	}
+	return p.lines
 }
 
 // New returns a Page for obs. It does no work yet.

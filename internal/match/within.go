@@ -37,15 +37,6 @@ func (p *Page) record(g int) int {
 	return g
 }
 
-// InNavigation reports whether c is in a menu or other navigation.
-func (p *Page) InNavigation(c *observe.Control) bool {
-	g := c.Group
-	for g != none && p.kindOf(g) != observe.Nav {
-		g = p.parent(g)
-	}
-	return g != none
-}
-
 // Record returns the first passages of the row, item, card or dialog around c.
 func (p *Page) Record(c *observe.Control) []observe.Passage {
 	const most = 12
@@ -244,7 +235,7 @@ func (p *Page) within(found []Target, text string) []Target {
 			best = append(best, t)
 		}
 	}
-	if kind, rest, _ := strings.Cut(needle, ": "); len(best) == 0 && rest != "" && slices.Contains([]string{"row", "card", "section", "dialog"}, kind) {
+	if kind, rest, _ := strings.Cut(needle, ": "); len(best) == 0 && rest != "" && slices.Contains([]string{"row", observe.RowWith, "card", "section", "dialog"}, kind) {
 		return p.within(found, rest)
 	}
 	return best

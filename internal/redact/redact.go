@@ -67,6 +67,14 @@ func (r *Redactor) Add(name, value string) {
 	r.known.Store(&t)
 }
 
+// Len grows whenever a secret is learnt.
+func (r *Redactor) Len() int {
+	if r == nil || r.known.Load() == nil {
+		return 0
+	}
+	return len(r.known.Load().secrets)
+}
+
 // String returns s with every secret replaced. Call it before cutting text to
 // length, since half a secret is not recognised. Calling it twice is harmless.
 func (r *Redactor) String(s string) string {

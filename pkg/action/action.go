@@ -27,6 +27,7 @@ const (
 	Tab         Kind = "tab"
 	Viewport    Kind = "viewport"
 	Upload      Kind = "upload"
+	Read        Kind = "read" // returns the outline of the page or of its target
 )
 
 // Action is one thing to do, in the form that callers write and plans store.
@@ -36,8 +37,8 @@ const (
 // and Within and Check are not used.
 type Action struct {
 	Type Kind `json:"type"`
-	// Target is an id, a control's name, a role, or visible text. It replaces
-	// X and Y. For a scroll it is a pane, or something in the pane or to be
+	// Target is an id, a control's name, a role, visible text, or "css:" and a
+	// selector. It replaces X and Y. For a scroll it is a pane, or something in the pane or to be
 	// brought into view.
 	Target string `json:"target,omitempty"`
 	// Within is text from the target's row, card or section.
@@ -67,8 +68,9 @@ type Action struct {
 	URL   string `json:"url,omitempty"`
 	// Accept answers a dialog.
 	Accept *bool `json:"accept,omitempty"`
-	// Index is the tab to switch to or close or, for a select, the position of the
-	// option among the control's options. Both count from 0.
+	// Index picks among the things that Target names. It is also the tab to switch
+	// to or close and, for a select that Target names alone, the position of the
+	// option. All count from 0.
 	Index  *int `json:"index,omitempty"`
 	Width  int  `json:"width,omitempty"`
 	Height int  `json:"height,omitempty"`

@@ -29,6 +29,8 @@ const (
 // scheme matches the start of a whole address, which "localhost:3000" is not.
 var scheme = regexp.MustCompile(`^\s*[a-zA-Z][a-zA-Z0-9+.-]*:\D`)
 
+var offset = regexp.MustCompile(`^\d{0,9}$`)
+
 // Validate checks a whole list, so that none of it runs if any of it is wrong.
 // The error names the list, the index and the field, as in "actions[2].x".
 func Validate(list string, actions []Action) error {
@@ -124,6 +126,9 @@ func (a Action) fieldRules(row catalog.Action) []rule {
 		{row.Text != catalog.TextFile && len(text) > maxText, "text", fmt.Sprintf("must be at most %d bytes", maxText)},
 		{len(text) > maxUpload, "text", tooLarge},
 		{a.Index != nil && *a.Index < 0, "index", "must be 0 or more"},
+		{a.Index != nil && *a.Index > 0 && a.Target == "" && a.Type != Tab, "target", "is required with index"},
+		{strings.TrimSpace(a.Target) == "css:", "target", "has no selector after css:"},
+		{!offset.MatchString(a.Options["offset"]), "options.offset", "must be a whole number, 0 or more"},
 		{len(a.Path) > 0 && a.Target+a.To != "", "path", "cannot be given with target or to"},
 		{outside(len(a.Path), 2, maxPathPoints), "path", fmt.Sprintf("must have 2 to %d points", maxPathPoints)},
 		{slices.ContainsFunc(a.Path, func(p []float64) bool { return len(p) != 2 }), "path", "each point must be [x, y]"},

@@ -16,10 +16,21 @@ type Observation struct {
 	// Groups is the tree of boxes that hold them. It may be empty; otherwise
 	// Groups[0] is the root, and a parent comes before its children.
 	Groups []Group
+	// Spans says where the controls and pictures stand in the text, and what
+	// shares a line. A surface may leave it empty; each passage is then a line.
+	Spans []Span
+	// Matches are the elements that a caller's CSS selectors picked, if the
+	// surface was asked for any.
+	Matches []Match
 	// Panes lists what can be scrolled.
 	Panes []Pane
 	// Scrolled reports that the page is not at its top.
 	Scrolled bool
+	// CanGoBack reports that there is a page before this one.
+	CanGoBack bool
+	// Revision differs between two readings of one document if its markup
+	// changed between them, even in a way that nothing else here shows.
+	Revision int
 	// Dialog is set while a native dialog holds the page, which cannot be read
 	// until it is answered.
 	Dialog *Dialog
@@ -37,8 +48,8 @@ type Observation struct {
 // Ability is a set of things that can be done to a control.
 type Ability uint8
 
-// The abilities. Hover and DoubleClick are set only where the page shows that
-// they do something.
+// The abilities. Hover, DoubleClick, Drag and Drop are set only where the page
+// shows that they do something.
 const (
 	Click Ability = 1 << iota
 	Type
@@ -46,6 +57,8 @@ const (
 	Hover
 	DoubleClick
 	Upload
+	Drag
+	Drop
 )
 
 // Has reports whether a includes any of b.
@@ -58,16 +71,21 @@ type Control struct {
 	ID string
 	// Role is an ARIA role such as "link" or "textbox"; "clickable" for a plain
 	// element that a script wired up; "file" for a file input; or "text" for
-	// what only answers to hovering or a double click.
+	// what only answers to hovering, a double click or dragging.
 	Role string
+	// Name is the accessible name, unless Guessed is set.
 	Name string
-	Can  Ability
+	// Aliases are other words that it goes by, such as its visible caption or its tooltip.
+	Aliases []string
+	Can     Ability
 	// Value is a field's content or a select's chosen caption. It is always
 	// empty for a password or file input.
 	Value string
+	// Placeholder is what a field shows while it is empty.
+	Placeholder string
 	// States holds short phrases such as "checked", "unchecked", "expanded",
-	// "collapsed", "selected", "required", "read-only", "format YYYY-MM-DD" and
-	// "invalid: Enter an email address".
+	// "collapsed", "selected", "marked" (as chosen, by a class alone),
+	// "required", "read-only", "format YYYY-MM-DD" and "invalid: Enter an email address".
 	States []string
 	// Options are a select's choices.
 	Options []Option
@@ -83,6 +101,13 @@ type Control struct {
 	// Context tells the control from others of its name, as in "row: Quito" or
 	// "section: Billing". It is empty where the name is not repeated.
 	Context string
+	// Which tells it from those that even Context does not, as in "2 of 3".
+	Which string
+	// At is the middle of a control that is named by its colour and shape.
+	At *Point
+	// Style holds the classes and inline styles of a control in view, since a
+	// tick or a selection may show in nothing else.
+	Style string
 	// CoveredBy names what lies on top of the control, such as a modal dialog.
 	CoveredBy string
 	// Group indexes the innermost group around the control.
@@ -91,6 +116,7 @@ type Control struct {
 	// equal len(Passages).
 	Passage  int
 	InView   bool
+	Focused  bool
 	Disabled bool
 	Password bool
 	// Guessed reports that the page gives the control no name, so Name was taken
@@ -99,6 +125,9 @@ type Control struct {
 	// Submits reports that clicking the control submits its form.
 	Submits bool
 }
+
+// MaxOptions is how many options of a select are read.
+const MaxOptions = 10_000
 
 // Option is one choice of a select.
 type Option struct {
@@ -163,11 +192,34 @@ type Group struct {
 	Kind GroupKind
 	// Label is the name that the page gives the group, if any.
 	Label string
+	// Part says which part of the page it is, if any, and ID then names it.
+	Part Part
+	ID   string
+	// Column is a cell's place in its row, from 0, where cells that span others
+	// make that more than the count of those before it.
+	Column int
 	// Parent indexes the enclosing group. It is -1 for the root.
 	Parent int
 	// The group holds Passages[From:To].
 	From, To int
 }
+
+// Part is a part of a page that a reader knows by its purpose.
+type Part string
+
+// The parts of a page.
+const (
+	MainPart   Part = "main"
+	NavPart    Part = "nav"
+	HeaderPart Part = "header"
+	FooterPart Part = "footer"
+	AsidePart  Part = "aside"
+	FormPart   Part = "form"
+	TablePart  Part = "table"
+	DialogPart Part = "dialog"
+	AlertPart  Part = "alert"
+	MenuPart   Part = "menu" // a menu or a list of options
+)
 
 // Pane is something that scrolls.
 type Pane struct {

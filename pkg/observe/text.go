@@ -2,9 +2,16 @@ package observe
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
+)
+
+// How many characters of a name and of a context a description has.
+const (
+	maxShownName    = 80
+	maxShownContext = 70
 )
 
 // Text returns all rendered text, a passage a line.
@@ -45,6 +52,12 @@ func (o *Observation) Control(id string) *Control {
 // must be taken out of the control first.
 func (c Control) Describe() string {
 	var facts []string
+	if hint := c.Hint(); hint != "" {
+		facts = append(facts, brief(hint, 60))
+	}
+	if c.At != nil {
+		facts = append(facts, c.At.String())
+	}
 	if c.Value != "" {
 		facts = append(facts, "value: "+brief(c.Value, 60))
 	}
@@ -60,15 +73,28 @@ func (c Control) Describe() string {
 	if c.CoveredBy != "" {
 		facts = append(facts, "covered by "+brief(c.CoveredBy, 60))
 	}
-	line := c.Role + ` "` + brief(c.Name, 80) + `"`
+	line := c.Role + ` "` + brief(c.Name, maxShownName) + `"`
 	if len(facts) > 0 {
 		line += " (" + strings.Join(facts, ", ") + ")"
 	}
 	if c.Context != "" {
-		line += " in " + brief(c.Context, 70)
+		line += " in " + brief(c.Context, maxShownContext)
+	}
+	if c.Which != "" {
+		line += ", " + c.Which
 	}
 	return line
 }
+
+// Hint returns words for a control whose name is only a symbol, such as "×", or "".
+func (c Control) Hint() string {
+	if len(c.Aliases) == 0 || c.Name == "" || strings.ContainsFunc(c.Name, isWordy) {
+		return ""
+	}
+	return c.Aliases[0]
+}
+
+func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // brief puts s on one line of at most n characters. Double quotes become
 // single ones, so that the only quoted part of a description is the name.

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,8 +14,13 @@ const (
 	maxLookBack = 30
 )
 
-// NameTwins fills in Context for every control that has no name or shares it
-// with another. A surface calls it once, before it returns the observation.
+// RowWith begins the Context of a control whose row has no words of its own, and
+// is told by what its fields hold.
+const RowWith = "row with"
+
+// NameTwins fills in Context and Which for every control that has no name or
+// shares it with another, so that no two are described alike. A surface calls it
+// once, before it returns the observation.
 func (o *Observation) NameTwins() {
 	if len(o.Groups) == 0 {
 		return
@@ -25,22 +31,57 @@ func (o *Observation) NameTwins() {
 		borrowed bool
 	}
 	byName := make(map[key][]*Control, len(o.Controls))
-	captions := make(map[int][]string)
+	n := twinNamer{o: o, captions: map[int][]string{}, fields: map[int][]*Control{}}
 	for i := range o.Controls {
 		c := &o.Controls[i]
 		k := key{strings.ToLower(c.Name), c.Guessed && (c.Role == "checkbox" || c.Role == "radio")}
-		byName[k] = append(byName[k], c)
+		if len(k.name) > maxShownName || strings.Contains(k.name, `"`) {
+			k.name = brief(k.name, maxShownName)
+		}
+		byName[k], c.Which = append(byName[k], c), ""
 		if c.Role == "button" && c.Name != "" && !c.Guessed {
-			captions[c.Passage] = append(captions[c.Passage], c.Name)
+			n.captions[c.Passage] = append(n.captions[c.Passage], c.Name)
+		}
+		if c.Can.Has(Type | Select) {
+			row := o.rowAround(c.Group)
+			n.fields[row] = append(n.fields[row], c)
 		}
 	}
-	n := twinNamer{o: o, captions: captions, held: map[int]int{}}
 	for k, twins := range byName {
 		differ := slices.ContainsFunc(twins[1:], func(c *Control) bool { return !o.copies(c, twins[0]) })
 		if k.name == "" || differ {
 			n.name(twins)
 		}
+		if len(twins) > 1 {
+			number(twins, differ)
+		}
 	}
+}
+
+// number counts off the twins that their places do not tell apart.
+func number(twins []*Control, differ bool) {
+	alike := map[string][]*Control{}
+	for _, c := range twins {
+		key := c.Role + brief(c.Context, maxShownContext)
+		alike[key] = append(alike[key], c)
+	}
+	for _, list := range alike {
+		for i, c := range list {
+			if differ && len(list) > 1 {
+				c.Which = fmt.Sprintf("%d of %d", i+1, len(list))
+			} else if i > 0 {
+				c.Which = fmt.Sprintf("copy %d", i+1)
+			}
+		}
+	}
+}
+
+// rowAround returns the innermost row, item or card at or around a group, or -1.
+func (o *Observation) rowAround(g int) int {
+	for g >= 0 && o.Groups[g].Kind != Row && o.Groups[g].Kind != Item && o.Groups[g].Kind != Card {
+		g = o.Groups[g].Parent
+	}
+	return g
 }
 
 // copies reports whether two controls of one name do the same: links to one
@@ -62,6 +103,8 @@ type twinNamer struct {
 	o *Observation
 	// captions holds the buttons' names by passage: they say nothing of a row.
 	captions map[int][]string
+	// fields holds the fields of each row.
+	fields map[int][]*Control
 	// held counts, up to two, the twins at hand in each group.
 	held map[int]int
 }
@@ -95,8 +138,8 @@ func (n *twinNamer) name(twins []*Control) {
 }
 
 // surroundings returns what to call the place of c, and texts that name it,
-// best first. The place is the nearest row or card that holds no other twin;
-// failing that, the largest such box; failing that, the text before c.
+// best first. The place is the nearest row, card or labelled section that holds
+// no other twin; failing that, the largest such box; failing that, the text before c.
 func (n *twinNamer) surroundings(c *Control, alone bool) (string, []string) {
 	kind, own := "", -1
 	for g := c.Group; g >= 0 && n.held[g] == 1 && kind == ""; g = n.o.Groups[g].Parent {
@@ -107,8 +150,13 @@ func (n *twinNamer) surroundings(c *Control, alone bool) (string, []string) {
 		case Row, Item, Card, Modal:
 			if len(n.texts(c, g)) > 0 {
 				kind, own = strings.Replace(string(k), string(Item), string(Row), 1), g
+			} else if values := n.values(c, g); values != nil {
+				return RowWith, values
 			}
 		default:
+			if !alone && n.o.Groups[g].Label != "" {
+				kind = "section"
+			}
 		}
 	}
 	var pieces []string
@@ -122,6 +170,16 @@ func (n *twinNamer) surroundings(c *Control, alone bool) (string, []string) {
 		kind = "section"
 	}
 	return kind, pieces
+}
+
+// values returns what the other fields of a row hold.
+func (n *twinNamer) values(c *Control, row int) (values []string) {
+	for _, field := range n.fields[row] {
+		if field != c && field.Value != "" && len(values) < maxPieces {
+			values = append(values, field.Value)
+		}
+	}
+	return values
 }
 
 // texts returns the label, heading and first passages of a group.
@@ -139,7 +197,12 @@ func (n *twinNamer) texts(c *Control, group int) []string {
 		add(n.prose(c, g.From+i))
 	}
 	for i := g.From; i < end && len(out) < maxPieces; i++ {
-		add(n.prose(c, i))
+		text := n.prose(c, i)
+		// A number after a field, such as a line's total, changes with that field.
+		fields := n.fields[group]
+		if len(fields) == 0 || i < fields[0].Passage || strings.ContainsFunc(text, unicode.IsLetter) {
+			add(text)
+		}
 	}
 	return out
 }

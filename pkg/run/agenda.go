@@ -22,6 +22,8 @@ type agenda struct {
 	steps []*step
 	// planned says that the opening plan has yet to be judged.
 	planned bool
+	// vetted says that the steps' selectors are known to be valid.
+	vetted bool
 }
 
 // stuck returns the next step if it is in trouble.
@@ -53,7 +55,7 @@ func (a *agenda) protectPasswords(r *reader) {
 		if s.Type != action.Type || s.Target == "" {
 			continue
 		}
-		if vault.PasswordName.MatchString(s.Target) || slices.ContainsFunc(r.Page.Resolve(s.Type, s.Target, s.Within), isPassword) {
+		if vault.PasswordName.MatchString(s.Target) || slices.ContainsFunc(r.Page.ResolveLoosely(s.Type, s.Target, s.Within), isPassword) {
 			r.Vault.Protect(*s.Text)
 		}
 	}
@@ -63,6 +65,7 @@ func (a *agenda) protectPasswords(r *reader) {
 // often send the mended step together with that rest, which must not run twice.
 func (a *agenda) answerWith(plan []action.Action) {
 	a.steps = slices.DeleteFunc(a.steps, func(s *step) bool { return !s.opening })
+	a.vetted = false
 	if a.stuck() != nil && restates(plan, a.steps) {
 		a.steps = newSteps("mended step", plan, true)
 		return
@@ -113,7 +116,7 @@ func didStep(ctx context.Context, r *reader, s, next *step, m *move, before *mat
 		if s == nil || s.Target == "" {
 			return nil
 		}
-		return page.Resolve(s.Type, r.Vault.Reveal(s.Target), r.Vault.Reveal(s.Within))
+		return page.ResolveLoosely(s.Type, r.Vault.Reveal(s.Target), r.Vault.Reveal(s.Within))
 	}
 	if rivals := named(before, s); len(rivals) > 0 {
 		return slices.ContainsFunc(rivals, func(t match.Target) bool { return t.ID == m.target.ID || before.Same(t.Control, m.target.Control) })

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/guard"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/question"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
@@ -81,6 +82,9 @@ func (r *Run) Write(text string, err error) {
 func (r *Run) carryOut(ctx context.Context, p *pick) (*Question, *ending) {
 	r.pick = nil
 	page, stuck := r.reader.Page, p.offer.step
+	if p.Op != policy.More {
+		p.dragged, r.dragged = cmp.Or(p.dragged, r.dragged), ""
+	}
 	switch {
 	case stuck != r.agenda.stuck():
 		return nil, nil // The step that it was for has been done meanwhile.
@@ -103,6 +107,12 @@ func (r *Run) carryOut(ctx context.Context, p *pick) (*Question, *ending) {
 	case p.signature(p.offer.Page) != p.signature(page):
 		r.discard(p, "observation_changed", "it changed after the question was asked")
 		return nil, nil
+	case p.Op == question.Drag:
+		r.dragged, r.passed = p.Target, nil
+		return nil, nil
+	case p.Op == question.PutBack:
+		r.passed = nil
+		return nil, nil
 	case p.needsText() && !r.dryRun:
 		r.pick = p
 		if r.budget.late() {
@@ -112,11 +122,19 @@ func (r *Run) carryOut(ctx context.Context, p *pick) (*Question, *ending) {
 	}
 	m := p.move(page)
 	var reason string
-	if !p.approved && !r.opts.NoReview && !r.dryRun {
+	if !r.opts.NoReview && !r.dryRun {
 		reason = m.objection(page)
 	}
-	if reason == "" {
+	if reason == "" || r.confirms(m, reason) {
 		return nil, r.actOn(ctx, p, m)
+	}
+	if p.approved {
+		executed := r.journal.executed
+		end := r.actOn(ctx, p, m)
+		if r.journal.executed > executed {
+			r.approval = &approval{reason, page.Observation}
+		}
+		return nil, end
 	}
 	r.held = p
 	what := m.record(r.vault).Deed()
@@ -124,6 +142,12 @@ func (r *Run) carryOut(ctx context.Context, p *pick) (*Question, *ending) {
 		what = p.verdict.Option.Label
 	}
 	return nil, asking(NeedsReview, "Stopped before this action: "+what+" ("+p.ID()+"), as "+reason+". If the user agrees, resume with approve.")
+}
+
+// confirms reports whether a move only answers the page's question about the action just approved.
+func (r *Run) confirms(m *move, reason string) bool {
+	answers := m.Type == action.Dialog || m.Type == action.Click
+	return answers && r.approval != nil && guard.Confirms(r.approval.reason, reason, r.approval.page, r.reader.Page.Observation, m.target.Control)
 }
 
 func (r *Run) actOn(ctx context.Context, p *pick, m *move) *ending {

@@ -19,6 +19,8 @@ type BatchResult struct {
 	Status  Status
 	Failure *Failure
 	Notes   []string
+	// Outputs holds what the actions returned.
+	Outputs []Output
 	// Page is nil if the surface could not be read.
 	Page *Page
 }
@@ -37,15 +39,19 @@ func (r *Run) Batch(ctx context.Context, actions []action.Action, pauseAt time.T
 		return nil, err
 	}
 	// The batch has parts of its own, and shares only the run's course and agenda.
-	r.reader.fresh = false
+	r.reader.fresh, r.approval = false, nil
 	reader := *r.reader
 	reader.journal = &journal{course: r.journal.course, vault: r.vault, camera: &camera{}}
-	e := &executor{vault: r.vault, reader: &reader, journal: reader.journal, budget: &budget{pauseAt: pauseAt}, dryRun: r.dryRun}
+	e := &executor{vault: r.vault, reader: &reader, journal: reader.journal, budget: &budget{pauseAt: pauseAt}, dryRun: r.dryRun, wholeNames: r.wholeNames}
 	e.done = func(ctx context.Context, m *move, before *match.Page) { r.agenda.credit(ctx, &reader, m, before) }
 
 	result := &BatchResult{Executed: []action.Kind{}}
-	for i, s := range newSteps("action", actions, false) {
-		end := e.batchStep(ctx, s, i == 0)
+	steps := newSteps("action", actions, false)
+	end := e.vetSelectors(ctx, steps)
+	for i, s := range steps {
+		if end == nil {
+			end = e.batchStep(ctx, s, i == 0)
+		}
 		if e.journal.executed > i {
 			result.Executed = append(result.Executed, s.Type)
 		}
@@ -57,6 +63,7 @@ func (r *Run) Batch(ctx context.Context, actions []action.Action, pauseAt time.T
 		}
 	}
 	result.Page, result.Notes = reader.summary(), e.journal.remarks(reader.Page)
+	result.Outputs = e.journal.outputs
 	return result, nil
 }
 
@@ -64,7 +71,7 @@ func (e *executor) batchStep(ctx context.Context, s *step, first bool) *ending {
 	if e.budget.late() && !first {
 		return &ending{status: Paused, message: s.describe(e.vault) + " and any after it did not run: the call's time ran out."}
 	}
-	t, end := e.attempt(ctx, s, s.Target != "")
+	t, end := e.attempt(ctx, s, s.Target != "" && s.Type != action.Read)
 	switch {
 	case t != nil:
 		return &ending{status: Blocked, message: s.describe(e.vault) + " was not done: " + t.String()}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
@@ -16,11 +17,11 @@ import (
 
 // executor does actions, written or picked, for a run or a batch.
 type executor struct {
-	vault   *vault.Vault
-	reader  *reader
-	journal *journal
-	budget  *budget
-	dryRun  bool
+	vault              *vault.Vault
+	reader             *reader
+	journal            *journal
+	budget             *budget
+	dryRun, wholeNames bool
 	// done hears of each move that was made, once the page has been read again.
 	// before is the page that it was made on, if that was read.
 	done func(ctx context.Context, m *move, before *match.Page)
@@ -41,6 +42,8 @@ func (e *executor) openURL(ctx context.Context, url string) *ending {
 // A gated step stops at a human check.
 func (e *executor) attempt(ctx context.Context, s *step, gated bool) (*trouble, *ending) {
 	const readings = 3 // A stale target took no input, so it can be looked for again.
+	e.reader.lookFor(selectorsOf(s.Action))
+	defer e.reader.lookFor(nil)
 	for reading := 1; ; reading++ {
 		m, t, end := e.prepare(ctx, s, gated)
 		if t != nil || end != nil {
@@ -71,7 +74,7 @@ func (e *executor) prepare(ctx context.Context, s *step, gated bool) (m *move, t
 		if gated {
 			end = e.reader.gate()
 		}
-		m, t = resolver{e.reader.Page, e.vault}.resolve(s)
+		m, t = resolver{e.reader.Page, e.vault, e.wholeNames}.resolve(s)
 		return end != nil || t == nil || len(t.rivals) > 0 || s.trouble != nil
 	})
 	if failed != nil || end != nil {
@@ -132,12 +135,23 @@ func (e *executor) perform(ctx context.Context, m *move) (end *ending, refusal e
 	}
 	e.journal.note(outcome.Notes...)
 	e.journal.save(m, before)
+	if m.output != nil {
+		m.output.Step = e.journal.executed + 1
+		e.journal.outputs = append(e.journal.outputs, *m.output)
+	}
 
 	end = e.reader.look(ctx, stageAfterAction)
 	record.Status, record.Note = statusExecuted, "its effect is unknown"
 	if e.reader.fresh {
 		change := evidence.Change{Before: before, After: e.reader.Page, Target: m.target.Control, Typed: typed}
+		// What a chooser waits for may arrive as it answers.
+		if m.pick != nil && m.Type == action.Wait {
+			change.Before = m.pick.offer.Page
+		}
 		record.Note = change.Describe(e.vault, outcome.Notes)
+	}
+	if m.output != nil {
+		record.Note = "it read " + textkit.Count(len(m.output.Value), "byte")
 	}
 	e.journal.camera.afterStep(ctx, e.journal.executed+1, e.reader.Page)
 	record.LatencyMS = time.Since(started).Milliseconds()

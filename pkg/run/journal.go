@@ -36,8 +36,9 @@ type journal struct {
 
 	executed, decisions, stops int
 	// acts are the actions that were attempted or executed.
-	acts  []trace.Act
-	notes []string
+	acts    []trace.Act
+	notes   []string
+	outputs []Output
 }
 
 func (j *journal) note(notes ...string) { j.notes = textkit.Last(append(j.notes, notes...), notesKept) }
@@ -86,7 +87,23 @@ func (j *journal) acted(a trace.Act, page *match.Page) {
 // remember adds an action to the history that a chooser is shown.
 func (j *journal) remember(a *trace.Act, effect string) {
 	j.history = textkit.Last(append(j.history, j.vault.Clean(a.Deed()+" → "+effect, 400)), question.HistoryLength)
-	j.memory.keep(j.goal, j.history)
+	j.memory.keep(j.remembered)
+}
+
+const idleEnding = " → " + evidence.NoChange
+
+// seemedIdle reports whether the history ends in an action that changed nothing.
+func (j *journal) seemedIdle() bool {
+	return len(j.history) > 0 && strings.HasSuffix(j.history[len(j.history)-1], idleEnding)
+}
+
+// amend corrects such a history with what has changed since.
+func (j *journal) amend(change string) {
+	last := &j.history[len(j.history)-1]
+	if !strings.HasPrefix(change, evidence.NoChange) {
+		*last = j.vault.Clean(strings.TrimSuffix(*last, idleEnding)+" → after a while: "+change, 400)
+		j.memory.keep(j.remembered)
+	}
 }
 
 // offLimits ends a run that tried to leave the allowed origins.

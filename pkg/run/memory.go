@@ -8,11 +8,11 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
-const goalsKept = 64
+const goalsKept, pagesKept = 64, 64
 
-// Memory remembers the last ten actions of recent goals, so that a second run
-// at a goal does not repeat the first. The zero value is ready, and it is safe
-// for concurrent use.
+// Memory remembers the last ten actions of recent goals, so that a second run at a
+// goal, on a page that the first was on, does not repeat it. The zero value is
+// ready, and it is safe for concurrent use.
 type Memory struct {
 	mu    sync.Mutex
 	goals []remembered // oldest first
@@ -21,39 +21,51 @@ type Memory struct {
 type remembered struct {
 	goal    string
 	history []string
+	// pages are the addresses that were seen on the way.
+	pages []string
 }
 
-func (m *Memory) recall(goal string) []string {
-	if m == nil {
-		return nil
+func (m *Memory) recall(goal, address string) remembered {
+	if m != nil {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		for _, r := range m.goals {
+			if r.goal == goal && slices.Contains(r.pages, address) {
+				return remembered{goal, slices.Clone(r.history), slices.Clone(r.pages)}
+			}
+		}
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if i := slices.IndexFunc(m.goals, func(r remembered) bool { return r.goal == goal }); i >= 0 {
-		return slices.Clone(m.goals[i].history)
-	}
-	return nil
+	return remembered{goal: goal}
 }
 
-func (m *Memory) keep(goal string, history []string) {
-	if m == nil || goal == "" {
+func (m *Memory) keep(r remembered) {
+	if m == nil || r.goal == "" {
 		return
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.goals = slices.DeleteFunc(m.goals, func(r remembered) bool { return r.goal == goal })
-	m.goals = textkit.Last(append(m.goals, remembered{goal, slices.Clone(history)}), goalsKept)
+	m.goals = slices.DeleteFunc(m.goals, func(old remembered) bool { return old.goal == r.goal })
+	m.goals = textkit.Last(append(m.goals, remembered{r.goal, slices.Clone(r.history), slices.Clone(r.pages)}), goalsKept)
 }
 
-// recalled returns the goal's history. If the run opens its page afresh, what
-// earlier runs did may be undone, and a chooser must not take it for progress.
-func recalled(m *Memory, t Task) []string {
+// recall takes up the goal's history on the run's first page. If the run opened that
+// afresh, what earlier runs did may be undone, and a chooser must not take it for progress.
+func (c *course) recall(address string) {
 	const mark = "(before the page was opened again) "
-	history := m.recall(t.Goal)
-	for i := range history {
-		if t.URL != "" && !strings.HasPrefix(history[i], mark) {
-			history[i] = mark + history[i]
+	if len(c.pages) > 0 {
+		return // A batch beside the run has looked first.
+	}
+	c.remembered = c.memory.recall(c.goal, address)
+	for i, entry := range c.history {
+		if c.reopened && !strings.HasPrefix(entry, mark) {
+			c.history[i] = mark + entry
 		}
 	}
-	return history
+}
+
+// wasOn notes the address of a page that was read.
+func (c *course) wasOn(address string) {
+	if !slices.Contains(c.pages, address) {
+		c.pages = textkit.Last(append(c.pages, address), pagesKept)
+	}
 }

@@ -22,6 +22,10 @@ type move struct {
 	step *step
 	// idle says that nothing is left for the surface to do.
 	idle bool
+	// indexed says that the step's index picked the target among several.
+	indexed bool
+	// output is what the move returns, if anything.
+	output *Output
 }
 
 // choose makes the move select its control's option at an index.
@@ -55,8 +59,8 @@ func (m *move) subject(v *vault.Vault) string {
 	switch c := m.target.Control; {
 	case c != nil:
 		// The value and states are those from before the move, which would mislead.
-		return v.Describe(&observe.Control{Role: c.Role, Name: c.Name, Context: c.Context})
-	case m.target.ID != "":
+		return v.Describe(&observe.Control{Role: c.Role, Name: c.Name, Context: c.Context, Which: c.Which})
+	case m.target.ID != "" || m.target.Name != "":
 		return v.Quote(m.target.Name, 80)
 	case m.X != nil:
 		return fmt.Sprintf("at %g, %g", *m.X, *m.Y)
@@ -73,7 +77,7 @@ func (m *move) input(v *vault.Vault) (text string) {
 	switch {
 	case m.Type == action.Upload:
 		text = "with the file " + v.Quote(m.Name, 80)
-	case m.Type == action.Keypress && m.op != question.Enter:
+	case m.Type == action.Keypress && m.op != question.Enter && m.op != question.Escape:
 		text = strings.Join(m.Keys, "+")
 	case m.to.ID != "":
 		text = "to " + v.Quote(m.to.Name, 80)

@@ -9,6 +9,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/guard"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/question"
@@ -41,6 +42,15 @@ type pick struct {
 	// template is the text to type, once it is known.
 	template *string
 	approved bool
+	// dragged is the id of what a DROP lets go of.
+	dragged string
+}
+
+// approval is the user's word for one action, which also covers the page's question whether it is meant.
+type approval struct {
+	reason string
+	// page is what the action was done on.
+	page *observe.Observation
 }
 
 func (p *pick) takesText() bool { return p != nil && p.offer.TakesText(p.Candidate) }
@@ -139,6 +149,11 @@ func (p *pick) move(page *match.Page) *move {
 	switch p.Op {
 	case question.Enter:
 		m.Keys = []string{"Enter"}
+	case question.Escape:
+		m.Keys = []string{"Escape"}
+	case question.Drop:
+		m.op, m.Target, m.To, m.to = question.Drag, p.dragged, p.Target, m.target
+		m.target, _ = page.ByID(p.dragged)
 	case question.Select:
 		m.choose(p.Index)
 	case question.Accept, question.Dismiss:
@@ -165,6 +180,8 @@ func (m *move) objection(page *match.Page) string {
 		return guard.Enter(page.Observation, m.target.Control)
 	case review == catalog.ReviewDialog && *m.Accept:
 		return guard.Dialog(page.Dialog)
+	case review == catalog.ReviewPlace && (m.to.Control == nil || !m.to.Control.Can.Has(observe.Drag)):
+		return guard.Click(page.Observation, &observe.Control{Role: "button", Name: m.to.Name, Can: observe.Click})
 	}
 	return ""
 }

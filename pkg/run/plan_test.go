@@ -123,7 +123,7 @@ func TestAnswerThatMendsTheWholePlanReplacesIt(t *testing.T) {
 		did             []string
 	}{
 		"the same rest": {`{"type":"click","target":"Shut"},` + save, `{"type":"click","target":"Close"},` + save, []string{"click close", "click save"}},
-		"other names":   {`{"type":"type","target":"Name","text":"Dana"},{"type":"click","target":"Submit"}`, name + "," + save, []string{"type name=Dana", "click save"}},
+		"other names":   {`{"type":"type","target":"Who","text":"Dana"},{"type":"click","target":"Submit"}`, name + "," + save, []string{"type name=Dana", "click save"}},
 		"only clicks that clear the way": {
 			`{"type":"click","target":"Change"},` + save, `{"type":"click","target":"Close"},{"type":"click","target":"Edit"}`,
 			[]string{"click close", "click edit", "click save"},

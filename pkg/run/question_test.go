@@ -115,7 +115,11 @@ func TestQuestion(t *testing.T) {
 	q := chooser.asked[1]
 	const want = `URL: https://app.example/
 TITLE: Cart
-VISIBLE PAGE TEXT: Added one | Tea | Hidden | Order Help Help Add
+PAGE:
+ Added one
+ Tea
+ [e1 Hidden, covered]
+ [e2 Order, disabled] [a Help] [e4 Help] [q textbox "Code": A1] [e6 file "Photo"] [s combobox "Size": S, options "S" "L"] [add Add]
 SOME CONTROLS ARE COVERED BY: banner
 DISABLED: button "Order"
 ONLY A WRITTEN PLAN CAN FILL: "Photo"
@@ -125,7 +129,7 @@ HINT: none`
 	if q.State != want {
 		t.Errorf("state:\n%s\nwant:\n%s", q.State, want)
 	}
-	if got := optionIDs(q.Options); got != "CLICK:a TYPE_TEXT:q PRESS_ENTER:q SELECT:s:2 CLICK:add WAIT DONE BLOCKED REVIEW" {
+	if got := optionIDs(q.Options); got != "CLICK:a TYPE_TEXT:q PRESS_ENTER:q SELECT:s:2 CLICK:add PRESS_ESCAPE WAIT DONE BLOCKED REVIEW" {
 		t.Errorf("options: %s", got)
 	}
 	if !slices.Equal(q.Options, chooser.asked[0].Options) || q.Options[3].Label != `option "L" of select Size, now S` {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/guard"
@@ -30,6 +31,8 @@ type reader struct {
 	fresh   bool
 	surface Surface
 	journal *journal
+	// selectors are those of the step at hand.
+	selectors []string
 	// results are those of the task's checks on the reading checked.
 	results []verify.Result
 	checked *match.Page
@@ -42,18 +45,37 @@ func (r *reader) look(ctx context.Context, stage string) *ending {
 	if r.fresh {
 		return nil
 	}
-	obs, err := r.surface.Observe(ctx)
+	obs, err := r.observe(ctx)
 	if err != nil {
 		return interrupted(ctx, stage, err)
 	}
+	before := r.Page
 	r.Page, r.First, r.fresh = match.New(obs), cmp.Or(r.First, obs), true
+	if before == nil {
+		r.journal.recall(obs.URL)
+	} else if stage == stageObservation && r.journal.seemedIdle() {
+		r.journal.amend(evidence.Change{Before: before, After: r.Page}.Describe(r.Vault, nil))
+	}
 	r.journal.visit(obs.URL)
+	r.journal.wasOn(obs.URL)
 	r.journal.note(obs.Events...)
 	r.journal.camera.begin(ctx, r.Page)
 	if obs.Blocked != "" {
 		return r.journal.offLimits(obs.Blocked, "A navigation to "+obs.Blocked+" was stopped: it is outside the allowed origins.")
 	}
 	return nil
+}
+
+func (r *reader) observe(ctx context.Context) (*observe.Observation, error) {
+	if surface, hasSelectors := r.surface.(matcher); hasSelectors && r.selectors != nil {
+		return surface.ObserveMatching(ctx, r.selectors...)
+	}
+	return r.surface.Observe(ctx)
+}
+
+// lookFor has the next readings mark what some selectors match.
+func (r *reader) lookFor(selectors []string) {
+	r.fresh, r.selectors = r.fresh && selectors == nil, selectors
 }
 
 // lookAgain tries for a last reading after a failure. The failure itself is
@@ -145,7 +167,7 @@ func (r *reader) summary() *Page {
 		URL: r.Vault.Clean(r.Page.URL, 2000), Title: r.Vault.Clean(r.Page.Title, 300), Scrolled: r.Page.Scrolled,
 		view: r.View(), Fields: r.Fields(), Elsewhere: r.Elsewhere(),
 	}
-	page.Text = page.Excerpt(maxPageText)
+	page.Text, page.Outline = page.Excerpt(maxPageText), page.OutlineWithin(maxPageText)
 	for i := range r.Page.Controls {
 		if r.Page.Controls[i].InView {
 			page.Targets++

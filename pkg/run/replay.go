@@ -9,20 +9,21 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/question"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
 )
 
 // course is what has been done toward a goal, by a run or by a batch beside it.
 type course struct {
-	goal    string
-	memory  *Memory
-	history []string
+	remembered
+	memory *Memory
+	// reopened says that the run began by opening its page.
+	reopened bool
 	// done holds the actions as a saved plan will.
 	done []action.Action
 	// visited holds the first address on each origin, in order.
 	visited []string
-	// typed is the id of the field that the last action typed into.
-	typed string
+	last    question.LastAction
 }
 
 func (c *course) visit(url string) {
@@ -37,12 +38,12 @@ func (c *course) visit(url string) {
 // save keeps a move as a saved plan holds it: by names, never by ids. before is
 // the page that it was made on.
 func (j *journal) save(m *move, before *match.Page) {
-	j.typed = ""
-	if m.Type == action.Type {
-		j.typed = m.target.ID
-	}
 	if catalog.ActionOf(m.Type).Inert {
 		return
+	}
+	j.last = question.LastAction{Target: m.target.ID, Typed: m.Type == action.Type}
+	if before != nil {
+		j.last.Before = before.Observation
 	}
 	a := m.Action
 	var written action.Action
@@ -51,7 +52,7 @@ func (j *journal) save(m *move, before *match.Page) {
 		a.MS = written.MS
 	}
 	name := func(t match.Target, target, within string) (string, string) {
-		if target != "" && target != t.ID {
+		if target != "" && target != t.ID && !t.Partly {
 			return target, within
 		}
 		target, within, unique := before.Name(a.Type, t)
@@ -63,6 +64,8 @@ func (j *journal) save(m *move, before *match.Page) {
 	if m.target.ID != "" {
 		a.Target, a.Within = name(m.target, written.Target, written.Within)
 	}
+	// An index that picked among matches holds only for the words that it was written with.
+	indexed := m.indexed && a.Target == written.Target
 	if m.to.ID != "" {
 		a.To, _ = name(m.to, written.To, "")
 	}
@@ -78,6 +81,9 @@ func (j *journal) save(m *move, before *match.Page) {
 				break
 			}
 		}
+	}
+	if indexed {
+		a.Index = written.Index
 	}
 	j.done = append(j.done, a)
 }

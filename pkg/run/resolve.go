@@ -1,7 +1,9 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,53 +23,110 @@ const maxSuggestions = 5
 type resolver struct {
 	page  *match.Page
 	vault *vault.Vault
+	// wholeNames keeps a part of a field's name from naming it.
+	wholeNames bool
 }
 
 // resolve turns a step's names into ids. It never guesses.
 func (r resolver) resolve(s *step) (*move, *trouble) {
 	m := &move{Action: s.Action, op: question.OperationOf(s.Action), step: s, idle: catalog.ActionOf(s.Type).Inert}
-	if s.Target == "" {
+	switch {
+	case s.Type == action.Read:
+		return m, r.read(s, m)
+	case s.Target == "":
 		return m, nil
+	case r.page.Dialog != nil:
+		return nil, r.dialogOpen()
 	}
+	found := r.find(s.Type, s.Target, s.Within)
+	// The index of a select that is named alone is that of its option.
+	m.indexed = s.Index != nil && (s.Type != action.Select || s.Text != nil && len(found) > 1)
 	var t *trouble
-	m.target, t = r.locate(s.Type, s.Target, s.Within)
+	if m.indexed {
+		m.Index = nil
+		found, t = r.nth(found, s.Index, s.Target, s.Within)
+	}
+	if t == nil {
+		m.target, t = r.sole(found, s.Target, s.Within)
+	}
+	if t == nil && s.To != "" {
+		m.to, t = r.sole(r.find(s.Type, s.To, ""), s.To, "")
+	}
 	if t != nil {
 		return nil, t
 	}
-	m.Target, m.X, m.Y = m.target.ID, nil, nil
-	if s.To != "" {
-		m.to, t = r.locate(s.Type, s.To, "")
-		if t != nil {
-			return nil, t
-		}
-		m.To = m.to.ID
-	}
+	m.Target, m.To, m.X, m.Y = m.target.ID, m.to.ID, nil, nil
 	if c := m.target.Control; s.Type == action.Select && c != nil && len(c.Options) > 0 {
 		return m, r.resolveOption(m, c)
 	}
 	return m, nil
 }
 
-func (r resolver) locate(kind action.Kind, target, within string) (match.Target, *trouble) {
-	t := &trouble{page: r.page}
-	if d := r.page.Dialog; d != nil {
-		t.reason, t.hint = "the "+r.vault.DescribeDialog(d)+" is open", "Answer it with a dialog action."
-		return match.Target{}, t
-	}
-	name := r.vault.Quote(target, 120)
-	if within != "" {
-		name += " within " + r.vault.Quote(within, 120)
-	}
+func (r resolver) dialogOpen() *trouble {
+	return &trouble{page: r.page, reason: "the " + r.vault.DescribeDialog(r.page.Dialog) + " is open", hint: "Answer it with a dialog action."}
+}
+
+func (r resolver) find(kind action.Kind, target, within string) []match.Target {
 	target, within = r.vault.Reveal(target), r.vault.Reveal(within)
-	t.rivals = r.page.Resolve(kind, target, within)
-	if len(t.rivals) == 1 {
-		return t.rivals[0], nil
+	if r.wholeNames {
+		return r.page.Resolve(kind, target, within)
 	}
+	return r.page.ResolveLoosely(kind, target, within)
+}
+
+// nth keeps the match at an index, if there is an index and any match.
+func (r resolver) nth(found []match.Target, index *int, target, within string) ([]match.Target, *trouble) {
+	switch {
+	case index == nil || len(found) == 0 || found[0].Partly && *index == 0:
+		return found, nil
+	case *index >= len(found) || found[0].Partly:
+		reason := fmt.Sprintf("index %d is out of range: %s has %s, and index counts from 0", *index, r.quote(target, within), matches(found))
+		return nil, &trouble{page: r.page, final: true, reason: reason}
+	}
+	return found[*index : *index+1], nil
+}
+
+func matches(found []match.Target) string {
+	switch {
+	case found[0].Partly:
+		return "no match as a whole name"
+	case len(found) == 1:
+		return "1 match"
+	}
+	return fmt.Sprintf("%d matches", len(found))
+}
+
+func (r resolver) quote(target, within string) string {
+	if within == "" {
+		return r.vault.Quote(target, 120)
+	}
+	return r.vault.Quote(target, 120) + " within " + r.vault.Quote(within, 120)
+}
+
+var anID = regexp.MustCompile(`^e\d+$`)
+
+// missing says that a target names nothing.
+func (r resolver) missing(target, within string) string {
+	if _, isSelector := match.Selector(target); isSelector {
+		return "nothing visible matches " + r.quote(target, within)
+	}
+	if anID.MatchString(target) {
+		return "nothing matches " + r.quote(target, "") + ": an id ends when its element is hidden or gone, or the page is loaded again"
+	}
+	return "nothing matches " + r.quote(target, within)
+}
+
+// sole returns the one thing that was found.
+func (r resolver) sole(found []match.Target, target, within string) (match.Target, *trouble) {
+	if len(found) == 1 {
+		return found[0], nil
+	}
+	t := &trouble{page: r.page, rivals: found}
 	suggested := t.rivals[:min(len(t.rivals), maxSuggestions)]
-	t.reason, t.hint = fmt.Sprintf("%d things match %s", len(t.rivals), name), "Add within, or use an id: "
+	t.reason, t.hint = fmt.Sprintf("%d things match %s", len(t.rivals), r.quote(target, within)), "Add within or index, or use an id: "
 	if len(t.rivals) == 0 {
-		t.reason, t.hint = "nothing matches "+name, "Nearest: "
-		for _, c := range r.page.Nearest(target, within, maxSuggestions) {
+		t.reason, t.hint = r.missing(target, within), "Nearest: "
+		for _, c := range r.page.Nearest(r.vault.Reveal(target), r.vault.Reveal(within), maxSuggestions) {
 			suggested = append(suggested, match.Target{ID: c.ID, Control: c})
 		}
 	}
@@ -77,7 +136,7 @@ func (r resolver) locate(kind action.Kind, target, within string) (match.Target,
 			names = append(names, s.ID+" "+textkit.Cut(r.vault.Describe(s.Control), 140))
 		} else {
 			whole, _ := r.page.ByID(s.ID)
-			names = append(names, s.ID+" text "+r.vault.Quote(whole.Name, 80))
+			names = append(names, s.ID+" text "+r.vault.Quote(cmp.Or(whole.Name, s.Name), 80))
 		}
 	}
 	t.hint += strings.Join(names, "; ") + "."
@@ -100,6 +159,8 @@ func (r resolver) resolveOption(m *move, c *observe.Control) *trouble {
 	}
 	t := &trouble{page: r.page, rivals: []match.Target{m.target}}
 	switch name := r.vault.Quote(caption, 120); {
+	case len(found) == 0 && len(c.Options) >= observe.MaxOptions:
+		t.reason, t.final = fmt.Sprintf("the option %s is not among the first %d, and no more of a select are read", name, observe.MaxOptions), true
 	case len(found) == 0:
 		t.reason, t.rivals = "there is no option "+name, nil
 	case len(found) > 1:

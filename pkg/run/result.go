@@ -3,8 +3,9 @@ package run
 import (
 	"time"
 
+	"github.com/jev-mcp/jev-mcp/internal/outline"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
-	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
@@ -50,6 +51,8 @@ type Result struct {
 	// Steps has a record for each action that was attempted or executed.
 	Steps  []Step
 	Checks []verify.Result
+	// Outputs holds what the steps since the last stop returned.
+	Outputs []Output
 	// Page is nil if the surface was never read.
 	Page *Page
 	// Notes are short facts since the last stop: a new tab, a page still busy.
@@ -124,6 +127,8 @@ type Page struct {
 	Scrolled  bool `json:"scrolled"`
 	// Text is what is in view, up to 6,000 bytes.
 	Text string `json:"text"`
+	// Outline shows the page with its controls where they stand, up to 6,000 bytes.
+	Outline string `json:"outline,omitempty"`
 	// Elsewhere holds a few off-screen passages that match the goal or a check.
 	Elsewhere []string `json:"elsewhere,omitempty"`
 	// Fields describes a few fields, whose content is not in Text: those that
@@ -132,14 +137,22 @@ type Page struct {
 	// Dialog describes the native dialog that holds the page, if one does.
 	Dialog string `json:"dialog,omitempty"`
 
-	view evidence.View
+	view *outline.Excerpt
 }
 
 // Excerpt returns Text within limit bytes. What a check looks for, what the run
 // brought up and headings are kept first, and menus last.
 func (p *Page) Excerpt(limit int) string {
 	if p.view == nil {
-		return evidence.Plain(p.Text).Excerpt(limit, "\n")
+		return textkit.Cut(p.Text, limit)
 	}
-	return p.view.Excerpt(limit, "\n")
+	return p.view.Plain(limit)
+}
+
+// OutlineWithin returns Outline within limit bytes, cut in the same way.
+func (p *Page) OutlineWithin(limit int) string {
+	if p.view == nil {
+		return textkit.Cut(p.Outline, limit)
+	}
+	return p.view.Outline(limit, "(cut; a read step or jev_state read shows the rest)")
 }

@@ -43,6 +43,10 @@ type Run struct {
 
 	// passed holds the options that MORE has passed over.
 	passed map[question.Choice]bool
+	// dragged is the id of the control that a DRAG has picked up.
+	dragged string
+	// approval is the one that the last action had, if it had one.
+	approval *approval
 	// claims counts the DONE answers since the last action that were not believed.
 	claims     int
 	showChecks bool
@@ -63,7 +67,6 @@ func New(s Surface, t Task, opts Options) (*Run, error) {
 	}
 	r := newRun(s, t, opts)
 	r.agenda = agenda{steps: newSteps("plan step", t.Plan, true), planned: len(t.Plan) > 0}
-	r.journal.history = recalled(opts.Memory, t)
 	return r, nil
 }
 
@@ -81,13 +84,13 @@ func newRun(s Surface, t Task, opts Options) *Run {
 	r.vault = vault.New(t.Values, opts.Secrets, opts.Redactor)
 	r.budget = &budget{work: cmp.Or(opts.WorkBudget, defaultWorkBudget), maxSteps: opts.MaxSteps}
 	r.journal = &journal{
-		course: &course{goal: t.Goal, memory: opts.Memory},
+		course: &course{remembered: remembered{goal: t.Goal}, memory: opts.Memory, reopened: t.URL != ""},
 		vault:  r.vault, camera: newCamera(s, opts), trace: opts.Trace, onStep: opts.OnStep, allowed: opts.Allowed,
 	}
 	r.reader = &reader{Scene: evidence.Scene{Goal: t.Goal, Checks: t.Checks, Vault: r.vault}, surface: s, journal: r.journal}
-	r.dryRun = opts.DryRun
+	r.dryRun, r.wholeNames = opts.DryRun, opts.WholeNames
 	r.done = func(ctx context.Context, m *move, before *match.Page) {
-		r.passed, r.claims = nil, 0
+		r.passed, r.claims, r.dragged, r.approval = nil, 0, "", nil
 		r.agenda.credit(ctx, r.reader, m, before)
 	}
 	return r
@@ -126,6 +129,9 @@ func (r *Run) next(ctx context.Context) (*Question, *ending) {
 		return nil, interrupted(ctx, r.stage(), ctx.Err())
 	case r.halt != nil:
 		return nil, r.halt
+	case !r.agenda.vetted:
+		r.agenda.vetted = true
+		return nil, r.vetSelectors(ctx, r.agenda.steps)
 	case !r.opened:
 		r.opened = true
 		return nil, r.openURL(ctx, r.task.URL)
@@ -209,7 +215,7 @@ func (r *Run) conclude(ctx context.Context) *ending {
 func (r *Run) ask() (*Question, *ending) {
 	stuck := r.agenda.stuck()
 	switch {
-	case stuck != nil && r.opts.PlanOnly:
+	case stuck != nil && (r.opts.PlanOnly || stuck.trouble.final):
 		return nil, &ending{status: Blocked, message: stuck.describe(r.vault) + " failed: " + stuck.trouble.String()}
 	case stuck != nil && stuck.picks >= maxHealingPicks:
 		return nil, asking(Blocked, fmt.Sprintf("%s is still not done after %d picks: %s", stuck.describe(r.vault), stuck.picks, stuck.trouble))
@@ -232,7 +238,7 @@ func (r *Run) ask() (*Question, *ending) {
 // scene gathers what the next question is made from.
 func (r *Run) scene() *question.Scene {
 	s := &question.Scene{
-		Scene: r.reader.Scene, History: r.journal.history, Typed: r.journal.typed, Passed: r.passed, Claimed: r.claims > 0,
+		Scene: r.reader.Scene, History: r.journal.history, Last: r.journal.last, Dragged: r.reader.Page.Control(r.dragged), Passed: r.passed, Claimed: r.claims > 0,
 		MaxOptions: r.opts.MaxOptions, NoTyping: r.opts.NoTyping, NoReview: r.opts.NoReview, ExtraLines: r.opts.ExtraLines,
 	}
 	if r.showChecks {

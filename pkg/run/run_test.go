@@ -37,7 +37,7 @@ func TestGoalIsReachedAndVerified(t *testing.T) {
 	contains(t, chooser.asked[1].State, `CLICK link "Library" → now on "Library"`)
 	contains(t, toJSON(result.Page.Elsewhere), "Truth value testing")
 	lines := strings.Split(strings.TrimSpace(out.String()), "\n")
-	contains(t, lines[0], `"status":"decision"`, `"pick":"CLICK:lib"`, "VISIBLE PAGE TEXT")
+	contains(t, lines[0], `"status":"decision"`, `"pick":"CLICK:lib"`, "PAGE:")
 	contains(t, lines[1], `"status":"attempted"`)
 	contains(t, lines[2], `"status":"executed"`, `"kind":"act"`)
 	contains(t, lines[len(lines)-1], `"type":"result"`, `"reached":true`)
@@ -130,7 +130,7 @@ func TestCallerAnswers(t *testing.T) {
 	s := docs()
 	r := start(t, s, toTypes, run.Options{})
 	first := drive(t, r, nil, run.NeedsDecision)
-	contains(t, first.Question.Prompt, toTypes.Goal, "Library Elsewhere")
+	contains(t, first.Question.Prompt, toTypes.Goal, "[lib Library] [out Elsewhere]")
 	for _, reply := range []run.Reply{
 		{Choice: "CLICK:types"}, {Approve: true}, {Choice: "CLICK:lib", Text: new("x")}, {Text: new("x")},
 		{Choice: "CLICK:lib", Plan: plan(`{"type":"back"}`)}, {Plan: plan(`{"type":"click"}`)},

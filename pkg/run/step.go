@@ -31,6 +31,8 @@ type trouble struct {
 	// rivals are the things that the step does name. If there are none, it may match later.
 	rivals []match.Target
 	page   *match.Page
+	// final says that the step itself is wrong, so that no chooser is asked to mend it.
+	final bool
 }
 
 func (t *trouble) String() string { return strings.TrimSpace(t.reason + ". " + t.hint) }
@@ -50,6 +52,9 @@ func (s *step) describe(v *vault.Vault) string {
 		if part[1] != "" {
 			text += part[0] + v.Quote(part[1], 120)
 		}
+	}
+	if s.Index != nil && s.Target != "" {
+		text += fmt.Sprintf(" index %d", *s.Index)
 	}
 	if s.Type == action.Select && s.Text != nil {
 		text += " option " + v.Quote(v.Shown(*s.Text), 120)

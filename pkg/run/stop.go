@@ -98,6 +98,7 @@ func (r *Run) stop(ctx context.Context, end *ending) *Result {
 		Status: end.status, Stopped: cmp.Or(end.stopped, stoppedWords[end.status]), Resumable: end.resumable, Approvable: r.held != nil,
 		Executed: j.executed, Decisions: j.decisions, Steps: j.steps(), Checks: r.reader.verdicts(), Replay: j.replay(r.task),
 	}
+	result.Outputs, j.outputs = j.outputs, nil
 	result.Message, result.Failure = end.words(r.vault)
 	final := camera.start(ctx, r.reader.Page) // The browser draws while we rank.
 	result.Page = r.reader.summary()

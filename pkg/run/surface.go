@@ -14,7 +14,11 @@ import (
 //
 //	Matches(ctx context.Context, selector string) (bool, error)
 //
-// supports selector checks, and one that has
+// supports selector checks, and targets of the form "css:SELECTOR" if it also has
+//
+//	ObserveMatching(ctx context.Context, selectors ...string) (*observe.Observation, error)
+//
+// One that has
 //
 //	Screenshot(ctx context.Context) (png []byte, err error)
 //

@@ -69,6 +69,8 @@ type Options struct {
 	DryRun bool
 	// PlanOnly ends the run where it would otherwise ask a question.
 	PlanOnly bool
+	// WholeNames keeps type and select from taking a part of a field's name, as a replay should.
+	WholeNames bool
 	// AllowFiles admits file-contains checks, which read local files.
 	AllowFiles bool
 	// ExtraLines are added to the state that a chooser is shown.

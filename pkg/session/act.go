@@ -144,13 +144,20 @@ func (a *act) onTarget(ctx context.Context, id, script string, args ...any) (pag
 			return r, at, err
 		}
 		if was := a.reader.shown.Control(id); was != nil {
-			if is := now.Control(id); is == nil || is.Name != was.Name || is.Href != was.Href {
+			if is := now.Control(id); is == nil || renamed(was, is) || is.Href != was.Href {
 				return r, at, stale
 			}
 		} else if a.Phrase != "" && !shows(now, id, a.Phrase) {
 			return r, at, stale
 		}
 	}
+}
+
+// renamed reports whether a control now says that it does something else. A
+// field's name may be a guess from its neighbours, or hold its value.
+func renamed(was, is *observe.Control) bool {
+	isField := was.Can.Has(observe.Type | observe.Select)
+	return is.Name != was.Name && !(isField && was.Guessed) && is.Value == was.Value
 }
 
 // shows reports whether the element with an id still holds a phrase.

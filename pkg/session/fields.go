@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"mime"
 	"path"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +23,7 @@ const (
 	// maxArrows is how many steps a slider is moved at most.
 	maxArrows = 1000
 	// maxReadBack is how many UTF-16 units of a field js/controls.js reads.
-	maxReadBack = 20000
+	maxReadBack = 200_000
 )
 
 func init() {
@@ -101,6 +102,9 @@ func (a *act) replaceText(ctx context.Context, field page.Result, text string) e
 		return err
 	case field.Entry == "arrows":
 		err = a.slide(ctx, text)
+	case field.Entry == "editor":
+		// Only its script knows the whole text, so it can be neither selected nor read back from outside.
+		return a.replaceInEditor(ctx, text)
 	case field.Entry == "keys" && text == "":
 		backspace, _ := keys.Parse([]string{"Backspace"})
 		err = a.deliver(ctx, a.press(backspace))
@@ -120,6 +124,23 @@ func (a *act) replaceText(ctx context.Context, field page.Result, text string) e
 		}
 	}
 	return nil
+}
+
+// replaceInEditor replaces the text of an editor that draws its own.
+func (a *act) replaceInEditor(ctx context.Context, text string) error {
+	modifier := "Control"
+	if runtime.GOOS == "darwin" {
+		modifier = "Meta"
+	}
+	all, _ := keys.Parse([]string{modifier, "a"})
+	backspace, _ := keys.Parse([]string{"Backspace"})
+	if err := a.deliver(ctx, a.press(all)); err != nil {
+		return err
+	}
+	if text == "" {
+		return a.deliver(ctx, a.press(backspace))
+	}
+	return a.deliver(ctx, a.insert(text))
 }
 
 // readBack notes a field that does not hold what was typed.

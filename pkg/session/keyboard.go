@@ -75,6 +75,12 @@ func (a *act) press(chord keys.Chord) (events batch) {
 	return events
 }
 
+// insert sends text all at once.
+func (a *act) insert(text string) batch {
+	pasted := keys.Key{Name: "Unidentified"}
+	return batch{a.key("keyDown", pasted, 0), devtools.Send(a.tab.target, input.InsertText, input.InsertTextParams{Text: text}), a.key("keyUp", pasted, 0)}
+}
+
 // strokes sends text as typing. A character with no key is inserted between a
 // key's down and up, which autocompletes listen for. A line break or tab is only
 // inserted, since its key would submit the form or leave the field.
@@ -85,10 +91,7 @@ func (a *act) strokes(text string) (events batch) {
 	runes := []rune(text)
 	// A secret goes in whole, so that no key of it can follow the focus elsewhere.
 	if a.Origin != nil || len(runes) > maxStrokes {
-		pasted := keys.Key{Name: "Unidentified"}
-		events = append(events, a.key("keyDown", pasted, 0))
-		insert(text)
-		return append(events, a.key("keyUp", pasted, 0))
+		return a.insert(text)
 	}
 	for _, r := range runes {
 		k, onKeyboard := keys.ForRune(r)

@@ -39,13 +39,29 @@ type reader struct {
 	// shown is the last observation, and parts the frames that it came from.
 	shown *observe.Observation
 	parts []part
+	// selectors are those that the last observation was asked to mark.
+	selectors []string
 }
 
 // Observe reads the active tab and its frames. A read that a navigation cuts
 // short is made again.
 func (s *Session) Observe(ctx context.Context) (*observe.Observation, error) {
+	return s.ObserveMatching(ctx)
+}
+
+// ObserveMatching is Observe, and also reports in Matches the visible elements that
+// CSS selectors match in each document and shadow root. A selector that is not
+// valid is [action.ErrRefused].
+func (s *Session) ObserveMatching(ctx context.Context, selectors ...string) (*observe.Observation, error) {
+	for _, selector := range selectors {
+		// Any other failure is the page's, and the reading will tell of it.
+		if _, err := s.Matches(ctx, selector); errors.Is(err, action.ErrRefused) {
+			return nil, err
+		}
+	}
 	s.turn.Lock()
 	defer s.turn.Unlock()
+	s.reader.selectors = selectors
 	read, err := s.reader.look(ctx)
 	if err != nil {
 		return nil, err
@@ -130,7 +146,7 @@ func (r *reader) readFrame(ctx context.Context, t *tab, at part, clip *page.Area
 		}
 	})
 	at.doc.NameFrames(ctx, slices.Collect(maps.Keys(children)))
-	reading, err := at.doc.Read(ctx, clip)
+	reading, err := at.doc.Read(ctx, clip, r.selectors)
 	if err != nil {
 		return nil, err
 	}

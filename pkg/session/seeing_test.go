@@ -87,7 +87,7 @@ func TestNamesFromWhatIsNear(t *testing.T) {
 <button title=Print>🖨</button>
 <a href=/cart><img src="/img/basket@2x.png" width=9 height=9></a>`)
 	d.wantControls(`textbox "Postcode"`, `textbox "Town"`, `textbox "Phone"`, `checkbox "Keep me signed in" (unchecked)`,
-		`textbox "promo code"`, `button "trash can"`, `button "share"`, `button "Print"`, `link "basket"`)
+		`textbox "promo code"`, `button "trash can"`, `button "share"`, `button "🖨" (Print)`, `link "basket"`)
 }
 
 func TestStateIsShown(t *testing.T) {

@@ -43,7 +43,7 @@ type runInput struct {
 }
 
 var actionsDoc = `Do exact steps in the browser, which a first navigate starts; stops at the first that fails. Ask the user before consequential ones.
-target is a control's name, role, id (e12) or visible text, and must match one thing; within is text from its row or section. x,y can replace it.
+target is an id (e12), a control's name, a role, visible text or css:SELECTOR, and must match one thing; within is text from its row or section, and index (from 0) picks among matches. x,y can replace it.
 Types: ` + catalog.ActionHelp() + "."
 
 type actionsInput struct {
@@ -57,7 +57,8 @@ const stateDoc = `The browser's address, title and tabs. With find or read, also
 
 type stateInput struct {
 	Find    string `json:"find" validate:"max=1000" doc:"Words to look for; returns matching controls and passages, with ids for target"`
-	Read    bool   `json:"read" doc:"Return the page as paged Markdown"`
+	Read    bool   `json:"read" doc:"Return the page's outline, in pages"`
+	Target  string `json:"target" validate:"max=2000" doc:"Read only this, as a read step does"`
 	Offset  int    `json:"offset" validate:"min=0" doc:"nextOffset of the last read"`
 	Session string `json:"session"`
 }

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -10,6 +11,9 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/jev-mcp/jev-mcp/internal/app"
+	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/outline"
+	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/transport/internal/render"
 )
@@ -17,7 +21,8 @@ import (
 // state is jev_state. Without find or read it does not ask the page.
 func (s *toolServer) state(ctx context.Context, c *call, in stateInput) (*mcp.CallToolResult, error) {
 	out := render.Reading{Find: strings.TrimSpace(in.Find), Offset: in.Offset}
-	reads := in.Read || in.Offset > 0
+	target := strings.TrimSpace(in.Target)
+	reads := in.Read || in.Offset > 0 || target != ""
 	if out.Find == "" && !reads {
 		return s.bareState(ctx, c, in.Session)
 	}
@@ -31,8 +36,14 @@ func (s *toolServer) state(ctx context.Context, c *call, in stateInput) (*mcp.Ca
 	}
 	ctx, cancel := c.withDeadline(ctx)
 	defer cancel()
-	page, err := b.Observe(ctx)
-	if err != nil {
+	var selectors []string
+	if selector, isSelector := match.Selector(target); isSelector {
+		selectors = []string{selector}
+	}
+	page, err := b.ObserveMatching(ctx, selectors...)
+	if errors.Is(err, action.ErrRefused) && selectors != nil {
+		return nil, fmt.Errorf("target: %q is not a valid CSS selector", selectors[0])
+	} else if err != nil {
 		return nil, fmt.Errorf("reading the page: %w", err)
 	}
 	out.Page, out.Dialog, out.Now = page, page.Dialog, render.StateOf(b)
@@ -41,7 +52,10 @@ func (s *toolServer) state(ctx context.Context, c *call, in stateInput) (*mcp.Ca
 		out.Notes = append(out.Notes, "Blocked a navigation to "+page.Blocked)
 	}
 	if reads {
-		out.Markdown = c.markdown(*page)
+		out.Document, err = s.document(c, *page, target)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return out.Render(s.sessions.Redactor)
 }
@@ -61,13 +75,22 @@ func (s *toolServer) bareState(ctx context.Context, c *call, name string) (*mcp.
 	return out.Render(s.sessions.Redactor)
 }
 
-// markdown renders a page, once for as long as it stays the same.
-func (c *call) markdown(page observe.Observation) *string {
+// document returns the outline of a page or of a target on it. It is rendered once, for as long as the page stays the same.
+func (s *toolServer) document(c *call, page observe.Observation, target string) (*outline.Document, error) {
 	page.Events, page.Blocked = nil, ""
-	last := c.session.LastRead
-	if last == nil || !reflect.DeepEqual(last.Page, page) {
-		last = &app.Rendering{Page: page, Text: render.Markdown(&page)}
-		c.session.LastRead = last
+	redactor, last := s.sessions.Redactor, c.session.LastRead
+	if last != nil && last.Target == target && last.Secrets == redactor.Len() && reflect.DeepEqual(last.Page, page) {
+		return &last.Document, nil
 	}
-	return &last.Text
+	matched := match.New(&page)
+	ranges := []outline.Range{matched.Outline().All()}
+	if target != "" && page.Dialog == nil {
+		ranges = match.Extents(matched.Regions(target, ""))
+	}
+	if len(ranges) == 0 {
+		return nil, fmt.Errorf("target: nothing visible matches %q. %s", target, matched.ReadingHint(redactor.String))
+	}
+	last = &app.Rendering{Page: page, Target: target, Secrets: redactor.Len(), Document: matched.Outline().Writer(redactor.String).Document(ranges...)}
+	c.session.LastRead = last
+	return &last.Document, nil
 }

@@ -177,6 +177,7 @@ func (f *Flow) addTask(stored files.Task, storedStart string, opts Options) (err
 	}
 	t.opts.Allowed = f.hosts
 	t.opts.PlanOnly = stored.Plan != nil && !opts.Heal
+	t.opts.WholeNames = true
 	t.opts.MaxSteps = max(*cmp.Or(stored.Steps, &opts.Steps), 1)
 	if !opts.NoSafety {
 		t.opts.MaxSteps = min(t.opts.MaxSteps, opts.StepsCap)

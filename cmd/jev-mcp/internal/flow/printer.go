@@ -93,9 +93,15 @@ func (p *printer) result(e *trace.Episode) {
 		e.Reached, e.Stopped, e.Steps, e.Decisions, e.ElapsedMS, e.CostUSD)
 }
 
-// advice passes on a task's notes, and names the flag that would have let it go on.
+// advice passes on a task's outputs and notes, and names the flag that would have let it go on.
 func (p *printer) advice(t task, r *run.Result) {
 	p.trouble = ""
+	for _, output := range r.Outputs {
+		p.printf("  step %d returned:", output.Step)
+		for line := range strings.Lines(output.Value) {
+			p.printf("    %s", line)
+		}
+	}
 	for _, note := range r.Notes {
 		p.printf("  note: %s", note)
 	}

@@ -62,8 +62,12 @@ func (ch Change) differences(v *vault.Vault) (facts []string) {
 			facts = append(facts, "it is now "+v.Clean(strings.Join(now.States, ", "), 100))
 		case now.Value != was.Value:
 			facts = append(facts, "its value is now "+v.Quote(now.Value, 60))
+		case !slices.Equal(now.States, was.States):
+			facts = append(facts, "it is no longer "+v.Clean(strings.Join(was.States, ", "), 100))
 		case now.Password && ch.Typed:
 			facts = append(facts, "it is filled")
+		case now.InView && was.InView && now.Style != was.Style:
+			facts = append(facts, "its look changed"+restyled(v, was.Style, now.Style))
 		}
 	}
 	for _, c := range textkit.Last(changedFields(before.Observation, after.Observation), 2) {
@@ -81,12 +85,17 @@ func (ch Change) differences(v *vault.Vault) (facts []string) {
 	} else if textsGone > 0 {
 		facts = append(facts, fmt.Sprintf("lines of text removed: %d", textsGone))
 	}
-	controls, _ := difference(before.Controls, after.Controls, func(c *observe.Control) string { return c.Name })
+	controls, controlsGone := difference(before.Controls, after.Controls, func(c *observe.Control) string { return c.Name })
 	if len(controls) > 0 {
 		facts = append(facts, fmt.Sprintf("new controls: %d", len(controls)))
+	} else if controlsGone > 0 && len(facts) == 0 {
+		facts = append(facts, fmt.Sprintf("controls removed: %d", controlsGone))
 	}
+	same := facts == nil && Fingerprint(before.Observation) == Fingerprint(after.Observation)
 	switch {
-	case facts != nil || Fingerprint(before.Observation) == Fingerprint(after.Observation):
+	case same && before.Revision != after.Revision:
+		facts = append(facts, "no text or control changed, though the page's markup did")
+	case facts != nil || same:
 	case before.Text() != after.Text():
 		facts = append(facts, "the text is in a new order")
 	case before.ViewText() != after.ViewText():
@@ -95,6 +104,20 @@ func (ch Change) differences(v *vault.Vault) (facts []string) {
 		facts = append(facts, "other controls changed")
 	}
 	return facts
+}
+
+// restyled names a class that a control gained or lost, as that may be all that shows a tick.
+func restyled(v *vault.Vault, was, now string) string {
+	word := func(s *string) string { return *s }
+	gained, _ := difference(strings.Fields(was), strings.Fields(now), word)
+	lost, _ := difference(strings.Fields(now), strings.Fields(was), word)
+	switch {
+	case len(gained) > 0:
+		return ": it gained " + v.Quote(*gained[0], 40)
+	case len(lost) > 0:
+		return ": it lost " + v.Quote(*lost[0], 40)
+	}
+	return ""
 }
 
 // changedFields returns the controls whose value or tick is not what it was.
@@ -157,7 +180,7 @@ func Fingerprint(obs *observe.Observation) uint64 {
 	}
 	for i := range obs.Controls {
 		c := &obs.Controls[i]
-		add(c.Role, c.Name, c.Value, c.CoveredBy, strconv.FormatBool(c.InView), strconv.FormatBool(c.Disabled))
+		add(c.Role, c.Name, c.Value, c.Style, c.CoveredBy, strconv.FormatBool(c.InView), strconv.FormatBool(c.Disabled))
 		add(c.States...)
 	}
 	return h.Sum64()

@@ -24,12 +24,19 @@ const (
 	Accept      = "DIALOG_ACCEPT"
 	Dismiss     = "DIALOG_DISMISS"
 	Wait        = "WAIT"
+	Escape      = "PRESS_ESCAPE"
+	Back        = "BACK"
+	// Drag picks a control up. The next question offers Drop and PutBack.
+	Drag    = "DRAG"
+	Drop    = "DROP"
+	PutBack = "CANCEL_DRAG"
 )
 
 var kinds = map[string]action.Kind{
 	Click: action.Click, Type: action.Type, Select: action.Select, Enter: action.Keypress,
 	Hover: action.Move, DoubleClick: action.DoubleClick, ScrollUp: action.Scroll, ScrollDown: action.Scroll,
 	Accept: action.Dialog, Dismiss: action.Dialog, Wait: action.Wait,
+	Escape: action.Keypress, Back: action.Back, Drag: action.Drag, Drop: action.Drag,
 }
 
 // Choice is what an option's id stands for.
@@ -57,67 +64,10 @@ func (c Choice) ID() string {
 type Candidate struct {
 	Choice
 	Control *observe.Control
-}
-
-// candidates lists all that a chooser may do on the page, in reading order.
-func (s *Scene) candidates() []Candidate {
-	if d := s.Page.Dialog; d != nil {
-		list := []Candidate{{Choice: Choice{Op: Accept}}, {Choice: Choice{Op: Dismiss}}}
-		if d.Kind == "prompt" && s.NoTyping {
-			return list[1:]
-		}
-		return list
-	}
-	controls := s.usableControls()
-	list := make([]Candidate, 0, len(controls)+2*len(s.Page.Panes))
-	for _, c := range controls {
-		add := func(op string, offered bool) {
-			if offered {
-				list = append(list, Candidate{Choice{Op: op, Target: c.ID}, c})
-			}
-		}
-		typing := c.Can.Has(observe.Type) && s.mayType(c)
-		add(Type, typing)
-		add(Enter, c.Can.Has(observe.Type) && (c.Value != "" || c.Password && typing && s.Typed == c.ID))
-		// Clicking a plain field does nothing that typing would not.
-		add(Click, c.Can.Has(observe.Click) && !c.Password && !c.Can.Has(observe.Upload) &&
-			(!c.Can.Has(observe.Type) || c.Role == "combobox") && len(c.Options) == 0)
-		add(DoubleClick, c.Can.Has(observe.DoubleClick))
-		add(Hover, c.Can.Has(observe.Hover))
-		for i, o := range c.Options {
-			if c.Can.Has(observe.Select) && !o.Disabled && !o.Selected {
-				list = append(list, Candidate{Choice{Select, c.ID, i}, c})
-			}
-		}
-	}
-	for _, pane := range s.Page.Panes {
-		if pane.Down {
-			list = append(list, Candidate{Choice: Choice{Op: ScrollDown, Target: pane.ID}})
-		}
-		if pane.Up {
-			list = append(list, Candidate{Choice: Choice{Op: ScrollUp, Target: pane.ID}})
-		}
-	}
-	return list
-}
-
-// usableControls leaves out what is disabled or covered, and the copies of a
-// control, which would only split a chooser's vote.
-func (s *Scene) usableControls() []*observe.Control {
-	controls := make([]*observe.Control, 0, len(s.Page.Controls))
-	for i := range s.Page.Controls {
-		if c := &s.Page.Controls[i]; !c.Disabled && c.CoveredBy == "" {
-			controls = append(controls, c)
-		}
-	}
-	return s.Page.Distinct(controls)
-}
-
-func (s *Scene) mayType(c *observe.Control) bool {
-	if s.Stuck != nil && s.Stuck.Type == action.Type {
-		return s.Vault.Admits(*s.Stuck.Text, c)
-	}
-	return !s.NoTyping && (!c.Password || len(s.Vault.SecretsFor(c)) > 0)
+	// words are those of the passage that something may be dropped on.
+	words string
+	// repeat says that the control has a likelier option, as a button that can also be hovered has.
+	repeat bool
 }
 
 // option words a candidate.
@@ -133,6 +83,16 @@ func (s *Scene) option(c Candidate) policy.Option {
 		if pane, found := s.Page.ByID(c.Target); found && pane.Name != "" {
 			o.Label += " in the pane " + s.Vault.Quote(pane.Name, 60)
 		}
+	case Escape:
+		o.Label = "press Escape, to close what is open"
+	case Back:
+		o.Label = "go back to the page before"
+	case Drop:
+		if c.Control == nil {
+			o.Label, o.Name = "drop it on the text "+s.Vault.Quote(c.words, 80), s.Vault.Clean(c.words, 120)
+		} else {
+			o.Label, o.Name = "drop it on "+s.Vault.Describe(c.Control), s.Vault.Clean(c.Control.Name, 120)
+		}
 	case Select:
 		option := c.Control.Options[c.Index]
 		o.Name = s.Vault.Clean(option.Caption, 120)
@@ -143,7 +103,7 @@ func (s *Scene) option(c Candidate) policy.Option {
 			}
 		}
 	default:
-		verb := map[string]string{Type: "type into ", Enter: "press Enter in ", Hover: "hover over ", DoubleClick: "double-click "}[c.Op]
+		verb := map[string]string{Type: "type into ", Enter: "press Enter in ", Hover: "hover over ", DoubleClick: "double-click ", Drag: "drag "}[c.Op]
 		o.Label, o.Name = verb+s.Vault.Describe(c.Control), s.Vault.Clean(c.Control.Name, 120)
 	}
 	return o
@@ -151,13 +111,17 @@ func (s *Scene) option(c Candidate) policy.Option {
 
 // stopOptions returns the options that follow the actions. MORE is among them.
 func (s *Scene) stopOptions() []policy.Option {
+	more := policy.Option{ID: policy.More, Label: "none of these fits: show other controls of this page"}
+	if s.Dragged != nil {
+		return []policy.Option{more, {ID: PutBack, Label: "drag nothing after all"}}
+	}
 	done := "the page shows that the goal is met"
 	if s.Stuck != nil {
 		done = "this step is already done or is not needed"
 	}
 	return slices.DeleteFunc([]policy.Option{
 		{ID: Wait, Label: "wait for the page to finish loading"},
-		{ID: policy.More, Label: "none of these fits: show other controls of this page"},
+		more,
 		{ID: policy.Done, Label: done},
 		{ID: policy.Blocked, Label: "there is no way forward"},
 		{ID: policy.Review, Label: "a person should decide the next step"},
@@ -186,6 +150,8 @@ func OperationOf(a action.Action) string {
 		return Dismiss
 	case a.Type == action.Keypress && len(a.Keys) == 1 && strings.EqualFold(a.Keys[0], "Enter"):
 		return Enter
+	case a.Type == action.Keypress && len(a.Keys) == 1 && strings.EqualFold(a.Keys[0], "Escape"):
+		return Escape
 	case a.Type == action.Scroll && a.DeltaY != nil && *a.DeltaY < 0:
 		return ScrollUp
 	case a.Type == action.Scroll && a.DeltaY != nil && *a.DeltaY > 0:

@@ -34,14 +34,14 @@ const (
 	chooserSpareBytes  = 6_000
 	callerOptions      = 30
 	callerBytes        = 4_800
-	callerPromptBytes  = 2_700
+	callerPromptBytes  = 2_300
 )
 
 type brevity struct{ pageText, actions, actionSize int }
 
 var (
-	forChooser = brevity{pageText: 1500, actions: HistoryLength, actionSize: 240}
-	forCaller  = brevity{pageText: 700, actions: 5, actionSize: 160}
+	forChooser = brevity{pageText: 2200, actions: HistoryLength, actionSize: 240}
+	forCaller  = brevity{pageText: 1300, actions: 5, actionSize: 160}
 )
 
 // Scene is all that a question is made from.
@@ -53,14 +53,27 @@ type Scene struct {
 	Failing string
 	Claimed bool
 	History []string
-	// Typed is the id of the field that the last action typed into.
-	Typed string
+	Last    LastAction
+	// Dragged is the control that has been picked up, if the question is where to drop it.
+	Dragged *observe.Control
 	// Passed holds the options that MORE has passed over.
 	Passed map[Choice]bool
 
 	MaxOptions         int
 	NoTyping, NoReview bool
 	ExtraLines         []string
+
+	// added is what broughtUp has worked out.
+	added map[string]bool
+}
+
+// LastAction is what the next one is likely to follow from.
+type LastAction struct {
+	// Target is the id of what it was done to, and Typed says that it typed there.
+	Target string
+	Typed  bool
+	// Before is the page that it was done on, if that was read.
+	Before *observe.Observation
 }
 
 // Stuck is a written step that could not be done.
@@ -181,7 +194,7 @@ func (s *Scene) offer(state string, pinned []Choice, space room) *Offer {
 	}
 	o.Question = policy.Question{
 		ID: "action", Goal: s.aim(), Instructions: s.instructions(), State: state,
-		Options: append(options, stops...), Values: optionsOf(o.Typables), AskDone: s.Stuck == nil,
+		Options: append(options, stops...), Values: optionsOf(o.Typables), AskDone: s.Stuck == nil && s.Dragged == nil,
 	}
 	return o
 }
@@ -212,21 +225,33 @@ func (s *Scene) TextPrompt(o *Offer, c Candidate) string {
 	return s.goalLine() + "What should be typed into " + s.Subject(o, c) + "?" + placeholderHint(o.Typables)
 }
 
-func (s *Scene) goalLine() string { return "GOAL: " + textkit.Line(s.aim(), 500) + "\n" }
+func (s *Scene) goalLine() string { return "GOAL: " + cutOnWire(textkit.Line(s.aim(), 500), 800) + "\n" }
+
+// cutOnWire cuts text until it takes at most so many bytes as JSON.
+func cutOnWire(text string, size int) string {
+	for limit := len(text); limit > 0 && wireSize(text) > size; {
+		limit = limit * 9 / 10
+		text = textkit.Cut(text, limit)
+	}
+	return text
+}
 
 // ForCaller returns the question that a stopped run leaves with its caller, and its
 // words. Only the first has the rules, as a caller still has the earlier ones before it.
 func (s *Scene) ForCaller(pinned []Choice, first bool) (o *Offer, prompt string) {
-	const hintBytes = 400 // for the lines that depend on the options
+	const hintBytes = 350 // for the lines that depend on the options
 	head := s.goalLine()
 	if first {
 		head += s.instructions() + "\n"
 	}
-	state := s.state(forCaller)
-	for limit := len(state); wireSize(head+state) > callerPromptBytes; {
-		limit = limit * 9 / 10
-		state = textkit.Cut(state, limit)
+	size := forCaller
+	state := s.state(size)
+	// The page gives way first, as it can be cut without losing its sense.
+	for size.pageText > forCaller.pageText/4 && wireSize(head+state) > callerPromptBytes {
+		size.pageText = size.pageText * 4 / 5
+		state = s.state(size)
 	}
+	state = cutOnWire(state, callerPromptBytes-wireSize(head))
 	space := callerBytes - wireSize(head+state) - hintBytes
 	o = s.offer(state, pinned, room{min(s.MaxOptions, callerOptions), space, space})
 	return o, head + o.State + placeholderHint(o.Typables)

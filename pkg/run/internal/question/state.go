@@ -11,8 +11,8 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 )
 
-// state is the evidence for a decision, one fact a line. Nothing from the page
-// has a line break, so the page cannot pass for one of our lines.
+// state is the evidence for a decision, one fact a line. The page's own lines are
+// indented, and nothing else from it has a line break, so it cannot pass for one of ours.
 func (s *Scene) state(size brevity) string {
 	var lines []string
 	add := func(heading, text string, limit int) {
@@ -35,7 +35,12 @@ func (s *Scene) state(size brevity) string {
 	if d := s.Page.Dialog; d != nil {
 		add("OPEN: ", s.Vault.DescribeDialog(d), 400)
 	}
-	add("VISIBLE PAGE TEXT: ", strings.ReplaceAll(s.View().Excerpt(size.pageText, " | "), "\n", " | "), size.pageText)
+	if s.Dragged != nil {
+		add("PICK WHERE TO DROP: ", s.Vault.Describe(s.Dragged), 200)
+	}
+	if page := s.View().Outline(size.pageText, ""); page != "" {
+		lines = append(lines, "PAGE:\n "+strings.ReplaceAll(page, "\n", "\n "))
+	}
 	s.unavailable(add)
 	add("NOTE: ", strings.Join(s.Page.Notes, "; "), 200)
 	if !s.NoTyping {

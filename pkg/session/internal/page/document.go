@@ -41,7 +41,8 @@ func script(names ...string) string {
 var (
 	// The isolated world's files share one scope.
 	worldScript = sync.OnceValue(func() string {
-		return "{" + script("state", "names", "controls", "hover", "geometry", "walk", "read", "act", "pointer", "settle", "marks", "api") + "}"
+		return "{" + script("state", "geometry", "sight", "sheets", "accname", "names", "looks", "controls", "recognise", "groups", "flow",
+			"walk", "read", "act", "pointer", "settle", "marks", "api") + "}"
 	})
 	hookScript = script("hook", "console")
 	callScript = script("call")

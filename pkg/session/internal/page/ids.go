@@ -73,6 +73,14 @@ func (d *Document) identify(r *Reading, snap *snapshot) {
 			previous[c.Name] = seenRow{n, row}
 		}
 	}
+	for i, match := range snap.Matches {
+		r.Matches[i].ID = d.node(match.ID).id
+	}
+	for _, g := range slices.Sorted(maps.Keys(snap.Details)) {
+		if local := snap.Details[g].ID; local != 0 {
+			r.Groups[g].ID = d.node(local).id
+		}
+	}
 	for i := range r.Passages {
 		r.Passages[i].ID = d.node(snap.Passages[3*i]).id
 	}
@@ -85,20 +93,48 @@ func (d *Document) identify(r *Reading, snap *snapshot) {
 
 // rowText returns the text that says which row a control stands for, or "".
 func rowText(o *observe.Observation, c *observe.Control, twin bool) string {
-	if kind, text, ok := strings.Cut(c.Context, ": "); ok && (kind != "section" || c.Can == observe.Click) {
+	switch kind, text, placed := strings.Cut(c.Context, ": "); {
+	case kind == observe.RowWith:
+		return "" // A change of value ends no id.
+	case placed && kind != "section":
 		return text
 	}
 	for g := c.Group; g >= 0; g = o.Groups[g].Parent {
 		group := &o.Groups[g]
 		if group.From < group.To && (group.Kind == observe.Row || group.Kind == observe.Item || twin && group.Kind == observe.Card) {
-			text := o.Passages[group.From].Text
-			if c.Role == "button" {
-				text = strings.TrimSpace(strings.Replace(text, c.Name, "", 1))
-			}
-			return text
+			return firstWords(o, c, group)
 		}
 	}
+	if c.Can == observe.Click {
+		return strings.TrimPrefix(c.Context, "section: ")
+	}
 	return ""
+}
+
+// firstWords returns the text that a row begins with. A number after a field
+// may be worked out from that field, and so says nothing of which row it is.
+func firstWords(o *observe.Observation, c *observe.Control, row *observe.Group) string {
+	text := o.Passages[row.From].Text
+	if c.Role == "button" {
+		text = strings.TrimSpace(strings.Replace(text, c.Name, "", 1))
+	}
+	if strings.ContainsFunc(text, unicode.IsLetter) {
+		return text
+	}
+	first, _ := slices.BinarySearchFunc(o.Controls, row.From, func(c observe.Control, passage int) int { return c.Passage - passage })
+	for _, field := range o.Controls[first:] {
+		if field.Passage > row.From {
+			break
+		}
+		g := field.Group
+		for g >= 0 && &o.Groups[g] != row {
+			g = o.Groups[g].Parent
+		}
+		if g >= 0 && field.Can.Has(observe.Type|observe.Select) {
+			return ""
+		}
+	}
+	return text
 }
 
 // sameRow reports whether a row's text changed only as a living row's does: it

@@ -29,6 +29,11 @@ type Frame struct {
 	Control int         `json:"control"`
 	Clip    Area        `json:"clip"`
 	Cover   string      `json:"cover"`
+	// Origin is where its content starts in the parent's viewport.
+	Origin spot `json:"origin"`
+	// Mark is the scripts' number for its place in the text, and span that place.
+	Mark int `json:"mark"`
+	span int
 }
 
 // Reading is one document's part of an observation. It is never changed.
@@ -39,12 +44,26 @@ type Reading struct {
 
 // snapshot mirrors Snapshot in js/types.d.ts.
 type snapshot struct {
-	Title    string          `json:"title"`
-	Groups   []int           `json:"groups"`
-	Labels   map[int]string  `json:"labels"`
-	Texts    []string        `json:"texts"`
-	Passages []int           `json:"passages"`
-	Shown    map[int]string  `json:"shown"`
+	Title   string `json:"title"`
+	Groups  []int  `json:"groups"`
+	Details map[int]struct {
+		Label  string       `json:"label"`
+		Part   observe.Part `json:"part"`
+		ID     int          `json:"id"`
+		Column int          `json:"column"`
+	} `json:"details"`
+	Texts    []string       `json:"texts"`
+	Passages []int          `json:"passages"`
+	Shown    map[int]string `json:"shown"`
+	Runs     [][]int        `json:"runs"`
+	Pictures []struct {
+		Text string `json:"text"`
+		At   *spot  `json:"at"`
+	} `json:"pictures"`
+	Matches []struct {
+		ID        int   `json:"id"`
+		Selectors []int `json:"selectors"`
+	} `json:"matches"`
 	Controls []wireControl   `json:"controls"`
 	Forms    []*observe.Form `json:"forms"`
 	Panes    []struct {
@@ -56,31 +75,43 @@ type snapshot struct {
 	Frames   []Frame  `json:"frames"`
 	Notes    []string `json:"notes"`
 	Scrolled bool     `json:"scrolled"`
+	Back     bool     `json:"back"`
+	Revision int      `json:"revision"`
 	Suspects int      `json:"suspects"`
 }
 
-type wireControl struct {
-	ID       int              `json:"i"`
-	Role     string           `json:"r"`
-	Name     string           `json:"n"`
-	Can      observe.Ability  `json:"a"`
-	Group    int              `json:"g"`
-	Passage  int              `json:"p"`
-	Href     string           `json:"h"`
-	InView   bool             `json:"view"`
-	Value    string           `json:"value"`
-	States   []string         `json:"states"`
-	Options  []observe.Option `json:"options"`
-	Field    string           `json:"field"`
-	Form     int              `json:"form"`
-	Cover    string           `json:"cover"`
-	Disabled bool             `json:"disabled"`
-	Password bool             `json:"password"`
-	Guessed  bool             `json:"guessed"`
-	Submits  bool             `json:"submits"`
+type spot struct {
+	X int `json:"x"`
+	Y int `json:"y"`
 }
 
-// kinds lists the group kinds as js/walk.js numbers them.
+type wireControl struct {
+	ID          int              `json:"i"`
+	Role        string           `json:"r"`
+	Name        string           `json:"n"`
+	Can         observe.Ability  `json:"a"`
+	Group       int              `json:"g"`
+	Passage     int              `json:"p"`
+	Href        string           `json:"h"`
+	InView      bool             `json:"view"`
+	Value       string           `json:"value"`
+	Placeholder string           `json:"placeholder"`
+	Aliases     []string         `json:"aliases"`
+	Style       string           `json:"style"`
+	At          *spot            `json:"at"`
+	Focused     bool             `json:"focused"`
+	States      []string         `json:"states"`
+	Options     []observe.Option `json:"options"`
+	Field       string           `json:"field"`
+	Form        int              `json:"form"`
+	Cover       string           `json:"cover"`
+	Disabled    bool             `json:"disabled"`
+	Password    bool             `json:"password"`
+	Guessed     bool             `json:"guessed"`
+	Submits     bool             `json:"submits"`
+}
+
+// kinds lists the group kinds as js/groups.js numbers them.
 var kinds = []observe.GroupKind{
 	observe.Box, observe.Row, observe.Cell, observe.Table, observe.Item, observe.List,
 	observe.Card, observe.Section, observe.Nav, observe.Modal, observe.Code, observe.Frame,
@@ -88,7 +119,8 @@ var kinds = []observe.GroupKind{
 
 // Read reads the document. clip is what its parent shows of it, or nil for a
 // tab's own document. A large page that has not changed is not read again.
-func (d *Document) Read(ctx context.Context, clip *Area) (*Reading, error) {
+// What the selectors match is marked; they must be valid.
+func (d *Document) Read(ctx context.Context, clip *Area, selectors []string) (*Reading, error) {
 	devtools.Post(d.Target, runtime.Evaluate, runtime.EvaluateParams{
 		Expression: lendScript, UniqueContextID: d.PageContext, IncludeCommandLineAPI: new(true), Silent: new(true),
 	})
@@ -96,7 +128,7 @@ func (d *Document) Read(ctx context.Context, clip *Area) (*Reading, error) {
 	d.last = nil // If this call is abandoned, the script will be ahead of us.
 	for depth := 0; ; depth++ {
 		var encoded string
-		if err := d.Send("read", clip, held != nil).into(ctx, &encoded); err != nil {
+		if err := d.Send("read", clip, held != nil, selectors).into(ctx, &encoded); err != nil {
 			return nil, err
 		}
 		if encoded == "" {
@@ -114,18 +146,29 @@ func (d *Document) Read(ctx context.Context, clip *Area) (*Reading, error) {
 				continue
 			}
 		}
-		d.last = d.reading(&snap)
+		d.last = d.reading(&snap, selectors)
 		return d.last, nil
 	}
 }
 
-func (d *Document) reading(snap *snapshot) *Reading {
+func (d *Document) reading(snap *snapshot, selectors []string) *Reading {
 	r := &Reading{Frames: snap.Frames}
 	r.Title, r.Notes, r.Scrolled = snap.Title, snap.Notes, snap.Scrolled
+	r.CanGoBack, r.Revision = snap.Back, snap.Revision
 	r.Groups = make([]observe.Group, len(snap.Groups)/4)
 	for i := range r.Groups {
 		g := snap.Groups[4*i:]
-		r.Groups[i] = observe.Group{Kind: kinds[g[0]], Label: snap.Labels[i], Parent: g[1], From: g[2], To: g[3]}
+		r.Groups[i] = observe.Group{Kind: kinds[g[0]], Parent: g[1], From: g[2], To: g[3]}
+	}
+	for i, detail := range snap.Details {
+		g := &r.Groups[i]
+		g.Label, g.Part, g.Column = detail.Label, detail.Part, detail.Column
+	}
+	r.Matches = make([]observe.Match, len(snap.Matches))
+	for i, match := range snap.Matches {
+		for _, n := range match.Selectors {
+			r.Matches[i].Selectors = append(r.Matches[i].Selectors, selectors[n])
+		}
 	}
 	r.Passages = make([]observe.Passage, len(snap.Texts))
 	for i, text := range snap.Texts {
@@ -144,8 +187,10 @@ func (d *Document) reading(snap *snapshot) *Reading {
 			Role: w.Role, Name: w.Name, Can: w.Can, Value: w.Value, States: w.States, Href: w.Href, Field: w.Field, Options: w.Options,
 			Form: forms[w.Form], Origin: d.Origin, CoveredBy: w.Cover, Group: w.Group, Passage: w.Passage,
 			InView: w.InView, Disabled: w.Disabled, Password: w.Password, Guessed: w.Guessed, Submits: w.Submits,
+			Aliases: w.Aliases, Placeholder: w.Placeholder, Style: w.Style, At: (*observe.Point)(w.At), Focused: w.Focused,
 		}
 	}
+	r.addSpans(snap)
 	r.NameTwins()
 	d.identify(r, snap)
 	for _, p := range snap.Panes {

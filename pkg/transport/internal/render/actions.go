@@ -32,6 +32,7 @@ type actionsData struct {
 	Failure      *run.Failure  `json:"failure,omitempty"`
 	Executed     []action.Kind `json:"executed"`
 	Notes        []string      `json:"notes,omitempty"`
+	Outputs      []run.Output  `json:"outputs,omitempty"`
 	FinalPage    *run.Page     `json:"finalPage,omitempty"`
 	State        State         `json:"state"`
 	ArtifactPath string        `json:"artifactPath,omitempty"`
@@ -46,17 +47,25 @@ func (o Actions) Render(redactor *redact.Redactor) *mcp.CallToolResult {
 		images, image = o.Picture.attach()
 	}
 	did := fmt.Sprintf("Did %d of %d actions.", len(o.Executed), o.Asked)
-	return fit(redactor, finishedLimit, 0, 0, func(r room) reply {
+	size := fullPage
+	if o.Status == "" && endsOnOutput(o.Outputs, len(o.Executed)) {
+		size = addressOnly
+	}
+	render := func(r room) reply {
 		data := actionsData{
 			Status: o.Status, Message: r.line(o.Stopped, 1400), Guidance: sentences(did, "Verify the outcome from the page text.", image, untrusted),
 			Failure: r.failure(o.Failure), Executed: o.Executed,
-			Notes: r.notes(o.Remarks), FinalPage: r.page(o.Page, fullPage), State: r.state(o.Now, 8, 200), ArtifactPath: path,
+			Notes: r.notes(o.Remarks), FinalPage: r.page(o.Page, size), Outputs: r.outputs(o.Outputs, r.items), State: r.state(o.Now, 8, 200), ArtifactPath: path,
 		}
-		return reply{data: data, text: data.text()}
-	}).result(images...)
+		return reply{data: data, text: data.text(r.outline(o.Page, r.scaleOutline(size)))}
+	}
+	if len(o.Outputs) > 0 {
+		return fitOutputs(redactor, o.Outputs, render).result(images...)
+	}
+	return fit(redactor, finishedLimit, 0, 0, render).result(images...)
 }
 
-func (d actionsData) text() string {
+func (d actionsData) text(outline string) string {
 	var out, page prose
 	label := ""
 	if d.Status != "" {
@@ -71,7 +80,8 @@ func (d actionsData) text() string {
 	page.add("", d.Message)
 	page.failure(d.Failure)
 	page.add("Note: ", d.Notes...)
-	page.page(d.FinalPage)
+	page.outputs(d.Outputs)
+	page.page(d.FinalPage, outline)
 	page.tabs(d.State)
 	out.fence(page)
 	out.add("screenshot: ", d.ArtifactPath)

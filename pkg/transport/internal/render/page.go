@@ -1,7 +1,10 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
@@ -9,13 +12,17 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
-// pageSize is how much of a page a result shows: bytes of the text in view, and
-// how many passages from elsewhere, of how many bytes, and how many fields.
-type pageSize struct{ text, passages, passage, fields int }
+// pageSize is how much of a page a result shows: bytes of the outline and of the text in
+// view, and how many passages from elsewhere, of how many bytes, and how many fields.
+type pageSize struct{ outline, text, passages, passage, fields int }
 
 var (
-	fullPage = pageSize{text: 1200, passages: 3, passage: 300, fields: 8}
-	glimpse  = pageSize{text: 320, passages: 2, passage: 100}
+	fullPage = pageSize{outline: 2000, text: 1200, passages: 3, passage: 300, fields: 8}
+	// besideQuestion is for a result whose question has the outline.
+	besideQuestion = pageSize{outline: 200, text: 320, passages: 2, passage: 100}
+	// addressOnly is for a result whose last step returned what the caller wanted to see.
+	addressOnly = pageSize{}
+	glimpse     = pageSize{outline: 450, text: 320, passages: 2, passage: 100}
 )
 
 func (r room) page(p *run.Page, size pageSize) *run.Page {
@@ -27,18 +34,73 @@ func (r room) page(p *run.Page, size pageSize) *run.Page {
 	out.Text = r.redactor.String(p.Text)
 	out.Text, out.Elsewhere = r.text(out.Excerpt(r.scale(size.text)), size.text), r.lines(p.Elsewhere, size.passages, size.passage)
 	out.Fields = r.lines(p.Fields[:min(len(p.Fields), size.fields)], size.fields, 160)
+	// Beside the text, the outline has less room than where it stands for that.
+	out.Outline = r.outline(p, r.scale(max(size.outline/2, min(size.outline, 450))))
+	if size == addressOnly {
+		out.Text, out.Elsewhere = "", nil
+	}
 	return &out
 }
 
-func (p *prose) page(page *run.Page) {
+// scaleOutline returns the room for the outline in the text. That half has less else
+// in it, so it keeps its size until the other has had to give up much.
+func (r room) scaleOutline(size pageSize) int { return min(size.outline, r.scale(2*size.outline)) }
+
+func (r room) outline(p *run.Page, size int) string {
+	if p == nil || size == 0 {
+		return ""
+	}
+	return strings.ToValidUTF8(r.redactor.String(p.OutlineWithin(size)), "\uFFFD")
+}
+
+// outputs shares size bytes between the steps' outputs. A short one leaves its share to the rest.
+func (r room) outputs(all []run.Output, size int) []run.Output {
+	out := slices.Clone(all)
+	order := make([]int, len(all))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return len(all[a].Value) - len(all[b].Value) })
+	for n, i := range order {
+		out[i] = all[i].Within(max(size/(len(all)-n), 40))
+		out[i].Value = r.redactor.String(out[i].Value)
+		size -= len(out[i].Value)
+	}
+	return out
+}
+
+// endsOnOutput reports whether the last of so many executed steps returned something.
+func endsOnOutput(outputs []run.Output, executed int) bool {
+	return len(outputs) > 0 && outputs[len(outputs)-1].Step == executed
+}
+
+func (p *prose) outputs(all []run.Output) {
+	for _, output := range all {
+		p.add("", sentences(fmt.Sprintf("%d.", output.Step), string(output.Type), output.Target)+":", cmp.Or(output.Value, "(empty)"))
+		if output.NextOffset > 0 {
+			p.add("", fmt.Sprintf(`(cut; for the rest, read again with options {"offset":%d})`, output.NextOffset))
+		}
+	}
+}
+
+// page shows a page by an outline of it.
+func (p *prose) page(page *run.Page, outline string) {
 	if page == nil {
 		return
 	}
 	p.add("Page: ", sentences(page.Title, "<"+page.URL+">"))
 	p.add("Dialog: ", page.Dialog)
-	p.add("In view:\n", page.Text)
-	p.add("Field: ", page.Fields...)
-	p.add("Off screen: ", page.Elsewhere...)
+	p.add("", outline)
+	p.elsewhere(page, outline)
+}
+
+// elsewhere adds the off-screen passages that an outline does not seem to have.
+func (p *prose) elsewhere(page *run.Page, outline string) {
+	for _, passage := range page.Elsewhere {
+		if !strings.Contains(outline, strings.Trim(passage, "…")) {
+			p.add("Off screen: ", passage)
+		}
+	}
 }
 
 // State says where the browser is.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/redact"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/run"
 )
 
 // Limits on each half of a result, in bytes. They lie a little under the
@@ -86,6 +87,15 @@ func fit(redactor *redact.Redactor, limit, floor, total int, render func(room) r
 		return render(room{redactor, r.percent, least + more + 1}).size() > limit
 	})
 	return render(r)
+}
+
+// fitOutputs is fit for a reply whose long list is the bytes that its steps returned.
+func fitOutputs(redactor *redact.Redactor, outputs []run.Output, render func(room) reply) reply {
+	total := 0
+	for _, output := range outputs {
+		total += len(output.Value)
+	}
+	return fit(redactor, resultLimit, 1000, min(total, resultLimit), render)
 }
 
 func (r room) scale(n int) int { return n * r.percent / 100 }

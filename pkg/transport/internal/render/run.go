@@ -41,6 +41,7 @@ type runData struct {
 	Checks            []verify.Result `json:"checks"`
 	ChecksOmitted     int             `json:"checksOmitted,omitempty"`
 	Notes             []string        `json:"notes,omitempty"`
+	Outputs           []run.Output    `json:"outputs,omitempty"`
 	FinalPage         *run.Page       `json:"finalPage"`
 	Steps             []run.Step      `json:"steps"`
 	StepsOmitted      int             `json:"stepsOmitted,omitempty"`
@@ -77,23 +78,38 @@ func (o Run) Render(redactor *redact.Redactor) *mcp.CallToolResult {
 		// A caller that takes every step has seen the earlier ones.
 		shown = min(shown, 3)
 	}
-	return fit(redactor, limit, 5, shown, func(r room) reply {
-		data := o.data(r, steps, image)
-		return reply{data: data, text: data.text()}
-	}).result(images...)
+	render := func(r room, shown int, outputs []run.Output) reply {
+		data := o.data(r, steps, shown, image)
+		data.Outputs = outputs
+		return reply{data: data, text: data.text(r.outline(o.Page, r.scaleOutline(o.pageSize())))}
+	}
+	if len(o.Outputs) > 0 {
+		return fitOutputs(redactor, o.Outputs, func(r room) reply {
+			return render(r, min(shown, 3), r.outputs(o.Outputs, r.items))
+		}).result(images...)
+	}
+	return fit(redactor, limit, 5, shown, func(r room) reply { return render(r, r.items, nil) }).result(images...)
 }
 
-func (o Run) data(r room, steps []run.Step, image string) runData {
-	// Passing checks are the proof; without them the page's text has to be.
-	size := fullPage
-	if o.Status == run.Verified || showsPage(o.Question) {
-		size = glimpse
+func (o Run) pageSize() pageSize {
+	switch finished := o.Status == run.Verified || o.Status == run.DoneUnverified; {
+	case finished && endsOnOutput(o.Outputs, o.Executed):
+		return addressOnly
+	case showsPage(o.Question):
+		return besideQuestion
+	case o.Status == run.Verified:
+		return glimpse // Passing checks are the proof; without them the page has to be.
 	}
+	return fullPage
+}
+
+// data has the last shown of the steps.
+func (o Run) data(r room, steps []run.Step, shown int, image string) runData {
 	d := runData{
 		Status: o.Status, Message: r.line(o.Message, 1400), Guidance: sentences(o.guidance(), image, untrusted),
 		Resume: o.Resume, Question: r.question(o.Question), Failure: r.failure(o.Failure),
-		Checks: r.checks(o.Checks), Notes: r.notes(o.Remarks), FinalPage: r.page(o.Page, size),
-		Steps: []run.Step{}, StepsOmitted: len(steps) - r.items,
+		Checks: r.checks(o.Checks), Notes: r.notes(o.Remarks), FinalPage: r.page(o.Page, o.pageSize()),
+		Steps: []run.Step{}, StepsOmitted: len(steps) - shown,
 		Policy: o.Policy, Executed: o.Executed, Decisions: o.Decisions, ElapsedMS: o.Elapsed.Milliseconds(),
 		TracePath: o.TracePath, PlanPath: o.PlanPath,
 		InitialScreenshot: r.screenshot(o.InitialScreenshot, o.Opened), FinalScreenshot: r.screenshot(o.FinalScreenshot, o.Now),
@@ -184,7 +200,7 @@ func (r room) screenshot(path string, state State) *screenshot {
 	return &screenshot{ArtifactPath: path, State: r.state(state, 4, 160)}
 }
 
-func (d runData) text() string {
+func (d runData) text(outline string) string {
 	var out, page prose
 	if d.Status == run.Verified || d.Status == run.DoneUnverified {
 		out.add(string(d.Status)+": ", sentences(d.Message, d.Guidance))
@@ -211,10 +227,11 @@ func (d runData) text() string {
 		}
 	}
 	page.add("Note: ", d.Notes...)
+	page.outputs(d.Outputs)
 	if showsPage(d.Question) && d.FinalPage != nil {
-		page.add("Off screen: ", d.FinalPage.Elsewhere...)
+		page.elsewhere(d.FinalPage, d.Question.Prompt)
 	} else {
-		page.page(d.FinalPage)
+		page.page(d.FinalPage, outline)
 	}
 	if d.Question != nil {
 		page.add("Question: ", d.Question.Prompt)

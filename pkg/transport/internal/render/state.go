@@ -1,14 +1,16 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/outline"
 	"github.com/jev-mcp/jev-mcp/internal/redact"
-	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
 
@@ -43,8 +45,8 @@ type Reading struct {
 	// Page was read to find words in, if Find is set.
 	Page *observe.Observation
 	Find string
-	// Markdown, if it is not nil, is the whole page, to be shown from Offset.
-	Markdown *string
+	// Document, if it is not nil, is the outline that was asked for, to be shown from Offset.
+	Document *outline.Document
 	Offset   int
 }
 
@@ -55,10 +57,7 @@ func (o Reading) Render(redactor *redact.Redactor) (*mcp.CallToolResult, error) 
 	if o.Find != "" {
 		hits, count = match.Find(o.Page, o.Find, maxMatches, redactor.String)
 	}
-	var whole string
-	if o.Markdown != nil {
-		whole = strings.ToValidUTF8(redactor.String(*o.Markdown), "\uFFFD")
-	}
+	whole := *cmp.Or(o.Document, new(outline.Document))
 	if o.Offset > len(whole) {
 		return nil, fmt.Errorf("offset: %d is past the end of the page, whose length is %d", o.Offset, len(whole))
 	}
@@ -66,25 +65,21 @@ func (o Reading) Render(redactor *redact.Redactor) (*mcp.CallToolResult, error) 
 	if o.Page == nil {
 		tabs, length = 50, 2000
 	}
-	start := textkit.RuneStart(whole, o.Offset)
-	return fit(redactor, resultLimit, 2000, min(len(whole)-start, resultLimit), func(r room) reply {
+	return fit(redactor, resultLimit, 2000, min(len(whole)-o.Offset, resultLimit), func(r room) reply {
 		data := stateData{State: r.state(o.Now, tabs, length), Dialog: r.dialog(o.Dialog), Notes: r.notes(o.Notes), Sessions: o.Sessions}
 		if o.Find != "" {
 			data.Matches, data.MatchCount = []match.Hit{}, &count
 			for _, hit := range hits[:min(len(hits), max(r.scale(maxMatches), 1))] {
-				hit.Text = r.line(hit.Text, 400)
+				hit.Text = r.line(hit.Text, 1000)
 				data.Matches = append(data.Matches, hit)
 			}
 		}
-		if o.Markdown != nil {
-			end := pageEnd(whole, start, r.items)
-			data.Markdown, data.Length = new(whole[start:end]), len(whole)
-			if end < len(whole) {
-				data.NextOffset = end
-			}
+		page, next := whole.Page(o.Offset, r.items+utf8.UTFMax)
+		if o.Document != nil {
+			data.Markdown, data.Length, data.NextOffset = new(page.Markdown()), len(whole), next
 		}
 		data.Guidance = o.guidance(data)
-		return reply{data: data, text: data.text()}
+		return reply{data: data, text: data.text(page.Text())}
 	}).result(), nil
 }
 
@@ -106,17 +101,6 @@ func (o Reading) guidance(d stateData) string {
 	return sentences(found, more, untrusted)
 }
 
-// pageEnd ends a page of up to size bytes after a line, if one ends nearby.
-func pageEnd(text string, start, size int) int {
-	if start+size >= len(text) {
-		return len(text)
-	}
-	if i := strings.LastIndexByte(text[start:start+size], '\n'); i > size*3/4 {
-		return start + i + 1
-	}
-	return textkit.RuneStart(text, start+size)
-}
-
 func (r room) dialog(d *observe.Dialog) string {
 	if d == nil {
 		return ""
@@ -124,7 +108,7 @@ func (r room) dialog(d *observe.Dialog) string {
 	return d.Kind + ": " + r.line(d.Message, 300)
 }
 
-func (d stateData) text() string {
+func (d stateData) text(outline string) string {
 	var out, page prose
 	out.add("", d.Guidance)
 	out.add("Open sessions: ", strings.Join(d.Sessions, ", "))
@@ -144,9 +128,7 @@ func (d stateData) text() string {
 		}
 		page.add("- ", sentences(hit.ID, hit.Text, where))
 	}
-	if d.Markdown != nil {
-		page.add("\n", *d.Markdown)
-	}
+	page.add("", strings.TrimSuffix(outline, "\n"))
 	out.fence(page)
 	return out.String()
 }

@@ -143,7 +143,7 @@ function inspectField(id, verified, text) {
       const probe = Object.assign(document.createElement("input"), { type: input.type === "range" ? "number" : input.type, value: text });
       if (!probe.value || (input.type === "color" && !/^#[\da-f]{6}$/i.test(text))) return { refused: `the value must be valid and written as ${format}` };
     } else if (arrows && !Number.isFinite(parseFloat(text))) return { refused: "the value must be a number" };
-    return { ...reachEnabled(el), entry: arrows ? "arrows" : format && input?.type !== "number" ? "set" : "keys", password: isPassword(el) };
+    return { ...reachEnabled(el), entry: editsText(el) ? "editor" : arrows ? "arrows" : format && input?.type !== "number" ? "set" : "keys", password: isPassword(el) };
   });
 }
 

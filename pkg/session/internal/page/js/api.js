@@ -11,6 +11,11 @@ function listSuspects(limit) {
   return suspects.slice(0, limit);
 }
 
+/** @param {number[]} ids @returns {(Element | undefined)[]} */
+function elementsOf(ids) {
+  return ids.map((id) => elementOfId.get(id));
+}
+
 /** @param {{name: string, value: string}[]} items @returns {Reach} */
 function storeItems(items) {
   for (const { name, value } of items) localStorage.setItem(name, value);
@@ -19,7 +24,7 @@ function storeItems(items) {
 
 Object.assign(globalThis, {
   jev: {
-    read, nameFrame, listSuspects, adoptRoots, matchesSelector, storeItems,
+    read, nameFrame, listSuspects, adoptRoots, elementsOf, matchesSelector, storeItems,
     arm, locate, through, reveal, focusOn, atFocus, inspectField, beginEntry, readBack, pick, upload, scrollPane,
     pointerArrival, expectNoClick, releasePointer, settle, awaitChange, pause, showPointer,
   },

@@ -1,6 +1,6 @@
-// Which elements are controls, and what state they are in.
+// What a control is, what it holds, and what state it is in.
 
-const MAX_VALUE = 20000;
+const MAX_VALUE = 200000;
 const MAX_OPTIONS = 10000;
 const MAX_ADDRESS = 2000;
 
@@ -25,6 +25,11 @@ function isEditor(el) {
   return el instanceof HTMLElement && el.isContentEditable && !el.parentElement?.isContentEditable;
 }
 
+/** Whether an element takes text that a script draws, as a code editor does. @param {Element} el @returns {boolean} */
+function editsText(el) {
+  return Boolean(Reflect.get(el, "editContext"));
+}
+
 /** @param {Element} el @returns {boolean} */
 function isPassword(el) {
   if (el instanceof HTMLInputElement && (el.type === "password" || /-password\b/.test(el.autocomplete) ||
@@ -46,6 +51,7 @@ function widgetRole(el, tag, role) {
     case "select": return "select";
     case "textarea": return "textbox";
     case "input": return INPUT_ROLES[/** @type {HTMLInputElement} */ (el).type] ?? (el.hasAttribute("list") ? "combobox" : "textbox");
+    case "div": case "canvas": return editsText(el) || (markedElements.has(el) && isEditor(el)) ? "textbox" : "";
     default: return (tag === "body" || el.hasAttribute("contenteditable")) && isEditor(el) ? "textbox" : "";
   }
 }
@@ -55,6 +61,23 @@ function isDisabled(el) {
   return el.matches(":disabled,[aria-disabled=true],[aria-disabled=true] *");
 }
 
+/** An editor's text, a line for each of its blocks. innerText would double the breaks of paragraphs and of empty lines. @param {HTMLElement} el @returns {string} */
+function editorText(el) {
+  const isBlock = (/** @type {Node} */ node) => node instanceof HTMLElement && /^(?:block|list-item)$/.test(getComputedStyle(node).display);
+  const nodes = [...el.childNodes].filter((node) => node instanceof Element || node.textContent?.trim());
+  if (!nodes.length || !nodes.every(isBlock)) return el.innerText.replace(/\n$/, "");
+  return nodes.map((node) => editorText(/** @type {HTMLElement} */ (node))).join("\n");
+}
+
+/** The words that a widget draws in place of a value, if those are all that it shows. @param {Element} el @returns {string} */
+function placeholderIn(el) {
+  const marked = "[class*=placeholder i],[id*=placeholder i],[data-placeholder='']";
+  const words = squeeze(el.textContent ?? "");
+  const drawn = el.matches(marked) && !isEditor(el) ? el : el.querySelector(marked);
+  const all = drawn !== null && squeeze(drawn.textContent ?? "") === words && !(drawn instanceof HTMLElement && drawn.isContentEditable);
+  return all || words === el.getAttribute("aria-placeholder") || words === el.getAttribute("data-placeholder") ? words : "";
+}
+
 /** A field's content, or undefined if it is no field. @param {Element} el @returns {string | undefined} */
 function valueOf(el) {
   if (el instanceof HTMLSelectElement) return Array.from(el.selectedOptions, (option) => squeeze(option.label)).join(", ");
@@ -62,7 +85,8 @@ function valueOf(el) {
     return isPassword(el) || /^(?:button|submit|reset|image|checkbox|radio|file|hidden)$/.test(el.type) ? undefined : el.value;
   }
   if (el instanceof HTMLTextAreaElement) return el.value;
-  if (isEditor(el)) return el.innerText.replace(/\u00a0/g, " ").replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "");
+  if (isEditor(el)) return placeholderIn(el) ? "" : editorText(el).replace(/\u00a0/g, " ").replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "");
+  if (editsText(el)) return Reflect.get(el, "editContext").text;
   return el.getAttribute("aria-valuetext") ?? el.getAttribute("aria-valuenow") ?? undefined;
 }
 
@@ -76,7 +100,7 @@ function abilitiesOf(el, role) {
     return role === "combobox" || el.hasAttribute("aria-haspopup") || (heard.get(el) ?? 0) & HEARS_CLICK ? CAN_TYPE | CAN_CLICK : CAN_TYPE;
   }
   if (!VALUE_ROLES.has(role)) return CAN_CLICK;
-  return isEditor(el) || el.hasAttribute("aria-valuenow") ? CAN_TYPE : CAN_CLICK;
+  return isEditor(el) || editsText(el) || el.hasAttribute("aria-valuenow") ? CAN_TYPE : CAN_CLICK;
 }
 
 /** @param {Element} el @returns {string[]} */
@@ -88,7 +112,7 @@ function statesOf(el) {
   if (checked) states.push(checked === "true" ? "checked" : checked === "mixed" ? "partly checked" : "unchecked");
   const details = el.localName === "summary" && el.parentElement instanceof HTMLDetailsElement ? el.parentElement : null;
   const expanded = details ? String(details.open) : el.getAttribute("aria-expanded");
-  if (expanded) states.push(expanded === "true" ? "expanded" : "collapsed");
+  if (expanded) states.push(expanded === "true" && (details || popupShows(el)) ? "expanded" : "collapsed");
   if (el.getAttribute("aria-pressed") === "true") states.push("pressed");
   if (el.getAttribute("aria-selected") === "true") states.push("selected");
   if ((el.getAttribute("aria-current") ?? "false") !== "false") states.push("current");
@@ -102,6 +126,29 @@ function statesOf(el) {
   return states;
 }
 
+/** Whether what a control opens is drawn, where the page says what that is. Pages forget to take aria-expanded back. @param {Element} el @returns {boolean} */
+function popupShows(el) {
+  const named = el.ariaControlsElements ?? [];
+  const popups = named.length ? named : [el.querySelector("[role=menu]") ?? el.nextElementSibling].filter((next) => next?.matches("[role=menu],[role=listbox]"));
+  return popups.length === 0 || popups.some((popup) => popup?.checkVisibility(SEEN) || popup?.firstElementChild?.checkVisibility(SEEN));
+}
+
+/** The classes and inline styles of a control, its item and its first parts, but for those that follow the pointer. @param {Element} el @returns {string} */
+function styleOf(el) {
+  const parent = el.parentElement, inner = el.firstElementChild;
+  const item = parent && (parent.childElementCount === 1 || parent.localName === "li") ? parent : null;
+  const parts = [el, item, inner, inner?.nextElementSibling, inner?.firstElementChild];
+  const tokens = parts.flatMap((part) => part ? [...part.classList, (part.getAttribute("style") ?? "").replace(/\s/g, "")] : []);
+  return cut(tokens.filter((token) => token && !/focus|hover|ripple/i.test(token)).join(" "), MAX_NAME);
+}
+
+/** Whether a class marks a control, or the item that it fills, as the chosen one. @param {Element} el @returns {boolean} */
+function isMarkedChosen(el) {
+  const parent = el.parentElement;
+  const classes = `${el.getAttribute("class")} ${parent?.localName === "li" || parent?.childElementCount === 1 ? parent.getAttribute("class") : ""}`;
+  return /(?:^|\s)(?![^\s]*(?:\b(?:no|not|non|un|has)[-_]|:))(?:\S*[-_])?(?:active|selected|current|checked|chosen|ticked|toggled)(?:\s|$)/.test(classes);
+}
+
 /** What a person is told is wrong with a field; undefined if nothing is. @param {Element} el @returns {string | undefined} */
 function problemOf(el) {
   const field = /** @type {HTMLInputElement} */ (el);
@@ -110,7 +157,7 @@ function problemOf(el) {
     return isPassword(el) ? "" : field.validationMessage;
   }
   if ((el.getAttribute("aria-invalid") ?? "false") === "false") return undefined;
-  return squeeze((el.ariaErrorMessageElements ?? el.ariaDescribedByElements ?? []).map(labelText).join(" "));
+  return squeeze((el.ariaErrorMessageElements ?? el.ariaDescribedByElements ?? []).map((part) => labelText(part)).join(" "));
 }
 
 /** @param {Element} el @returns {boolean} */
@@ -135,7 +182,7 @@ function describeForm(form) {
   return {
     Action: cut(own("action"), MAX_ADDRESS),
     Method: own("method"),
-    Submit: submit ? givenName(submit, captionOf(submit) || squeeze(labelText(submit))) : "",
+    Submit: submit ? accessibleName(submit, "button") : "",
     Fields: fields.slice(0, 100).map((el) => cut(squeeze(`${el.type} ${el.name || el.id} ${el.getAttribute("autocomplete") ?? ""}`), 100)),
     Passwords: fields.filter(isPassword).length,
   };
@@ -143,20 +190,29 @@ function describeForm(form) {
 
 /**
  * Fills in a control's state.
- * @param {WireControl} wire @param {Element} el
+ * @param {Found} found
  * @param {(form: HTMLFormElement) => number} formNumber
  */
-function readState(wire, el, formNumber) {
+function readState({ wire, el, words }, formNumber) {
+  const chosen = !isField(wire) && isMarkedChosen(el);
+  if (wire.view) wire.style = styleOf(el);
   if (el instanceof HTMLAnchorElement && el.hasAttribute("href")) {
     // A script's link has no address that says where it leads.
     const href = el.href;
     if (!href.endsWith("#") && !href.startsWith("javascript:")) wire.h = cut(href, MAX_ADDRESS);
     // Most controls of a large page are links with no state to ask about.
-    if (!el.getAttributeNames().some((name) => name.startsWith("aria-"))) return;
+    if (!chosen && !el.getAttributeNames().some((name) => name.startsWith("aria-"))) return;
   }
-  const value = valueOf(el);
+  const drawn = VALUE_ROLES.has(wire.r) && !el.matches("input,textarea") ? placeholderIn(el) : "";
+  const placeholder = isField(wire) ? tidyName(drawn || el.getAttribute("placeholder")) : "";
+  if (placeholder) wire.placeholder = placeholder;
+  const value = valueOf(el) ?? (VALUE_ROLES.has(wire.r) && !drawn ? words : "");
   if (value) wire.value = cut(value, MAX_VALUE);
   const states = statesOf(el);
+  if (chosen && !states.some((state) => /checked|selected|current|pressed|expanded/.test(state))) states.push("marked");
+  if (value.length > MAX_VALUE) states.push(`only the first ${MAX_VALUE} characters were read`);
+  if (el instanceof HTMLSelectElement && el.multiple) states.push("multiple");
+  if (el instanceof HTMLSelectElement && el.length > MAX_OPTIONS) states.push(`only the first ${MAX_OPTIONS} options were read`);
   if (states.length) wire.states = states;
   if (isDisabled(el)) wire.disabled = true;
   if (isPassword(el)) wire.password = true;

@@ -15,7 +15,7 @@
   const BACKGROUND = Infinity;
   /** Bits of a listener report; state.js has the same. @type {Record<string, number>} */
   const LISTENS = {
-    click: 1, mousedown: 1, mouseup: 1, pointerdown: 1, pointerup: 1,
+    click: 1, mousedown: 1 | 32, mouseup: 1, pointerdown: 1 | 32, pointerup: 1, drop: 64, dragover: 64,
     dblclick: 2, mouseenter: 4, mouseover: 4, pointerenter: 4, pointerover: 4, keydown: 8,
   };
   const CLOSED_HOST = 16;
@@ -99,6 +99,15 @@
     dispatch.call(target, new Signal("jev-answer", { detail, composed: true }));
   }
 
+  /** The key under which React keeps an element's handlers, as it listens only at its root. @type {string | undefined} */
+  let handlersKey;
+
+  /** @param {Element} el @returns {number} */
+  function delegatedBits(el) {
+    const handlers = handlersKey && Reflect.get(el, handlersKey);
+    return handlers ? (handlers.onDoubleClick ? LISTENS.dblclick : 0) | (handlers.onDrop ? LISTENS.drop : 0) : 0;
+  }
+
   /** @param {Document | ShadowRoot} root @param {(target: EventTarget) => object} read */
   function reportListeners(root, read) {
     const all = root.querySelectorAll("*");
@@ -108,6 +117,8 @@
       let bits = closed ? CLOSED_HOST : 0;
       // A click is how a person opens a picker that waits for the focus.
       for (const type in read(el)) bits |= LISTENS[type === "focus" && el.localName === "input" ? "click" : type] ?? 0;
+      if (bits & LISTENS.drop) handlersKey ??= Object.keys(el.firstElementChild ?? el).find((key) => key.startsWith("__reactProps"));
+      bits |= delegatedBits(el);
       if (bits) answer(el, bits);
       if (inner) reportListeners(inner, read);
     }

@@ -1,133 +1,135 @@
-// What to call an element: the name that the page gives it or, failing that,
-// one guessed from its icon or the text nearby.
+// What to call a control that has no accessible name, and what else one goes by.
 
-/** Far above what is shown, so that a secret in a name is redacted whole. */
-const MAX_NAME = 400;
-const HAS_WORD = /[\p{L}\p{N}]/u;
 /** Parts of class names and ids that say nothing about purpose. */
 const NOISE = new Set((
   "a active bi btn button clickable control corner all default disabled el fa fab far fas flex focus glyphicon hover i icon icons " +
   "img inline is item js large lg link lucide material md mdi ng only outline outlined primary rounded secondary sm small solid space state svg " +
   "ui widget wrapper xs png jpg gif webp scope binding ember view pristine untouched valid"
 ).split(" "));
+const TOOLTIPS = ["title", "placeholder", "aria-placeholder", "data-placeholder", "alt", "data-tooltip", "data-bs-original-title"];
+const TICKS = /^(?:checkbox|radio|switch)$/;
+/** How far above a field its label may end, in pixels. */
+const LABEL_GAP = 40;
 
-/** The text of an element that names another, without the fields in it. @param {Node} node @returns {string} */
-function labelText(node) {
-  if (node instanceof Text) return node.data;
-  if (!(node instanceof Element) || node.matches("input,select,textarea,script,style,[contenteditable]")) return " ";
-  const given = node.getAttribute("aria-label") ?? node.getAttribute("alt");
-  if (given) return ` ${given} `;
-  const children = node instanceof HTMLSlotElement ? node.assignedNodes({ flatten: true }) : (shadowOf(node) ?? node).childNodes;
-  let text = "";
-  for (const child of children) {
-    const display = child instanceof Element ? getComputedStyle(child).display : "inline";
-    if (display === "inline" && child.nodeName !== "BR") text += labelText(child);
-    else if (display !== "none") text += ` ${labelText(child)} `;
-  }
-  return text;
-}
-
-/** The name from aria-labelledby or aria-label. @param {Element} el @returns {string} */
-function ariaName(el) {
-  const by = el.hasAttribute("aria-labelledby") ? el.ariaLabelledByElements : null;
-  return squeeze(by?.map(labelText).join(" ") ?? "") || squeeze(el.getAttribute("aria-label") ?? "");
-}
-
-/** Labels by the field that they name, for this reading. Asking each field would scan the page each time. @type {Map<Element, HTMLLabelElement[]>} */
-let labelsByField = new Map();
-
-/** A label may also be for a widget, which the browser does not count. @param {HTMLLabelElement} label @returns {Element | null} */
-function fieldOf(label) {
-  return label.control ?? /** @type {Document} */ (label.getRootNode()).getElementById(label.htmlFor);
-}
-
-/** @param {Document | ShadowRoot} root */
-function indexLabels(root) {
-  for (const label of root.querySelectorAll("label")) {
-    const field = fieldOf(label);
-    if (field) labelsByField.set(field, [...labelsOf(field), label]);
-  }
-}
-
-/** @param {Element} el @returns {HTMLLabelElement[]} */
-function labelsOf(el) {
-  return labelsByField.get(el) ?? [];
-}
-
-/**
- * The name that the page gives a control.
- * @param {Element} el @param {string} content the text drawn inside it, if that can name it
- * @returns {string}
- */
-function givenName(el, content) {
-  let name = ariaName(el);
-  if (!name && labelsByField.has(el)) name = squeeze(labelsOf(el).map(labelText).join(" "));
-  name ||= content;
-  // A symbol alone, such as "×", gives way to a tooltip's words.
-  for (const attribute of ["title", "placeholder", "aria-placeholder", "data-placeholder", "alt", "data-tooltip", "data-bs-original-title"]) {
-    if (HAS_WORD.test(name)) break;
-    name = squeeze(el.getAttribute(attribute) ?? "") || name;
-  }
-  return cut(name, MAX_NAME);
-}
-
-/** The telling words of an identifier such as "fa-trash-can" or "closeButton". @param {string | null} identifier @returns {string} */
+/** The telling words of an identifier such as "fa-trash-can" or "closeButton". @param {string | null | undefined} identifier @returns {string} */
 function wordsOf(identifier) {
   const words = (identifier ?? "").split(/\s+/).filter((token) => !/\d|[:[]/.test(token))
     .flatMap((token) => token.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^\p{L}]+/u));
   return [...new Set(words)].filter((word) => word.length > 1 && !NOISE.has(word)).slice(0, 3).join(" ");
 }
 
-/** A name from an icon's title, file, symbol or class, or the control's own markup. @param {Element} el @returns {string} */
-function iconName(el) {
+/** @param {Element} el @returns {string} */
+function fileWords(el) {
+  return wordsOf(el.getAttribute("src")?.match(/^(?!data:)(?:.*\/)?([^/.?]+)/)?.[1].replace(/[\d@]+x?/g, ""));
+}
+
+/** @typedef {(part: Element) => string | null | undefined} NameSource */
+
+/** Where an icon says what it shows. @type {NameSource[]} */
+const ICON_SOURCES = [
+  (part) => part.querySelector("title")?.textContent ?? part.getAttribute("title"),
+  (part) => wordsOf(part.getAttribute("data-icon")),
+  (part) => part.localName === "use" ? wordsOf((part.getAttribute("href") ?? part.getAttribute("xlink:href"))?.split("#")[1]) : "",
+  fileWords,
+  (part) => part.localName === "svg" ? wordsOf(part.id) : "",
+  (part) => wordsOf(part.getAttribute("class")?.match(/\b(?:icon|fa|bi|mdi|glyphicon|lucide)-\S+/g)?.join(" ")),
+];
+/** What only a programmer sees. @type {NameSource[]} */
+const MARKUP_SOURCES = [
+  (part) => wordsOf(part.id),
+  (part) => wordsOf(part.getAttribute("data-testid") ?? part.getAttribute("data-action") ?? part.getAttribute("name")),
+  (part) => wordsOf(part.getAttribute("class")),
+];
+
+/** @param {Element} el @param {NameSource[]} sources @returns {string} */
+function nameFrom(el, sources) {
   const parts = [el, ...Array.prototype.slice.call(el.querySelectorAll("svg,use,img,i,span"), 0, 4)];
-  /** @type {((part: Element) => string | null | undefined)[]} */
-  const sources = [
-    (part) => squeeze(part.querySelector("title")?.textContent ?? part.getAttribute("title") ?? ""),
-    (part) => wordsOf(part.getAttribute("data-icon")),
-    (part) => part.localName === "use" ? wordsOf((part.getAttribute("href") ?? part.getAttribute("xlink:href"))?.split("#")[1] ?? "") : "",
-    (part) => wordsOf(part.getAttribute("src")?.match(/^(?!data:)(?:.*\/)?([^/.?]+)/)?.[1].replace(/[\d@]+x?/g, "") ?? ""),
-    (part) => wordsOf(part.getAttribute("class")?.match(/\b(?:icon|fa|bi|mdi|glyphicon|lucide)-\S+/g)?.join(" ") ?? ""),
-    (part) => wordsOf(part.id),
-    (part) => wordsOf(part.getAttribute("data-testid") ?? part.getAttribute("data-action") ?? part.getAttribute("name")),
-    (part) => ["::before", "::after"].map((pseudo) => getComputedStyle(part, pseudo).content.match(/^"(.*\p{L}.*)"$/u)?.[1]).find(Boolean),
-    (part) => wordsOf(part.getAttribute("class")),
-  ];
   for (const source of sources) {
     for (const part of parts) {
-      const name = source(part);
-      if (name) return cut(name, MAX_NAME);
+      const name = tidyName(source(part));
+      if (name) return name;
     }
   }
   return "";
 }
 
+/** @param {Element} el @returns {string} */
+function tooltipOf(el) {
+  return TOOLTIPS.map((attribute) => tidyName(el.getAttribute(attribute))).find((text) => HAS_WORD.test(text)) ?? "";
+}
+
 /**
- * Names a control that the page left nameless. A field's label comes before
- * it, and a checkbox's after it.
- * @param {Found} found @param {Snapshot} snap
- * @returns {string}
+ * The words next to a control that are no other control's, as far as their passage goes.
+ * @param {Found} found @param {Piece[]} pieces @param {1 | -1} step
+ * @returns {{text: string, node: Node, near: boolean} | undefined} near says that they are in the control's own passage
  */
-function guessName({ el, wire, before }, snap) {
-  const ticks = wire.r === "checkbox" || wire.r === "radio" || wire.r === "switch";
-  if (!ticks && !(wire.a & (CAN_TYPE | CAN_SELECT | CAN_UPLOAD))) {
-    return iconName(el) || (wire.h?.match(/([^/#?]+)\/?(?:[?#].*)?$/)?.[1].slice(0, 60) ?? "");
+function wordsBeside(found, pieces, step) {
+  const edge = step < 0 ? found.from : found.to - 1;
+  let text = "";
+  /** @type {Piece | undefined} */
+  let first;
+  for (let i = edge + step; pieces[i] && text.length <= MAX_NAME; i += step) {
+    const piece = pieces[i], { owner } = piece;
+    const taken = owner !== undefined && !holds(owner, found.el) && !droppedElements.has(owner);
+    if (taken || !piece.text || (first && piece.run !== first.run)) break;
+    if (piece.text.trim()) first ??= piece;
+    if (first) text = step < 0 ? piece.text + text : text + piece.text;
   }
-  /** @param {number} index @returns {string} */
-  const near = (index) => {
-    const block = elementOfId.get(snap.passages[3 * index]);
-    const text = snap.texts[index] ?? "";
-    if (!block || text.length > 120 || !HAS_WORD.test(text)) return "";
-    const a = el.getBoundingClientRect(), b = block.getBoundingClientRect();
-    const beside = b.top < a.bottom && b.bottom > a.top;
-    return beside || (!ticks && b.top < a.top && a.top - b.bottom < 40) ? text : "";
-  };
-  const lead = squeeze(before).slice(-120);
-  const sibling = el.nextSibling instanceof Text && el.nextSibling.data.trim() ? el.nextSibling : el.nextElementSibling;
-  const trail = ticks && sibling ? cut(squeeze(labelText(sibling)), 120) : "";
-  const candidates = ticks ? [trail, near(wire.p), lead, near(wire.p - 1)] : [lead, near(wire.p - 1)];
-  const name = candidates.find((text) => HAS_WORD.test(text)) ?? "";
-  return name.replace(/\s*:$/, "") || wordsOf(el.getAttribute("name")) || iconName(el);
+  text = squeeze(text).replace(/\s*:$/, "");
+  return first && HAS_WORD.test(text) ? { text, node: first.node, near: first.run === pieces[edge]?.run } : undefined;
+}
+
+/** Whether words tell a person what to do, rather than name a field. @param {string} text @returns {boolean} */
+function isSentence(text) {
+  const words = text.split(" ").length;
+  return text.length > 120 || words > 8 || (words > 3 && /[.!。]$/.test(text));
+}
+
+/** The label that stands by a field: before or above it, and after a checkbox. @param {Found} found @param {Piece[]} pieces @returns {{text: string, near: boolean} | undefined} */
+function labelBeside(found, pieces) {
+  const ticks = TICKS.test(found.wire.r);
+  const box = found.el.getBoundingClientRect();
+  const sides = ticks ? [wordsBeside(found, pieces, 1), wordsBeside(found, pieces, -1)] : [wordsBeside(found, pieces, -1)];
+  const fitting = sides.filter((words) => {
+    const line = words && lineBoxes(words.node).at(-1);
+    if (!line || (ticks ? words.text.length > 120 : isSentence(words.text))) return false;
+    const beside = line.top < box.bottom && line.bottom > box.top;
+    return words.near || beside || (!ticks && line.top < box.top && box.top - line.bottom < LABEL_GAP && line.left < box.right);
+  });
+  return fitting.find((words) => words?.near) ?? fitting[0];
+}
+
+/** @param {WireControl} wire @returns {boolean} */
+function isField(wire) {
+  return TICKS.test(wire.r) || VALUE_ROLES.has(wire.r) || wire.r === "select" || wire.r === "file";
+}
+
+/** Names a control that the page left nameless. @param {Found} found @param {Piece[]} pieces @returns {string} */
+function guessName(found, pieces) {
+  const { el, wire, scope: { header } } = found;
+  if (!isField(wire)) {
+    const named = found.words || tooltipOf(el) || nameFrom(el, ICON_SOURCES);
+    const looks = named ? "" : looksOf(el);
+    if (looks) wire.at = middleOf(el);
+    return named || looks || header || nameFrom(el, MARKUP_SOURCES) || (wire.h?.match(/([^/#?]+)\/?(?:[?#].*)?$/)?.[1].slice(0, 60) ?? "");
+  }
+  const label = labelBeside(found, pieces);
+  const swatch = wire.r === "radio" && labelsOf(el).length ? looksOf(labelsOf(el)[0]) : "";
+  const shown = wire.a & CAN_TYPE ? "" : found.words;
+  return tooltipOf(el) || swatch || (label?.near ? label.text : header || label?.text) || wire.placeholder || shown ||
+    (wire.r === "radio" && wordsOf(el.getAttribute("value"))) || wordsOf(el.getAttribute("name")?.replace(/.*\d\W*/, "")) || nameFrom(el, [...ICON_SOURCES, ...MARKUP_SOURCES.slice(0, 2)]);
+}
+
+/** The other words that a control goes by, the most telling first. @param {Found} found @returns {string[]} */
+function aliasesOf({ el, wire, words }) {
+  /** @type {string[]} */
+  const aliases = [];
+  const isCell = KINDS.get(el.role ?? el.localName) === CELL;
+  if (wire.guessed || (!HAS_WORD.test(wire.n) && !isCell)) aliases.push(tooltipOf(el), nameFrom(el, [...ICON_SOURCES, ...MARKUP_SOURCES]));
+  if (isField(wire) || el.hasAttribute("aria-haspopup")) aliases.push(...referredTexts(el).map(tidyName), wire.placeholder ?? "");
+  if (!VALUE_ROLES.has(wire.r)) aliases.push(words);
+  if (wire.r === "clickable") aliases.push(accessibleName(el, wire.r));
+  return aliases.filter((alias, i) => alias && alias !== wire.n && aliases.indexOf(alias) === i);
 }
 
 /** An element's tag and first words. Whole words only, so that no secret is cut in two. @param {Element} el @returns {string} */

@@ -10,10 +10,15 @@ let lastStamp = "";
 /** The fields of the last reading, whose values a script can change unseen. @type {Element[]} */
 let lastFields = [];
 
+/** The caller's selectors, for this reading. @type {string[]} */
+let selectors = [];
+/** How many readings found the document changed. */
+let revision = 0;
+
 /** @param {Area} view @returns {string} */
 function stampOf(view) {
   const { scrollWidth, scrollHeight } = document.documentElement;
-  return JSON.stringify([view, scrollX, scrollY, scrollWidth, scrollHeight, location.href,
+  return JSON.stringify([view, selectors, scrollX, scrollY, scrollWidth, scrollHeight, location.href,
     lastFields.map((el) => [valueOf(el), /** @type {HTMLInputElement} */ (el).checked])]);
 }
 
@@ -22,48 +27,69 @@ function enterRoot(root) {
   if (root instanceof ShadowRoot) shadowRoots.push(root);
   watch(root);
   for (const el of root.querySelectorAll(MARKS)) markedElements.add(el);
+  selectors.forEach((selector, i) => {
+    for (const el of root.querySelectorAll(selector)) selected.set(el, [...(selected.get(el) ?? []), i]);
+  });
   indexLabels(root);
-  markHoverHosts(root);
+  readSheets(root);
 }
 
 /**
  * Returns the document's Snapshot as JSON, or "" if the last one still holds.
  * @param {Area | undefined} clip the part of a frame that its parent shows
  * @param {boolean} held whether Go still has the last one
+ * @param {string[] | null} wanted valid selectors, whose matches are marked
  * @returns {string}
  */
-function read(clip, held) {
+function read(clip, held, wanted) {
+  selectors = wanted ?? [];
   const view = clip ? overlap(clip, viewportArea()) : viewportArea();
   if (held && !mutated && !restyled && lastStamp && lastStamp === stampOf(view)) return "";
   elementOfId = new Map();
   labelsByField = new Map();
   heard = new Map();
+  selected = new Map();
   markedElements = new Set();
+  droppedElements = new Set();
+  revealedByHover = new Set();
+  drawnOn = new Set();
+  sheetsUnread = false;
   shadowRoots = [];
   suspects = [];
   askHook("listeners");
   enterRoot(document);
+  if (mutated) revision++;
   mutated = restyled = false;
 
-  const walk = new Walk(view), { snap } = walk, top = document.documentElement;
+  const walk = new Walk(), { snap } = walk, top = document.documentElement;
   if (!top) return encode(snap);
+  const reach = scrollableArea(document.scrollingElement ?? top, viewportArea(), getComputedStyle(document.body ?? top));
   /** @type {Scope} */
   const scope = {
-    block: top, group: 0, heading: 0, clip: view, absoluteClip: view, off: false, fixed: false, visible: true,
-    transparent: false, preformatted: false, pointer: false, inert: false, muted: false, inControl: false, delegated: false,
+    block: top, group: 0, heading: 0, sectioned: false, grid: undefined, column: -1, header: "", arranges: false, preformatted: false, drawing: false,
+    view, clip: view, absoluteClip: view, reach, absoluteReach: reach, off: false, fixed: false, visible: true, transparent: false, away: false, revealable: false,
+    cursor: "auto", inert: false, inControl: false, owner: undefined, delegated: 0, list: undefined,
   };
   walk.child(top, scope);
-  walk.flush(scope);
+  walk.flow.flush(scope);
   snap.groups[3] = snap.texts.length;
   const wall = findWall(walk);
   finishFrames(walk, finishControls(walk, wall), wall);
-  finishPanes(walk, wall, Boolean(clip));
+  finishPanes(walk, view, wall, Boolean(clip));
   if (walk.truncated) snap.notes.push("the page is too large or too deeply nested, and part of it was not read");
   if (!clip) snap.notes.push(...overflowNote());
+  snap.revision = revision;
+  snap.back = !clip && canGoBack();
   snap.suspects = suspects.length;
   lastFields = walk.found.filter((f) => f.el.localName !== "a").map((f) => f.el);
   lastStamp = walk.elements < SMALL_PAGE ? "" : stampOf(view);
   return encode(snap);
+}
+
+/** The browser tells a page only of the pages before it that are on its own site. @returns {boolean} */
+function canGoBack() {
+  const fromElsewhere = document.referrer !== "" && !document.referrer.startsWith(location.origin) && history.length > 1;
+  return Reflect.get(globalThis, "navigation")?.canGoBack || fromElsewhere;
 }
 
 /**
@@ -106,19 +132,29 @@ function finishControls(walk, wall) {
   const forms = new Map();
   /** @param {HTMLFormElement} form */
   const formNumber = (form) => forms.get(form) ?? /** @type {number} */ (forms.set(form, snap.forms.push(describeForm(form))).get(form));
-  const kept = [];
+  const kept = [], focused = document.hasFocus() ? focusedElement() : null;
   for (const found of walk.found) {
     kept.push(snap.controls.length);
     if (found.dropped || !placeControl(found, walk, wall)) continue;
     const { wire, el } = found;
-    readState(wire, el, formNumber);
+    readState(found, formNumber);
     if (!wire.n) {
-      wire.n = guessName(found, snap);
+      wire.n = guessName(found, walk.flow.pieces);
       wire.guessed = true;
     }
+    const plainLink = wire.r === "link" && wire.n === found.words && HAS_WORD.test(wire.n);
+    const aliases = plainLink ? [] : aliasesOf(found);
+    if (aliases.length) wire.aliases = aliases;
+    if (el === focused || (wire.a & CAN_TYPE && holds(el, focused))) wire.focused = true;
     snap.controls.push(wire);
   }
   kept.push(snap.controls.length);
+  for (const run of snap.runs) {
+    for (let i = 3; i < run.length; i += 3) {
+      const index = run[i + 1];
+      if (run[i] <= CONTROL_END) run[i + 1] = kept[index + 1] > kept[index] ? kept[index] : -1;
+    }
+  }
   return kept;
 }
 
@@ -126,12 +162,13 @@ function finishControls(walk, wall) {
 function placeControl({ wire, el, scope }, walk, wall) {
   if (wire.r === "file" && !labelsOf(el).length && !el.checkVisibility()) return true;
   const box = scope.off && wire.n ? undefined : facesOf(el)[0].getBoundingClientRect();
-  if (box && box.width * box.height === 0 && !el.firstElementChild) return false;
+  if (box && box.width * box.height === 0 && !el.firstElementChild && !editsText(el)) return false;
   let cover = "";
   if (!box || !meets(box, scope.clip)) cover = behindWall(wall, el, scope);
   else if (wall || scope.transparent || scope.inert || walk.overlays.some((o) => meets(o.box, box) && !holds(o.el, el))) {
     const { spot, cover: on } = aim(el, scope.clip);
-    if (!spot && scope.transparent && !labelsOf(el).length) return false;
+    if (!spot && scope.transparent && !isField(wire)) return false;
+    if (!isSeen(scope) && !spot && !labelsOf(el).length && !wall) return true;
     // What lies under a sticky bar can be scrolled out from under it.
     const bar = on && !wall && !scope.fixed && walk.overlays.some((o) => o.fixed && holds(o.el, on)) && canScrollPast(box);
     if (!spot && !bar) cover = behindWall(wall, el, scope) || (on && !holds(on, el) ? describeElement(on) : "");
@@ -148,13 +185,13 @@ function canScrollPast(box) {
 
 /** @param {Walk} walk @param {number[]} kept @param {Wall} wall */
 function finishFrames(walk, kept, wall) {
-  for (const { el, scope, group, passage, control } of walk.frames) {
+  for (const [mark, { el, scope, group, passage, control }] of walk.frames.entries()) {
     const box = el.getBoundingClientRect();
-    if (box.width <= 2 || box.height <= 2 || scope.transparent) continue;
+    if (box.width <= 2 || box.height <= 2) continue;
     const seen = overlap(box, scope.clip), { x, y, scale } = frameOrigin(el);
     const { spot, cover } = aim(el, scope.clip);
     walk.snap.frames.push({
-      frame: frameIdOf.get(el) ?? "", group, passage, control: kept[control],
+      frame: frameIdOf.get(el) ?? "", mark, group, passage, control: kept[control], origin: { x: Math.round(x), y: Math.round(y) },
       clip: { left: (seen.left - x) / scale, top: (seen.top - y) / scale, right: (seen.right - x) / scale, bottom: (seen.bottom - y) / scale },
       cover: spot ? "" : behindWall(wall, el, scope) || (cover ? describeElement(cover) : ""),
     });
@@ -181,8 +218,8 @@ function pageScrolls() {
 /** The panes of the last reading, largest first. @type {Element[]} */
 let lastPanes = [];
 
-/** @param {Walk} walk @param {Wall} wall @param {boolean} framed */
-function finishPanes({ snap, panes, view }, wall, framed) {
+/** @param {Walk} walk @param {Area} view @param {Wall} wall @param {boolean} framed */
+function finishPanes({ snap, panes }, view, wall, framed) {
   if (pageScrolls()) snap.panes.push({ id: framed ? idOf(document.documentElement) : 0, name: "", ...roomToScroll(document.scrollingElement ?? document.documentElement) });
   /** @param {{el: Element}} pane */
   const size = ({ el }) => el.clientWidth * el.clientHeight * (meets(el.getBoundingClientRect(), view) ? 1000 : 1);

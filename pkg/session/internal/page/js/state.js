@@ -2,9 +2,9 @@
 // whether anything changed since the page was last read.
 
 /** Bits of a listener report; hook.js has the same. */
-const HEARS_CLICK = 1, HEARS_DOUBLE = 2, HEARS_HOVER = 4, HEARS_KEYS = 8, HOSTS_CLOSED = 16;
+const HEARS_CLICK = 1, HEARS_DOUBLE = 2, HEARS_HOVER = 4, HEARS_KEYS = 8, HOSTS_CLOSED = 16, HEARS_PRESS = 32, HEARS_DROP = 64;
 /** A control's abilities, as observe.Ability numbers them. */
-const CAN_CLICK = 1, CAN_TYPE = 2, CAN_SELECT = 4, CAN_HOVER = 8, CAN_DOUBLE = 16, CAN_UPLOAD = 32;
+const CAN_CLICK = 1, CAN_TYPE = 2, CAN_SELECT = 4, CAN_HOVER = 8, CAN_DOUBLE = 16, CAN_UPLOAD = 32, CAN_DRAG = 64, CAN_DROP = 128;
 
 /** @type {WeakMap<Element, number>} */
 const idOfElement = new WeakMap();
@@ -107,10 +107,15 @@ function adoptRoots(examined, ...roots) {
   }
 }
 
+/** Makes each run of whitespace one space. @param {string} text @returns {string} */
+function collapse(text) {
+  // A lone space, which most are, is left unmatched.
+  return text.replace(/[\u00ad\u200b\ufeff]/g, "").replace(/\s{2,}|[^\S ]/g, " ");
+}
+
 /** @param {string} text @returns {string} */
 function squeeze(text) {
-  // A lone space, which most are, is left unmatched.
-  return text.replace(/[\u00ad\u200b\ufeff]/g, "").trim().replace(/\s{2,}|[^\S ]/g, " ");
+  return collapse(text).trim();
 }
 
 /** Cuts between characters. @param {string} text @param {number} limit @returns {string} */

@@ -18,6 +18,11 @@ interface WireControl {
   /** A link's address. */ h?: string;
   view?: boolean;
   value?: string;
+  placeholder?: string;
+  aliases?: string[];
+  style?: string;
+  at?: Spot;
+  focused?: boolean;
   states?: string[];
   options?: WireOption[];
   field?: string;
@@ -36,6 +41,10 @@ interface WirePane { id: number; name: string; up: boolean; down: boolean }
 interface WireFrame {
   /** The browser's id for the frame, or "" if Go has not named it yet. */
   frame: string;
+  /** The value of its mark. */
+  mark: number;
+  /** Where its content starts in the parent's viewport. */
+  origin: Spot;
   group: number;
   passage: number;
   control: number;
@@ -48,18 +57,25 @@ interface Snapshot {
   title: string;
   /** Kind, parent, first passage and end passage of each group in turn. */
   groups: number[];
-  labels: Record<number, string>;
+  /** By group, what is known of a few. */
+  details: Record<number, { label?: string; part?: string; id?: number; column?: number }>;
   texts: string[];
   /** Id, heading level and group of each passage in turn. */
   passages: number[];
   /** By passage, the part in view; "" stands for all of it. */
   shown: Record<number, string>;
+  /** Each stretch between two block edges: its group, passage or -1, and flags, then the kind, value and offset of each mark in it. */
+  runs: number[][];
+  pictures: { text: string; at?: Spot }[];
+  matches: { id: number; selectors: number[] }[];
   controls: WireControl[];
   forms: WireForm[];
   panes: WirePane[];
   frames: WireFrame[];
   notes: string[];
   scrolled: boolean;
+  back: boolean;
+  revision: number;
   /** How many elements may hold a closed shadow root. */
   suspects: number;
 }
@@ -70,23 +86,72 @@ interface Scope {
   block: Element;
   group: number;
   heading: number;
-  /** What is in view, for boxes in the flow and for absolute ones. */
+  /** Inside an article, a section or the main content. */
+  sectioned: boolean;
+  grid: Grid | undefined;
+  column: number;
+  /** The words over that column. */
+  header: string;
+  /** The parent lays its children out in a flex box or a grid. */
+  arranges: boolean;
+  preformatted: boolean;
+  /** Inside an SVG whose shapes are told apart. */
+  drawing: boolean;
+  /** What is in view: of the document, for boxes in the flow, and for absolute ones. */
+  view: Area;
   clip: Area;
   absoluteClip: Area;
+  /** What scrolling can bring into view, for boxes in the flow and for absolute ones. */
+  reach: Area;
+  absoluteReach: Area;
   /** The block is known to be out of view. */
   off: boolean;
   fixed: boolean;
   visible: boolean;
+  /** Faded, shrunk or clipped to nothing, which nothing inside can undo. */
   transparent: boolean;
-  preformatted: boolean;
-  pointer: boolean;
+  /** Out of the reach of scrolling, from where a positioned box can return. */
+  away: boolean;
+  /** Hovering may show what is transparent here. */
+  revealable: boolean;
+  cursor: string;
   inert: boolean;
-  /** Under aria-hidden: text is seen, but is not part of a name. */
-  muted: boolean;
   /** Inside a control or a control's label. */
   inControl: boolean;
-  /** Inside a list or table that listens for its rows' clicks. */
-  delegated: boolean;
+  /** The control whose words these are. */
+  owner: Element | undefined;
+  /** What is listened for on behalf of the rows here, and the list that does so. */
+  delegated: number;
+  list: Element | undefined;
+}
+
+/** A table during the walk. */
+interface Grid {
+  /** By column, its header and how many more rows a cell above takes. */
+  headers: string[];
+  busy: number[];
+  /** The current row's next free column, how many cells it has had, and whether they are headers. */
+  next: number;
+  cells: number;
+  heads: boolean;
+  /** What is in view of it, and by number the elements that each row is drawn in. */
+  clip: Area;
+  pieces: Map<string, Element[]>;
+}
+
+/** A text that the walk met or, with no text, something else that takes room. */
+interface Piece { node: Node; text: string; owner: Element | undefined; run: number }
+
+/** How a name is being computed. */
+interface Naming {
+  /** The element that is being named. */
+  subject: Element | undefined;
+  /** The text comes from a hidden label, so hidden parts count. */
+  hidden: boolean;
+  /** The text comes from a label or a reference, so no further one is followed. */
+  referred: boolean;
+  /** A field in the text stands as its value. */
+  fields: boolean;
 }
 
 /** A control during the walk. */
@@ -94,8 +159,14 @@ interface Found {
   wire: WireControl;
   el: Element;
   scope: Scope;
-  /** The text just before the control in its passage. */
-  before: string;
+  /** Its place among those found. */
+  index: number;
+  /** Its pieces, and the run that it begins in. */
+  from: number;
+  to: number;
+  run: number;
+  /** The words that are seen in it. */
+  words: string;
   /** Offered only because its list or table has a listener. */
   weak: boolean;
   dropped: boolean;
@@ -117,7 +188,7 @@ interface Reach {
   /** The pointer, or its click, did not reach the target. */
   missed?: boolean;
   /** How a field takes its text. */
-  entry?: "keys" | "set" | "arrows";
+  entry?: "keys" | "set" | "arrows" | "editor";
   password?: boolean;
   value?: string;
   note?: string;

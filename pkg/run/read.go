@@ -1,0 +1,102 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/outline"
+	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+)
+
+// maxOutput is how many bytes of a page one read returns.
+const maxOutput = 1 << 20
+
+// Output is what a step returned. It is redacted.
+type Output struct {
+	// Step counts the executed actions, from 1.
+	Step   int         `json:"step"`
+	Type   action.Kind `json:"type"`
+	Target string      `json:"target,omitempty"`
+	// Value is the outline that a read returned.
+	Value string `json:"value"`
+	// NextOffset, unless it is 0, is the offset with which another read gives the rest.
+	NextOffset int `json:"nextOffset,omitempty"`
+
+	document outline.Document
+	offset   int
+}
+
+// Within returns the output with at most size bytes of its value.
+func (o Output) Within(size int) Output {
+	if o.document != "" {
+		o.Value, o.NextOffset = o.document.TextPage(o.offset, size)
+	}
+	return o
+}
+
+// matcher is a surface that takes targets of the form "css:SELECTOR".
+type matcher interface {
+	ObserveMatching(ctx context.Context, selectors ...string) (*observe.Observation, error)
+	Matches(ctx context.Context, selector string) (bool, error)
+}
+
+// selectorsOf returns the CSS selectors that an action names.
+func selectorsOf(a action.Action) (selectors []string) {
+	for _, target := range []string{a.Target, a.To} {
+		if selector, isSelector := match.Selector(target); isSelector {
+			selectors = append(selectors, selector)
+		}
+	}
+	return selectors
+}
+
+// vetSelectors ends a run or batch before any of its steps if one has a selector that is not valid.
+// Only the browser knows what is.
+func (e *executor) vetSelectors(ctx context.Context, steps []*step) *ending {
+	surface, hasSelectors := e.reader.surface.(matcher)
+	for _, s := range steps {
+		for _, selector := range selectorsOf(s.Action) {
+			err := fmt.Errorf("%w: this surface has no selectors", action.ErrRefused)
+			if hasSelectors {
+				_, err = surface.Matches(ctx, selector)
+			}
+			if errors.Is(err, action.ErrRefused) {
+				e.reader.lookAgain(ctx)
+				return &ending{status: Blocked, message: s.describe(e.vault) + " was " + err.Error() + ". None of these steps was done."}
+			}
+		}
+	}
+	return nil
+}
+
+// read makes a move return the outline of its step's target, or of the page.
+func (r resolver) read(s *step, m *move) *trouble {
+	if r.page.Dialog != nil {
+		return r.dialogOpen()
+	}
+	lines := r.page.Outline()
+	ranges := []outline.Range{lines.All()}
+	if s.Target != "" {
+		found := r.page.Regions(r.vault.Reveal(s.Target), r.vault.Reveal(s.Within))
+		if len(found) == 0 {
+			return &trouble{page: r.page, final: true, reason: r.missing(s.Target, s.Within), hint: r.page.ReadingHint(r.vault.Hide)}
+		}
+		found, t := r.nth(found, s.Index, s.Target, s.Within)
+		if t != nil {
+			return t
+		}
+		ranges = match.Extents(found)
+	}
+	offset, _ := strconv.Atoi(s.Options["offset"]) // It was validated with its plan.
+	document := lines.Writer(r.vault.Hide).Document(ranges...)
+	if offset > len(document) {
+		return &trouble{page: r.page, final: true, reason: fmt.Sprintf("offset %d is past the end, at %d", offset, len(document))}
+	}
+	output := Output{Type: s.Type, Target: r.vault.Clean(s.Target, 120), document: document, offset: offset}.Within(maxOutput)
+	m.output, m.target.Name = &output, s.Target
+	return nil
+}

@@ -1,0 +1,107 @@
+package session_test
+
+import (
+	"flag"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jev-mcp/jev-mcp/internal/outline"
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/run"
+	"github.com/jev-mcp/jev-mcp/pkg/session"
+)
+
+var apps = flag.String("apps", "django wordpress mediawiki dokuwiki", "the apps of scripts/apps to read; mlflow is one more")
+
+func asIs(s string) string { return s }
+
+// outlineOf returns a page's whole outline.
+func outlineOf(o *observe.Observation) string {
+	page := outline.New(o)
+	return page.Writer(asIs).Document(page.All()).Text()
+}
+
+var iconGlyphs = regexp.MustCompile(`[\x{e000}-\x{f8ff}]`)
+
+// compareNames counts the controls that Chromium names, and those of them that have that name.
+// A style's capitals and an icon font's glyphs are no part of ours, and it ends after 400 characters.
+func (d *driver) compareNames(o *observe.Observation) (named, agreed int) {
+	d.t.Helper()
+	names, err := d.BrowserNames(d.t.Context())
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	for _, c := range o.Controls {
+		want := textkit.Squeeze(iconGlyphs.ReplaceAllString(names[c.ID], " "))
+		if want == "" {
+			continue
+		}
+		named++
+		if strings.EqualFold(c.Name, want) && !c.Guessed {
+			agreed++
+		} else {
+			d.t.Logf("%s: %s is %q to Chromium", o.URL, c.Describe(), want)
+		}
+	}
+	return named, agreed
+}
+
+// survey reads pages, and checks that each control is in the outline once, described like no other and named as by Chromium.
+func (d *driver) survey(address string, paths []string, ready string) {
+	named, agreed := 0, 0
+	for _, path := range paths {
+		d.open(address + path)
+		d.do(`{"type":"wait","check":%q,"ms":30000}`, ready)
+		o := d.look()
+		n, a := d.compareNames(o)
+		if named, agreed = named+n, agreed+a; n < 10 {
+			d.t.Errorf("%s has only %d named controls", path, n)
+		}
+		shown := map[string]int{}
+		for _, id := range regexp.MustCompile(`\[e\d+`).FindAllString(outlineOf(o), -1) {
+			shown[id[1:]]++
+		}
+		described := map[string]bool{}
+		for _, c := range o.Controls {
+			if described[c.Describe()] || shown[c.ID] != 1 {
+				d.t.Errorf("%s: %s is described like another, or is in the outline %d times", path, c.Describe(), shown[c.ID])
+			}
+			described[c.Describe()] = true
+		}
+	}
+	d.t.Logf("%d of %d names agree", agreed, named)
+	if 100*agreed < 99*named {
+		d.t.Errorf("only %d of %d names agree with Chromium's", agreed, named)
+	}
+}
+
+func TestNamesAndOutlinesOfRealApps(t *testing.T) {
+	d := start(t, session.Options{})
+	t.Run("python", func(t *testing.T) {
+		d.t = t
+		d.survey(testkit.PythonDocs(t), []string{"/index.html", "/library/index.html", "/library/functions.html"}, "selector:div.body")
+	})
+	for _, app := range testkit.Apps {
+		if !slices.Contains(strings.Fields(*apps), app.Name) {
+			continue
+		}
+		t.Run(app.Name, func(t *testing.T) {
+			d.t = t
+			address, stop, err := app.Serve(t.Context())
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer stop()
+			result, err := run.Batch(t.Context(), d.Session, app.SignIn(address), run.Options{}, time.Time{})
+			if err != nil || result.Stopped != "" {
+				t.Fatal(err, result)
+			}
+			d.survey(address, app.Pages, app.Ready)
+		})
+	}
+}

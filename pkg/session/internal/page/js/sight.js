@@ -1,0 +1,111 @@
+// The one rule of what a person can see, or reach by scrolling. The walk applies
+// it, so it holds alike for the outline, for targets and for text checks.
+
+const FAR = 1e9;
+/** @type {Area} */
+const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
+const SEEN = { visibilityProperty: true, opacityProperty: true };
+
+/** @param {Scope} scope @returns {boolean} */
+function isSeen(scope) {
+  return scope.visible && !scope.transparent && !scope.away;
+}
+
+/**
+ * What scrolling a box can bring into view: all but what lies before its start.
+ * @param {Element} el @param {Area} box @param {CSSStyleDeclaration} style @returns {Area}
+ */
+function scrollableArea(el, box, style) {
+  const reversed = style.direction === "rtl" || style.flexDirection.endsWith("reverse");
+  return { left: reversed ? -FAR : box.left - el.scrollLeft, top: reversed ? -FAR : box.top - el.scrollTop, right: FAR, bottom: FAR };
+}
+
+/** A box with the content that spills from it. @param {Element} el @param {DOMRect} box @returns {Area} */
+function withSpill(el, { left, top, right, bottom }) {
+  return { left, top, right: Math.max(right, left + Math.max(el.scrollWidth, 1)), bottom: Math.max(bottom, top + Math.max(el.scrollHeight, 1)) };
+}
+
+/** Whether a clip or clip-path leaves nothing of a box. @param {string} shape @returns {boolean} */
+function clipsAll(shape) {
+  const [, kind, terms] = shape.match(/^(\w+)\((.*?)(?: round .*)?\)/) ?? [];
+  const lengths = terms?.split(/,? /) ?? [];
+  const [top, right = top, bottom = top, left = right] = lengths.map((term) => kind === "inset" && !term.endsWith("%") ? 0 : parseFloat(term));
+  switch (kind) {
+    case "rect": return right - left <= 1 || bottom - top <= 1;
+    case "inset": return top + bottom >= 100 || left + right >= 100;
+    case "circle": case "ellipse": return top === 0;
+    case "polygon": return [0, 1].some((axis) => lengths.every((term, i) => i % 2 !== axis || term === lengths[axis]));
+    default: return false;
+  }
+}
+
+/**
+ * Works out how much of a box shows, and what of it is in view. It returns the
+ * box if it had to be measured.
+ * @param {Element} el @param {string} tag @param {CSSStyleDeclaration} style @param {Scope} scope
+ * @returns {{box?: DOMRect, position: string, scrolls: boolean}}
+ */
+function place(el, tag, style, scope) {
+  const { position, overflowY: overflow } = style;
+  const transformed = style.transform !== "none" || style.scale !== "none";
+  // A transformed ancestor holds a fixed box as it does an absolute one.
+  if (position === "fixed" && !(/** @type {HTMLElement} */ (el).offsetParent)) {
+    scope.fixed = true;
+    scope.clip = scope.absoluteClip = scope.view;
+    scope.reach = scope.absoluteReach = viewportArea();
+  } else if (position === "absolute" || position === "fixed") {
+    scope.clip = scope.absoluteClip;
+    scope.reach = scope.absoluteReach;
+  }
+  const clipPath = style.clipPath;
+  if ((clipPath !== "none" && clipsAll(clipPath)) || (position === "absolute" && clipsAll(style.clip))) scope.transparent = true;
+  // The body's overflow belongs to the viewport unless the root has its own.
+  const clips = overflow !== "visible" && (tag !== "body" || getComputedStyle(document.documentElement).overflowY !== "visible");
+  const moved = transformed || position !== "static";
+  if (scope.off && !clips && !moved) return { position, scrolls: false };
+
+  const box = el.getBoundingClientRect();
+  const extent = clips ? box : withSpill(el, box);
+  if (moved) scope.away = !meets(extent, scope.reach);
+  if (transformed && box.width * box.height === 0 && /** @type {HTMLElement} */ (el).offsetHeight > 0) scope.transparent = true;
+  scope.off = !meets(extent, scope.clip);
+  if (clips) {
+    scope.away ||= box.width <= 1 || box.height <= 1;
+    scope.reach = scope.away ? NOWHERE : scrollableArea(el, box, style);
+    scope.clip = overlap(scope.clip, box);
+  }
+  if (moved) {
+    scope.absoluteClip = scope.clip;
+    scope.absoluteReach = scope.reach;
+  }
+  const scrolls = clips && overflow !== "hidden" && overflow !== "clip" && el.scrollHeight > el.clientHeight + 4;
+  return { box, position, scrolls };
+}
+
+/** Whether a transparent box is one that slides in once it is scrolled to. @param {Element} el @param {CSSStyleDeclaration} style @returns {boolean} */
+function awaitsScroll(el, style) {
+  const box = el.getBoundingClientRect();
+  return style.transform !== "none" && /^(?:static|relative)$/.test(style.position) && box.top >= innerHeight && box.height > 0;
+}
+
+/** Whether an element's own text is drawn too small or too far away to read. @param {CSSStyleDeclaration} style @param {boolean} inControl @returns {boolean} */
+function hidesText(style, inControl) {
+  return style.fontSize === "0px" || (inControl && parseFloat(style.textIndent) < -500);
+}
+
+/** @param {Element} label @returns {boolean} */
+function labelIsSeen(label) {
+  const { width, height, right } = label.getBoundingClientRect();
+  return label.checkVisibility(SEEN) && width > 2 && height > 2 && right + scrollX > 0;
+}
+
+/**
+ * Whether a person can use a control that is not itself seen: one that hovering
+ * reveals, or a native field that hides behind the widget drawn for it.
+ * @param {Element} el @param {string} role @param {Scope} outer @param {Scope} scope @returns {boolean}
+ */
+function servesUnseen(el, role, outer, scope) {
+  if (!el.matches("input,select,textarea") || role === "button") return !scope.away && scope.revealable;
+  if (role === "file" || labelsOf(el).some(labelIsSeen) || el === focusedElement()) return true;
+  return isSeen(outer) ? !/^(?:textbox|searchbox|spinbutton)$/.test(role) : !scope.away && scope.revealable;
+}
