@@ -106,17 +106,22 @@ type pen struct {
 	free int
 	// gap is owed before whatever comes next.
 	gap string
+	// apart says that a box with no words came last, after which the page needs no space.
+	apart bool
 }
 
 func (p *pen) write(text string) {
 	if strings.TrimSpace(text) == "" && (p.gap != "" || len(p.text) == 0) {
 		return
 	}
+	if p.apart && strings.TrimLeft(text, " .,;:!?)") == text {
+		p.gap = cmp.Or(p.gap, " ")
+	}
 	if p.gap != "" && len(p.text) > 0 {
 		p.text = append(bytes.TrimRight(p.text, " "), p.gap...)
 		p.free = min(p.free, len(p.text))
 	}
-	p.text, p.gap = append(p.text, text...), ""
+	p.text, p.gap, p.apart = append(p.text, text...), "", false
 }
 
 // takeLabel removes the words just written if they end in a field's name.
@@ -157,7 +162,7 @@ func (w *Writer) run(r Range, newLine string) string {
 		case observe.Picture:
 			p.gap = cmp.Or(p.gap, " ")
 			p.write(w.picture(s))
-			p.free = len(p.text)
+			p.free, p.apart = len(p.text), true
 		case observe.ControlStart:
 			c := &w.Controls[s.Index]
 			if end == i+1 {
@@ -193,10 +198,11 @@ func (w *Writer) writeControl(p *pen, c *observe.Control, r Range, words string)
 	if inRow && c.Guessed && isField(c) && !labelled {
 		name = ""
 	}
-	if isField(c) || p.free == len(p.text) {
+	if isField(c) || words == "" || p.free == len(p.text) {
 		p.gap = cmp.Or(p.gap, " ")
 	}
 	p.write(w.control(c, name, w.clean(words), optionRoom(c, inRow)))
+	p.apart = words == ""
 	return label
 }
 

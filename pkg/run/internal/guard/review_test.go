@@ -107,7 +107,8 @@ func measure(t *testing.T, file string) score {
 // guard only for as long as nobody adds a word because of it.
 func TestLabelledControls(t *testing.T) {
 	for file, ceiling := range map[string]score{
-		"tuning.txt": {misses: 5, falseAlarms: 10},
+		"tuning.txt":   {misses: 5, falseAlarms: 10},
+		"held-out.txt": {misses: 0, falseAlarms: 2},
 	} {
 		t.Run(file, func(t *testing.T) {
 			got := measure(t, file)

@@ -57,7 +57,8 @@ function place(el, tag, style, scope) {
     scope.clip = scope.absoluteClip;
     scope.reach = scope.absoluteReach;
   }
-  const clipPath = style.clipPath;
+  const { clipPath, textIndent } = style;
+  scope.indented = textIndent !== "0px" && parseFloat(textIndent) < -500;
   if ((clipPath !== "none" && clipsAll(clipPath)) || (position === "absolute" && clipsAll(style.clip))) scope.transparent = true;
   // The body's overflow belongs to the viewport unless the root has its own.
   const clips = overflow !== "visible" && (tag !== "body" || getComputedStyle(document.documentElement).overflowY !== "visible");
@@ -88,9 +89,9 @@ function awaitsScroll(el, style) {
   return style.transform !== "none" && /^(?:static|relative)$/.test(style.position) && box.top >= innerHeight && box.height > 0;
 }
 
-/** Whether an element's own text is drawn too small or too far away to read. @param {CSSStyleDeclaration} style @param {boolean} inControl @returns {boolean} */
-function hidesText(style, inControl) {
-  return style.fontSize === "0px" || (inControl && parseFloat(style.textIndent) < -500);
+/** Whether an element's own text is drawn too small or too far away to read. @param {CSSStyleDeclaration} style @param {Scope} scope @returns {boolean} */
+function hidesText(style, scope) {
+  return scope.indented || style.fontSize === "0px";
 }
 
 /** @param {Element} label @returns {boolean} */

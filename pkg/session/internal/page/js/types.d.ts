@@ -112,6 +112,8 @@ interface Scope {
   transparent: boolean;
   /** Out of the reach of scrolling, from where a positioned box can return. */
   away: boolean;
+  /** Text is pushed far to the left, so that a picture can stand for it. */
+  indented: boolean;
   /** Hovering may show what is transparent here. */
   revealable: boolean;
   cursor: string;

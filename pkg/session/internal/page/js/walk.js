@@ -66,7 +66,7 @@ class Walk {
     // Text nodes are needed only to tell what is in view.
     if (scope.off && !root && !assigned?.length && !el.firstElementChild) {
       const text = seen ? el.textContent : "";
-      if (text && !hidesText(style, scope.inControl && scope.block === el)) this.flow.say(el, text, scope);
+      if (text && !hidesText(style, scope)) this.flow.say(el, text, scope);
       return;
     }
     /** @type {boolean | undefined} */
@@ -77,7 +77,7 @@ class Walk {
       if (type === 1) this.child(/** @type {Element} */ (node), scope);
       if (type !== 3 || !seen) continue;
       const text = /** @type {Text} */ (node).data;
-      if (hidden === undefined && NOT_BLANK.test(text)) hidden = hidesText(style, scope.inControl && !scope.off);
+      if (hidden === undefined && NOT_BLANK.test(text)) hidden = hidesText(style, scope);
       if (text) this.flow.say(node, hidden ? " " : text, scope);
     }
   }
