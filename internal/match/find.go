@@ -156,7 +156,8 @@ func (p *Page) AddControl(r *Ranker, c *observe.Control) {
 		r.AddContext(alias)
 	}
 	if c.Context != "" || c.Name == "" {
-		r.AddContext(c.Context)
+		_, place, _ := strings.Cut(c.Context, ": ")
+		r.AddPlace(place)
 		for _, s := range p.Record(c) {
 			r.AddContext(textkit.Cut(s.Text, excerptSize))
 		}

@@ -17,7 +17,8 @@ var filler = strings.Fields(`a about an and are as at be by can click do find fo
 // The weights of a match that is less than a word of the name itself.
 const (
 	stemWeight    = 0.6
-	contextWeight = 0.6
+	placeWeight   = 0.8
+	contextWeight = 0.5
 	fillerWeight  = 0.1
 	stemLength    = 5
 )
@@ -128,6 +129,9 @@ func (r *Ranker) Add(name string) {
 		d.quoted = matched == total && indexWords(r.query, Fold(name), 0) >= 0
 	}
 }
+
+// AddPlace gives the newest entry the words that tell it from its like.
+func (r *Ranker) AddPlace(text string) { r.scan(text, placeWeight) }
 
 // AddContext gives the newest entry text that stands around it.
 func (r *Ranker) AddContext(text string) { r.scan(text, contextWeight) }

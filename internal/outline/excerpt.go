@@ -28,6 +28,8 @@ const (
 	// foldSize is the most that a folded menu takes, and the least that is folded.
 	foldSize = 110
 	gapMark  = " …"
+	// smallest is the least room in which a note on the cut is worth its bytes.
+	smallest = 400
 )
 
 // Excerpt is a page with its lines in order of worth, to be cut to any size.
@@ -49,7 +51,7 @@ func (w *Writer) Excerpt(extra []int) *Excerpt {
 			e.order[n] = len(w.Lines) - 1 - n
 		}
 	}
-	covered := w.hasDialog && slices.ContainsFunc(w.Controls, func(c observe.Control) bool { return c.CoveredBy != "" })
+	modal := w.hasDialog && slices.ContainsFunc(w.Controls, func(c observe.Control) bool { return c.CoveredBy != "" })
 	for i, l := range w.Lines {
 		add := func(worth int, applies bool) {
 			if applies {
@@ -61,17 +63,27 @@ func (w *Writer) Excerpt(extra []int) *Excerpt {
 		add(worthDialog, l.dialog != none)
 		add(worthAlert, l.alert)
 		add(worthInView, l.InView)
-		add(worthField, hasField && l.row == none)
+		add(worthField, hasField && l.row == none && l.menu == none)
 		add(worthHeading, l.Heading > 0 && l.InView)
 		add(worthMain, l.main)
 		add(worthMenu, l.menu != none && !(hasField && l.InView))
-		add(worthCovered, covered && l.dialog == none && !l.popup)
+		add(worthCovered, w.isCovered(l, modal))
 		if _, known := e.firstRow[l.table]; !known && l.row != none {
 			e.firstRow[l.table] = i
 		}
 	}
 	slices.SortStableFunc(e.order, func(a, b int) int { return cmp.Compare(e.worth[b], e.worth[a]) })
 	return e
+}
+
+// isCovered goes by a line's first control or, if it has none, by whether a dialog covers the page.
+func (p *Page) isCovered(l Line, modal bool) bool {
+	for _, s := range p.Spans[l.From:l.To] {
+		if s.Kind == observe.ControlStart {
+			return p.Controls[s.Index].CoveredBy != ""
+		}
+	}
+	return modal && l.dialog == none && !l.popup
 }
 
 func (p *Page) hasField(l Line) bool {
@@ -93,7 +105,10 @@ func (e *Excerpt) Outline(limit int, cutNote string) string {
 	if whole.Len() <= limit {
 		return whole.String()
 	}
-	folds := e.folds(limit / 4)
+	if limit < smallest {
+		cutNote = ""
+	}
+	folds := e.folds(limit/4 - shortestCut)
 	room := limit - len(cutNote) - min(limit/12, 100)
 	for _, fold := range folds {
 		room -= len(fold) + 1
@@ -225,7 +240,7 @@ func (e *Excerpt) keep(room int, write func(line int) string) map[int]string {
 		}
 		// One long paragraph must not crowd out the rest, so it gets the leftovers last.
 		size := min(len(text), max(room/3, 3*shortestCut), left-cost)
-		if text == "" || size < min(len(text), shortestCut) {
+		if text == "" || size < min(len(text), max(shortestCut, min(room/6, 160))) {
 			return text == ""
 		}
 		sizes[i], left, taken = size, left-size-cost, append(taken, i)

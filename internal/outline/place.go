@@ -91,3 +91,12 @@ func (p *Page) InPopup(group int) bool {
 	at := p.placeOf(group)
 	return at.dialog != none || at.popup && at.menu == none
 }
+
+// Column returns the table and the column that a group is in, or false.
+func (p *Page) Column(group int) (table, column int, inTable bool) {
+	at := p.placeOf(group)
+	return at.table, at.column, at.cell != none
+}
+
+// Depth counts the list items around a group.
+func (p *Page) Depth(group int) int { return p.placeOf(group).depth }

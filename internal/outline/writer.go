@@ -111,7 +111,7 @@ type pen struct {
 }
 
 func (p *pen) write(text string) {
-	if strings.TrimSpace(text) == "" && (p.gap != "" || len(p.text) == 0) {
+	if text == "" || strings.TrimSpace(text) == "" && (p.gap != "" || len(p.text) == 0) {
 		return
 	}
 	if p.apart && strings.TrimLeft(text, " .,;:!?)") == text {
@@ -185,6 +185,13 @@ func (w *Writer) writeControl(p *pen, c *observe.Control, r Range, words string)
 		if text, isMasked := w.masked[i]; isMasked {
 			p.write("[" + c.ID + "] " + w.clean(text)) // Its name would give away a part.
 			return ""
+		}
+	}
+	// The pictures in a link or a button are in its name; those in a cell that takes clicks are not.
+	for i := r.From; i < r.To && c.Role == "clickable" && !c.Guessed && words != ""; i++ {
+		if w.Spans[i].Kind == observe.Picture {
+			p.write(w.picture(&w.Spans[i]))
+			p.apart = true
 		}
 	}
 	name := w.clean(c.Name)

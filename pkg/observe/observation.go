@@ -28,9 +28,9 @@ type Observation struct {
 	Scrolled bool
 	// CanGoBack reports that there is a page before this one.
 	CanGoBack bool
-	// Revision differs between two readings of one document if its markup
-	// changed between them, even in a way that nothing else here shows.
-	Revision int
+	// Document differs between two readings if the page was loaded anew between them.
+	// Revision does if its markup changed, even in a way that nothing else here shows.
+	Document, Revision int
 	// Dialog is set while a native dialog holds the page, which cannot be read
 	// until it is answered.
 	Dialog *Dialog

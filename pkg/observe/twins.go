@@ -49,7 +49,9 @@ func (o *Observation) NameTwins() {
 	}
 	for k, twins := range byName {
 		differ := slices.ContainsFunc(twins[1:], func(c *Control) bool { return !o.copies(c, twins[0]) })
-		if k.name == "" || differ {
+		// A row's checkbox is often named alike in every row, of which a filter may leave one.
+		rowBox := twins[0].Role == "checkbox" && !k.borrowed && o.inTableRow(twins[0])
+		if k.name == "" || differ || rowBox {
 			n.name(twins)
 		}
 		if len(twins) > 1 {
@@ -74,6 +76,11 @@ func number(twins []*Control, differ bool) {
 			}
 		}
 	}
+}
+
+func (o *Observation) inTableRow(c *Control) bool {
+	row := o.rowAround(c.Group)
+	return row >= 0 && o.Groups[row].Kind == Row
 }
 
 // rowAround returns the innermost row, item or card at or around a group, or -1.
@@ -119,9 +126,18 @@ func (n *twinNamer) name(twins []*Control) {
 	}
 	kinds := make([]string, len(twins))
 	pieces := make([][]string, len(twins))
-	uses := make(map[string]int, len(twins))
 	for i, c := range twins {
 		kinds[i], pieces[i] = n.surroundings(c, len(twins) == 1)
+	}
+	// What all of them begin with tells none apart.
+	differs := func(other []string) bool { return len(other) == 0 || other[0] != pieces[0][0] }
+	for len(twins) > 1 && len(pieces[0]) > 0 && !slices.ContainsFunc(pieces, differs) {
+		for i := range pieces {
+			pieces[i] = pieces[i][1:]
+		}
+	}
+	uses := make(map[string]int, len(twins))
+	for i := range twins {
 		for k := range pieces[i] {
 			uses[strings.Join(pieces[i][:k+1], " · ")]++
 		}
@@ -211,7 +227,7 @@ func (n *twinNamer) texts(c *Control, group int) []string {
 func (n *twinNamer) before(c *Control) string {
 	nearest := ""
 	for i := c.Passage - 1; i >= max(0, c.Passage-maxLookBack); i-- {
-		if n.o.Passages[i].Heading > 0 {
+		if n.o.Passages[i].Heading > 0 && n.heads(i, c) {
 			return n.prose(c, i)
 		}
 		if nearest == "" {
@@ -219,6 +235,19 @@ func (n *twinNamer) before(c *Control) string {
 		}
 	}
 	return nearest
+}
+
+// heads reports whether the section that a heading begins still goes on at c.
+func (n *twinNamer) heads(heading int, c *Control) bool {
+	section := n.o.Passages[heading].Group
+	for section > 0 && (n.o.Groups[section].Kind == Box || n.o.Groups[section].To <= heading+1) {
+		section = n.o.Groups[section].Parent
+	}
+	g := c.Group
+	for g > section {
+		g = n.o.Groups[g].Parent
+	}
+	return g == section
 }
 
 // prose returns a passage without the captions of c and of the buttons in it.

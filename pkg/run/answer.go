@@ -140,6 +140,8 @@ func (r *Run) carryOut(ctx context.Context, p *pick) (*Question, *ending) {
 	what := m.record(r.vault).Deed()
 	if m.Type == action.Dialog {
 		what = p.verdict.Option.Label
+	} else if c := m.target.Control; c != nil && c.Context == "" && len(page.Record(c)) > 0 {
+		what += " at " + r.vault.Quote(page.Record(c)[0].Text, 100)
 	}
 	return nil, asking(NeedsReview, "Stopped before this action: "+what+" ("+p.ID()+"), as "+reason+". If the user agrees, resume with approve.")
 }

@@ -129,7 +129,7 @@ HINT: none`
 	if q.State != want {
 		t.Errorf("state:\n%s\nwant:\n%s", q.State, want)
 	}
-	if got := optionIDs(q.Options); got != "CLICK:a TYPE_TEXT:q PRESS_ENTER:q SELECT:s:2 CLICK:add PRESS_ESCAPE WAIT DONE BLOCKED REVIEW" {
+	if got := optionIDs(q.Options); got != "CLICK:a TYPE_TEXT:q PRESS_ENTER:q SELECT:s:2 CLICK:add WAIT DONE BLOCKED REVIEW" {
 		t.Errorf("options: %s", got)
 	}
 	if !slices.Equal(q.Options, chooser.asked[0].Options) || q.Options[3].Label != `option "L" of select Size, now S` {

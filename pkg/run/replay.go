@@ -41,7 +41,7 @@ func (j *journal) save(m *move, before *match.Page) {
 	if catalog.ActionOf(m.Type).Inert {
 		return
 	}
-	j.last = question.LastAction{Target: m.target.ID, Typed: m.Type == action.Type}
+	j.last = question.LastAction{Kind: m.Type, Target: m.target.ID}
 	if before != nil {
 		j.last.Before = before.Observation
 	}

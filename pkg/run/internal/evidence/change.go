@@ -52,8 +52,12 @@ func (ch Change) differences(v *vault.Vault) (facts []string) {
 	if before.URL != after.URL {
 		facts = append(facts, "the address now ends in "+v.Clean(strings.TrimPrefix(after.URL, Address(after.URL)), 60))
 	}
-	if was := ch.Target; was != nil {
+	if before.Document != after.Document && before.URL == after.URL {
+		facts = append(facts, "the page was loaded again")
+	}
+	if was := ch.Target; was != nil && (facts == nil || after.Control(was.ID) != nil) {
 		switch now := after.Control(was.ID); {
+		case now == nil && was.Role == "text": // What only waits for the pointer is no control while that is on it.
 		case now == nil:
 			facts = append(facts, "it is gone")
 		case now.Name != was.Name:
@@ -66,7 +70,7 @@ func (ch Change) differences(v *vault.Vault) (facts []string) {
 			facts = append(facts, "it is no longer "+v.Clean(strings.Join(was.States, ", "), 100))
 		case now.Password && ch.Typed:
 			facts = append(facts, "it is filled")
-		case now.InView && was.InView && now.Style != was.Style:
+		case facts == nil && now.InView && was.InView && now.Style != was.Style:
 			facts = append(facts, "its look changed"+restyled(v, was.Style, now.Style))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/internal/outline"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
@@ -31,6 +32,7 @@ const (
 	worthNeedle = 16 // a check looks for it
 	worthNew    = 4  // the run brought it up, or changed a field in it
 	worthGoal   = 2  // it is among the few in view that best match the goal
+	worthField  = 4  // it has one of the few fields that do, in view or not
 )
 
 // View returns the page's outline, redacted and ready to be cut.
@@ -67,11 +69,37 @@ func (s Scene) View() *outline.Excerpt {
 		ranker.Add(words)
 		inView = append(inView, i)
 	}
-	best := match.Best(ranker.Scores())
-	for _, n := range best[:min(len(best), 3)] {
+	for _, n := range few(ranker) {
 		worth[inView[n]] += worthGoal
 	}
+	for _, line := range s.fieldsOfGoal(page) {
+		worth[line] += worthField
+	}
 	return page.Writer(s.Vault.Hide).Excerpt(worth)
+}
+
+// few returns the entries that match best.
+func few(ranker *match.Ranker) []int {
+	best := match.Best(ranker.Scores())
+	return best[:min(len(best), 3)]
+}
+
+// fieldsOfGoal returns the lines of the fields that the goal seems to be about, by their names and values.
+func (s Scene) fieldsOfGoal(page *outline.Page) (lines []int) {
+	ranker := match.NewRanker(s.Goal)
+	var spans []int
+	for i, span := range page.Spans {
+		if span.Kind == observe.ControlStart && page.Controls[span.Index].Can.Has(observe.Type|observe.Select) {
+			c := &page.Controls[span.Index]
+			s.Page.AddControl(ranker, c)
+			ranker.AddContext(textkit.Cut(c.Value, 200))
+			spans = append(spans, i)
+		}
+	}
+	for _, n := range few(ranker) {
+		lines = append(lines, page.LineAt(spans[n]))
+	}
+	return lines
 }
 
 func isInvalid(c *observe.Control) bool {

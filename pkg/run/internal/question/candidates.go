@@ -5,7 +5,6 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
-	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 )
 
 // candidates lists all that a chooser may do on the page, in reading order.
@@ -26,13 +25,13 @@ func (s *Scene) candidates() []Candidate {
 		first := len(list)
 		add := func(op string, offered bool) {
 			if offered {
-				repeat := len(list) > first && op != Click
+				repeat := len(list) > first && op != Click || op == Click && s.isIdle(c)
 				list = append(list, Candidate{Choice: Choice{Op: op, Target: c.ID}, Control: c, repeat: repeat})
 			}
 		}
 		typing := c.Can.Has(observe.Type) && s.mayType(c)
 		add(Type, typing)
-		add(Enter, c.Can.Has(observe.Type) && c.Role != "slider" && (c.Value != "" || typing && s.Last.Typed && s.Last.Target == c.ID))
+		add(Enter, c.Can.Has(observe.Type) && c.Role != "slider" && (c.Value != "" || typing && s.Last.typedInto(c)))
 		// Clicking a plain field does nothing that typing would not.
 		add(Click, c.Can.Has(observe.Click) && !c.Password && !c.Can.Has(observe.Upload) &&
 			(!c.Can.Has(observe.Type) || c.Role == "combobox") && len(c.Options) == 0)
@@ -62,6 +61,11 @@ func (s *Scene) candidates() []Candidate {
 	return list
 }
 
+// isIdle reports whether a click would only lead to where the page already is.
+func (s *Scene) isIdle(c *observe.Control) bool {
+	return c.Href == s.Page.URL || c.Role == "radio" && slices.Contains(c.States, "checked") || c.Role == "tab" && slices.Contains(c.States, "selected")
+}
+
 // destinations lists where what is being dragged may be let go: on its like, on what takes a drop, or on words in view.
 func (s *Scene) destinations(controls []*observe.Control) (list []Candidate) {
 	taken := map[string]bool{s.Dragged.ID: true, s.Dragged.Name: true}
@@ -82,12 +86,21 @@ func (s *Scene) destinations(controls []*observe.Control) (list []Candidate) {
 
 // hasPopup reports whether something is open that Escape may close.
 func (s *Scene) hasPopup() bool {
-	if s.Last.Target != "" && !s.Last.Typed && len(s.broughtUp()) > 0 {
-		return true
+	inView, covered := 0, 0
+	for i := range s.Page.Controls {
+		c := &s.Page.Controls[i]
+		opened := (c.Focused || c.ID == s.Last.Target) && slices.Contains(c.States, "expanded")
+		if opened || c.InView && s.Page.Outline().InPopup(c.Group) {
+			return true
+		}
+		if c.InView {
+			inView++
+		}
+		if c.InView && c.CoveredBy != "" {
+			covered++
+		}
 	}
-	return slices.ContainsFunc(s.Page.Controls, func(c observe.Control) bool {
-		return c.InView && (c.CoveredBy != "" || s.Page.Outline().InPopup(c.Group))
-	})
+	return 3*covered > inView || s.Last.Kind == action.Click && len(s.broughtUp()) > 0
 }
 
 // broughtUp returns the ids of the controls that the last action added to the page that it was done on.
@@ -96,7 +109,7 @@ func (s *Scene) broughtUp() map[string]bool {
 		return s.added
 	}
 	s.added = map[string]bool{}
-	if evidence.Address(s.Last.Before.URL) != evidence.Address(s.Page.URL) {
+	if s.Last.Before.URL != s.Page.URL || s.Last.Before.Document != s.Page.Document {
 		return s.added
 	}
 	known := make(map[string]bool, len(s.Last.Before.Controls))
@@ -105,13 +118,9 @@ func (s *Scene) broughtUp() map[string]bool {
 		known[c.ID] = !c.Disabled
 	}
 	for i := range s.Page.Controls {
-		if id := s.Page.Controls[i].ID; !known[id] {
-			s.added[id] = true
+		if c := &s.Page.Controls[i]; !known[c.ID] && !c.Disabled {
+			s.added[c.ID] = true
 		}
-	}
-	// A page that was loaded again has no control of the one before.
-	if len(s.added) == len(s.Page.Controls) && len(known) > 0 {
-		clear(s.added)
 	}
 	return s.added
 }

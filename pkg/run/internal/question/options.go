@@ -66,7 +66,8 @@ type Candidate struct {
 	Control *observe.Control
 	// words are those of the passage that something may be dropped on.
 	words string
-	// repeat says that the control has a likelier option, as a button that can also be hovered has.
+	// repeat says that it only repeats what is there: the control has a likelier option, as a
+	// button that can also be hovered has, or it is a link to this very page.
 	repeat bool
 }
 

@@ -69,11 +69,15 @@ type Scene struct {
 
 // LastAction is what the next one is likely to follow from.
 type LastAction struct {
-	// Target is the id of what it was done to, and Typed says that it typed there.
+	Kind action.Kind
+	// Target is the id of what it was done to.
 	Target string
-	Typed  bool
 	// Before is the page that it was done on, if that was read.
 	Before *observe.Observation
+}
+
+func (a LastAction) typedInto(c *observe.Control) bool {
+	return a.Kind == action.Type && a.Target == c.ID
 }
 
 // Stuck is a written step that could not be done.
@@ -225,7 +229,9 @@ func (s *Scene) TextPrompt(o *Offer, c Candidate) string {
 	return s.goalLine() + "What should be typed into " + s.Subject(o, c) + "?" + placeholderHint(o.Typables)
 }
 
-func (s *Scene) goalLine() string { return "GOAL: " + cutOnWire(textkit.Line(s.aim(), 500), 800) + "\n" }
+func (s *Scene) goalLine() string {
+	return "GOAL: " + cutOnWire(textkit.Line(s.aim(), 500), 800) + "\n"
+}
 
 // cutOnWire cuts text until it takes at most so many bytes as JSON.
 func cutOnWire(text string, size int) string {

@@ -40,6 +40,8 @@ func (s *Scene) state(size brevity) string {
 	}
 	if page := s.View().Outline(size.pageText, ""); page != "" {
 		lines = append(lines, "PAGE:\n "+strings.ReplaceAll(page, "\n", "\n "))
+	} else if s.Page.Dialog == nil {
+		lines = append(lines, "PAGE: (empty; it may still be loading)")
 	}
 	s.unavailable(add)
 	add("NOTE: ", strings.Join(s.Page.Notes, "; "), 200)

@@ -67,6 +67,7 @@ type Document struct {
 	PageContext, Context string
 	ContextID            runtime.ExecutionContextID
 
+	number   int
 	nodes    map[int]*node
 	readings int
 	last     *Reading

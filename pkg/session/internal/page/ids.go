@@ -58,7 +58,7 @@ func (d *Document) identify(r *Reading, snap *snapshot) {
 	for i := range r.Controls {
 		c := &r.Controls[i]
 		n := d.node(snap.Controls[i].ID)
-		n.twin = n.twin || c.Context != ""
+		n.twin = n.twin || c.Context != "" || c.Which != ""
 		row := rowText(&r.Observation, c, n.twin)
 		if n.row != "" && row != "" && row != n.row && !sameRow(n.row, row, n.rival) {
 			n.id = newID()

@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
@@ -111,6 +112,8 @@ type wireControl struct {
 	Submits     bool             `json:"submits"`
 }
 
+var lastDocument atomic.Int64
+
 // kinds lists the group kinds as js/groups.js numbers them.
 var kinds = []observe.GroupKind{
 	observe.Box, observe.Row, observe.Cell, observe.Table, observe.Item, observe.List,
@@ -154,7 +157,10 @@ func (d *Document) Read(ctx context.Context, clip *Area, selectors []string) (*R
 func (d *Document) reading(snap *snapshot, selectors []string) *Reading {
 	r := &Reading{Frames: snap.Frames}
 	r.Title, r.Notes, r.Scrolled = snap.Title, snap.Notes, snap.Scrolled
-	r.CanGoBack, r.Revision = snap.Back, snap.Revision
+	if d.number == 0 {
+		d.number = int(lastDocument.Add(1))
+	}
+	r.CanGoBack, r.Document, r.Revision = snap.Back, d.number, snap.Revision
 	r.Groups = make([]observe.Group, len(snap.Groups)/4)
 	for i := range r.Groups {
 		g := snap.Groups[4*i:]

@@ -22,7 +22,7 @@ var (
 	besideQuestion = pageSize{outline: 200, text: 320, passages: 2, passage: 100}
 	// addressOnly is for a result whose last step returned what the caller wanted to see.
 	addressOnly = pageSize{}
-	glimpse     = pageSize{outline: 450, text: 320, passages: 2, passage: 100}
+	glimpse     = pageSize{outline: 300, text: 320, passages: 2, passage: 100}
 )
 
 func (r room) page(p *run.Page, size pageSize) *run.Page {
@@ -35,7 +35,7 @@ func (r room) page(p *run.Page, size pageSize) *run.Page {
 	out.Text, out.Elsewhere = r.text(out.Excerpt(r.scale(size.text)), size.text), r.lines(p.Elsewhere, size.passages, size.passage)
 	out.Fields = r.lines(p.Fields[:min(len(p.Fields), size.fields)], size.fields, 160)
 	// Beside the text, the outline has less room than where it stands for that.
-	out.Outline = r.outline(p, r.scale(max(size.outline/2, min(size.outline, 450))))
+	out.Outline = r.outline(p, r.scale(max(size.outline/2, min(size.outline, 300))))
 	if size == addressOnly {
 		out.Text, out.Elsewhere = "", nil
 	}

@@ -89,3 +89,15 @@ function describePicture(el, tag, role) {
   if (tag === "canvas" || tag === "video") return large ? tag + (name && `: ${name}`) : "";
   return name && `image: ${name}`;
 }
+
+/** Whether an element is an icon in a table's cell, where it often is the only sign of a state. @param {Element} el @param {string} tag @param {Scope} scope @returns {boolean} */
+function isCellIcon(el, tag, scope) {
+  return (tag === "svg" || tag === "i") && scope.header !== "" && !scope.inControl && !el.textContent?.trim() && !el.parentElement?.matches("[role=img][aria-label]");
+}
+
+/** @param {Element} el @returns {string} */
+function describeIcon(el) {
+  const colour = colourName(getComputedStyle(el).color);
+  const words = nameFrom(el, ICON_SOURCES) || (/grey|black|white/.test(colour) ? "" : colour);
+  return words && `icon: ${words}`;
+}

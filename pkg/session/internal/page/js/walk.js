@@ -103,7 +103,7 @@ class Walk {
     const bits = heard.size ? heard.get(el) ?? 0 : 0;
     const matches = selected.size ? selected.get(el) : undefined;
     // Most elements of a large page only style their text.
-    if (display === "inline" && !marked && !bits && !faded && !matches && visible === outer.visible && cursor === outer.cursor && PHRASING.has(tag)) {
+    if (display === "inline" && !marked && !bits && !faded && !matches && visible === outer.visible && cursor === outer.cursor && PHRASING.has(tag) && !isCellIcon(el, tag, outer)) {
       this.children(el, tag, style, outer);
       return;
     }
@@ -161,8 +161,9 @@ class Walk {
   content(el, tag, role, style, scope, found) {
     const { flow, snap } = this, seen = isSeen(scope);
     const isShape = scope.drawing && !scope.inControl && !found && el.matches(SHAPES);
-    if (seen && (isShape || PICTURES.has(tag) || role === "img" || role === "progressbar")) {
-      const text = isShape ? looksOf(el) : describePicture(el, tag, role);
+    const isIcon = !found && isCellIcon(el, tag, scope);
+    if (seen && (isShape || isIcon || PICTURES.has(tag) || role === "img" || role === "progressbar")) {
+      const text = isShape ? looksOf(el) : describePicture(el, tag, role) || (isIcon ? describeIcon(el) : "");
       if (text) {
         flow.mark(PICTURE, snap.pictures.push({ text, at: isShape ? middleOf(el) : undefined }) - 1, scope);
         flow.stand(el, scope.owner);
