@@ -28,12 +28,12 @@ func isPlain(c *observe.Control) bool {
 }
 
 // optionRoom is how many bytes a select's options may take. Past that they are counted.
-func optionRoom(c *observe.Control, inRow bool) int {
+func optionRoom(c *observe.Control) int {
 	switch {
 	case slices.Contains(c.States, "multiple"):
 		return 600 // A person sees these without opening it.
-	case inRow:
-		return 0
+	case c.Context != "":
+		return 0 // One in each row would repeat them.
 	}
 	return 160
 }

@@ -208,7 +208,7 @@ func (w *Writer) writeControl(p *pen, c *observe.Control, r Range, words string)
 	if isField(c) || words == "" || p.free == len(p.text) {
 		p.gap = cmp.Or(p.gap, " ")
 	}
-	p.write(w.control(c, name, w.clean(words), optionRoom(c, inRow)))
+	p.write(w.control(c, name, w.clean(words), optionRoom(c)))
 	p.apart = words == ""
 	return label
 }

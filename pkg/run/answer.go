@@ -125,7 +125,11 @@ func (r *Run) carryOut(ctx context.Context, p *pick) (*Question, *ending) {
 	if !r.opts.NoReview && !r.dryRun {
 		reason = m.objection(page)
 	}
-	if reason == "" || r.confirms(m, reason) {
+	if r.confirms(m, reason) {
+		reason = ""
+		r.journal.note("The approval also covered " + m.record(r.vault).Aim() + ", which only confirmed it")
+	}
+	if reason == "" {
 		return nil, r.actOn(ctx, p, m)
 	}
 	if p.approved {
@@ -149,7 +153,7 @@ func (r *Run) carryOut(ctx context.Context, p *pick) (*Question, *ending) {
 // confirms reports whether a move only answers the page's question about the action just approved.
 func (r *Run) confirms(m *move, reason string) bool {
 	answers := m.Type == action.Dialog || m.Type == action.Click
-	return answers && r.approval != nil && guard.Confirms(r.approval.reason, reason, r.approval.page, r.reader.Page.Observation, m.target.Control)
+	return answers && reason != "" && r.approval != nil && guard.Confirms(r.approval.reason, reason, r.approval.page, r.reader.Page.Observation, m.target.Control)
 }
 
 func (r *Run) actOn(ctx context.Context, p *pick, m *move) *ending {

@@ -89,8 +89,10 @@ func (s Scene) fieldsOfGoal(page *outline.Page) (lines []int) {
 	ranker := match.NewRanker(s.Goal)
 	var spans []int
 	for i, span := range page.Spans {
-		if span.Kind == observe.ControlStart && page.Controls[span.Index].Can.Has(observe.Type|observe.Select) {
-			c := &page.Controls[span.Index]
+		if span.Kind != observe.ControlStart {
+			continue
+		}
+		if c := &page.Controls[span.Index]; c.Can.Has(observe.Type|observe.Select) || c.Role == "checkbox" {
 			s.Page.AddControl(ranker, c)
 			ranker.AddContext(textkit.Cut(c.Value, 200))
 			spans = append(spans, i)

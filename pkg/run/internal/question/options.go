@@ -105,6 +105,9 @@ func (s *Scene) option(c Candidate) policy.Option {
 		}
 	default:
 		verb := map[string]string{Type: "type into ", Enter: "press Enter in ", Hover: "hover over ", DoubleClick: "double-click ", Drag: "drag "}[c.Op]
+		if c.Op == Type && strings.Contains(c.Control.Value, "\n") {
+			verb = "replace all the text of "
+		}
 		o.Label, o.Name = verb+s.Vault.Describe(c.Control), s.Vault.Clean(c.Control.Name, 120)
 	}
 	return o

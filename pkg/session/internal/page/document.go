@@ -41,7 +41,7 @@ func script(names ...string) string {
 var (
 	// The isolated world's files share one scope.
 	worldScript = sync.OnceValue(func() string {
-		return "{" + script("state", "geometry", "sight", "sheets", "accname", "names", "looks", "controls", "recognise", "groups", "flow",
+		return "{" + script("state", "geometry", "sight", "sheets", "plain", "accname", "names", "looks", "controls", "recognise", "groups", "flow",
 			"walk", "read", "act", "pointer", "settle", "marks", "api") + "}"
 	})
 	hookScript = script("hook", "console")

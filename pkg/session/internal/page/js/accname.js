@@ -7,6 +7,10 @@ const HAS_WORD = /[\p{L}\p{N}]/u;
 /** What holds other things, and so gives no words to the name of a control around it. */
 const CONTAINERS = "nav,main,aside,dialog,script,style,noscript,template,[role=menu],[role=menubar],[role=group],[role=tree],[role=dialog],[role=tablist],[role=toolbar],[role=status],[role=alert]";
 
+/** How many elements of a reading are asked for their ::before and ::after, which is slow, where the sheets do not tell. */
+const MAX_PSEUDOS = 1000;
+let pseudosLeft = 0;
+
 /** Labels by the field that they name, for this reading. Asking each field would scan the page each time. @type {Map<Element, HTMLLabelElement[]>} */
 let labelsByField = new Map();
 
@@ -57,7 +61,7 @@ function contentText(el, naming) {
       else if (child.nodeType === 1) text += childText(/** @type {Element} */ (child), naming);
     }
   }
-  return sheetsUnread || drawnOn.has(el) ? drawnText(el, "::before") + text + drawnText(el, "::after") : text;
+  return drawnOn.has(el) || (sheetsUnread && pseudosLeft-- > 0) ? drawnText(el, "::before") + text + drawnText(el, "::after") : text;
 }
 
 /** @param {Element} el @param {Naming} naming @returns {string} */

@@ -20,7 +20,7 @@ function withTarget(id, verified, step) {
 
 /** The boxes of a phrase inside el. @param {Element} el @param {string} phrase @returns {DOMRect[] | undefined} */
 function boxesOfPhrase(el, phrase) {
-  const wanted = phrase.toLowerCase(), range = new Range();
+  const wanted = phrase.toLowerCase();
   const texts = document.createTreeWalker(shadowOf(el) ?? el, NodeFilter.SHOW_TEXT);
   /** @type {DOMRect[] | undefined} */
   let partial;

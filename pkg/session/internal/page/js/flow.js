@@ -6,9 +6,11 @@ const CONTROL_START = 0, CONTROL_END = 1, MATCH_START = 2, MATCH_END = 3, PICTUR
 /** Flags of a run. */
 const JOINS_LINE = 1, IN_VIEW = 2;
 
+/** The one range that measures text. The document keeps each up to date, so many would be slow. */
+const range = new Range();
+
 /** The boxes of a node, one for each line that it is on. @param {Node} node @returns {DOMRect[]} */
 function lineBoxes(node) {
-  const range = new Range();
   if (node instanceof Element && (CHILDLESS.has(node.localName) || !node.textContent?.trim() || isEditor(node))) return [...node.getClientRects()];
   range.selectNodeContents(node);
   return [...range.getClientRects()];
@@ -47,6 +49,7 @@ class Flow {
 
   /** @param {Node} node @param {string} text @param {Scope} scope */
   say(node, text, scope) {
+    if (!text || !showsText(scope)) return;
     this.raw += text;
     this.pieces.push({ node, text, owner: scope.owner, run: this.snap.runs.length });
   }
@@ -120,7 +123,6 @@ class Flow {
   /** Notes how much of the run is in view. @param {string} text @param {Scope} scope */
   noteShown(text, scope) {
     const nodes = this.pieces.slice(this.start).filter(isInk).map((piece) => piece.node);
-    const range = new Range();
     const oneTree = nodes.length > 0 && nodes[0].getRootNode() === nodes[nodes.length - 1].getRootNode();
     if (oneTree) {
       range.setStartBefore(nodes[0]);

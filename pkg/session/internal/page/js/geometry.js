@@ -79,7 +79,6 @@ function frameOrigin(frame) {
 
 /** The part of a long passage that is in view. @param {Text[]} nodes @param {Area} view @returns {string} */
 function textInView(nodes, view) {
-  const range = new Range();
   /** The first offset whose line meets a test that holds from some line on. @param {Text} node @param {(box: DOMRect) => boolean} test */
   const search = (node, test) => {
     let low = 0, high = node.length;

@@ -24,7 +24,10 @@ function stampOf(view) {
 
 /** @param {Document | ShadowRoot} root */
 function enterRoot(root) {
-  if (root instanceof ShadowRoot) shadowRoots.push(root);
+  if (root instanceof ShadowRoot) {
+    shadowRoots.push(root);
+    addStyled(root);
+  }
   watch(root);
   for (const el of root.querySelectorAll(MARKS)) markedElements.add(el);
   selectors.forEach((selector, i) => {
@@ -54,10 +57,13 @@ function read(clip, held, wanted) {
   revealedByHover = new Set();
   drawnOn = new Set();
   sheetsUnread = false;
+  ruleCount = 0;
   shadowRoots = [];
   suspects = [];
   askHook("listeners");
   enterRoot(document);
+  styled = findStyled();
+  pseudosLeft = MAX_PSEUDOS;
   if (mutated) revision++;
   mutated = restyled = false;
 
@@ -67,7 +73,7 @@ function read(clip, held, wanted) {
   /** @type {Scope} */
   const scope = {
     block: top, group: 0, heading: 0, sectioned: false, grid: undefined, column: -1, header: "", arranges: false, preformatted: false, drawing: false,
-    view, clip: view, absoluteClip: view, reach, absoluteReach: reach, off: false, fixed: false, visible: true, transparent: false, away: false, indented: false, revealable: false,
+    view, clip: view, absoluteClip: view, reach, absoluteReach: reach, off: false, fixed: false, visible: true, transparent: false, away: false, indented: false, tiny: false, revealable: false,
     cursor: "auto", inert: false, inControl: false, owner: undefined, delegated: 0, list: undefined,
   };
   walk.child(top, scope);

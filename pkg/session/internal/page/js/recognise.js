@@ -116,7 +116,8 @@ function vet(found, inner, passages, kind, outer) {
   const fillsPage = width * height > 0.6 * innerWidth * innerHeight;
   // The box that is drawn for a checkbox is no second control, and a listener on what draws nothing is the page's own affair.
   const idle = !wire.n && (el.previousElementSibling?.matches("[type=checkbox],[type=radio]") || (!pointed && !el.id && !drawsAnything(el)));
-  if (same || idle || width * height === 0) drop(found);
+  const emptied = !found.words && el.querySelector("[role=row]") !== null;
+  if (same || idle || emptied || width * height === 0) drop(found);
   else if (pointed) return;
   else if (found.weak && wraps) demote(found, ~CAN_CLICK);
   else if (!found.weak && !row && (wraps || passages > MAX_CLICKABLE_PASSAGES)) demote(found, fillsPage ? 0 : CAN_DRAG | CAN_DROP);

@@ -2,7 +2,7 @@
 // hovering reveals, and where a style draws words.
 
 /** @typedef {{host: string, revealed: string}} HoverRule */
-/** @typedef {{size: number, hovers: HoverRule[], drawn: string[], unread: boolean}} SheetFacts */
+/** @typedef {{size: number, hovers: HoverRule[], drawn: string[], rules: number, unread: boolean}} SheetFacts */
 
 const PSEUDO = /::(?:before|after)/g;
 /** The content of a pseudo-element that draws nothing, or only an icon font's glyph. */
@@ -16,10 +16,23 @@ let revealedByHover = new Set();
 let drawnOn = new Set();
 /** Whether a sheet from another origin leaves those two incomplete. */
 let sheetsUnread = false;
+let ruleCount = 0;
 
 /** @param {CSSStyleDeclaration} style @returns {boolean} */
 function mayReveal({ display, visibility, opacity, position, left }) {
   return Boolean((display && display !== "none") || visibility === "visible" || (opacity && opacity !== "0") || position || left);
+}
+
+/** Splits a list of selectors, as the browser finds the matches of each far sooner than those of all. @param {string} selectors @returns {string[]} */
+function split(selectors) {
+  const parts = [""];
+  let depth = 0;
+  for (const token of selectors.match(/\\.|"(?:\\.|[^"\\])*"|[(),]|[^\\"(),]+/g) ?? []) {
+    depth += token === "(" ? 1 : token === ")" ? -1 : 0;
+    if (token === "," && depth === 0) parts.push("");
+    else parts[parts.length - 1] += token;
+  }
+  return parts;
 }
 
 /** @param {string} selector @returns {boolean} */
@@ -27,12 +40,13 @@ function isSelector(selector) {
   return CSS.supports(`selector(${selector})`);
 }
 
-/** @param {string} selectors @param {CSSStyleDeclaration} style @param {SheetFacts} facts */
-function learnFromRule(selectors, style, facts) {
-  const hovers = selectors.includes(":hover") && mayReveal(style);
-  const draws = selectors.includes("::") && !NO_WORDS.test(style.content);
+/** @param {string} selectors @param {{style: CSSStyleDeclaration}} rule @param {SheetFacts} facts */
+function learnFromRule(selectors, rule, facts) {
+  facts.rules++;
+  const hovers = selectors.includes(":hover") && mayReveal(rule.style);
+  const draws = selectors.includes("::") && !NO_WORDS.test(rule.style.content);
   if (!hovers && !draws) return;
-  for (const selector of selectors.split(/,(?![^(]*\))/)) {
+  for (const selector of split(selectors)) {
     const owner = selector.replace(PSEUDO, ":is(*)");
     const revealed = selector.replace(/(?<!\\):hover/g, ":is(*)");
     const parts = selector.match(/^([^(]+?):hover([^\s>+~]*)[\s>+~]/);
@@ -45,23 +59,26 @@ function learnFromRule(selectors, style, facts) {
   }
 }
 
-/** @param {CSSRuleList} rules @param {string} outer the selectors that the rules are nested in @param {SheetFacts} facts */
-function learnFromRules(rules, outer, facts) {
+/**
+ * Calls visit with each block of declarations. It throws if that cannot be done for all, as in a sheet from another origin.
+ * @param {CSSRuleList} rules @param {string} outer the selectors that the rules are nested in
+ * @param {(selectors: string, rule: {style: CSSStyleDeclaration}) => void} visit
+ */
+function visitRules(rules, outer, visit) {
   for (let i = 0; i < rules.length; i++) {
     const rule = rules[i];
     if (rule instanceof CSSStyleRule) {
       const selectors = outer ? rule.selectorText.replaceAll("&", `:is(${outer})`) : rule.selectorText;
-      if (selectors.includes(":")) learnFromRule(selectors, rule.style, facts);
-      learnFromRules(rule.cssRules, selectors, facts);
+      visit(selectors, rule);
+      visitRules(rule.cssRules, selectors, visit);
+    } else if (rule instanceof CSSScopeRule) {
+      throw new Error("scoped selectors cannot be matched from outside");
     } else if (rule instanceof CSSGroupingRule) {
-      learnFromRules(rule.cssRules, outer, facts);
+      visitRules(rule.cssRules, outer, visit);
     } else if (rule instanceof CSSImportRule && rule.styleSheet) {
-      const { hovers, drawn, unread } = factsOf(rule.styleSheet);
-      facts.hovers.push(...hovers);
-      facts.drawn.push(...drawn);
-      facts.unread ||= unread;
+      visitRules(rule.styleSheet.cssRules, "", visit);
     } else if (outer && "style" in rule) {
-      learnFromRule(outer, /** @type {CSSStyleDeclaration} */ (rule.style), facts);
+      visit(outer, /** @type {{style: CSSStyleDeclaration}} */ (rule));
     }
   }
 }
@@ -71,34 +88,37 @@ function factsOf(sheet) {
   try {
     let facts = factsOfSheet.get(sheet);
     if (facts?.size !== sheet.cssRules.length) {
-      facts = { size: sheet.cssRules.length, hovers: [], drawn: [], unread: false };
-      learnFromRules(sheet.cssRules, "", facts);
+      /** @type {SheetFacts} */
+      const learnt = { size: sheet.cssRules.length, hovers: [], drawn: [], rules: 0, unread: false };
+      visitRules(sheet.cssRules, "", (selectors, rule) => learnFromRule(selectors, rule, learnt));
+      facts = learnt;
       factsOfSheet.set(sheet, facts);
     }
     return facts;
   } catch {
-    return { size: 0, hovers: [], drawn: [], unread: true };
+    return { size: 0, hovers: [], drawn: [], rules: 0, unread: true };
   }
 }
 
-/** Marks as hoverable what hides words or a button until then. @param {Document | ShadowRoot} root @param {HoverRule[]} rules */
-function markHoverHosts(root, rules) {
-  for (const el of root.querySelectorAll(rules.map((rule) => rule.revealed).join())) {
+/** Marks as hoverable what hides words or a button until then. @param {Document | ShadowRoot} root @param {HoverRule} rule */
+function markHoverHosts(root, rule) {
+  for (const el of root.querySelectorAll(rule.revealed)) {
     const worth = HAS_WORD.test(el.textContent ?? "") || el.matches("button,:has(button,img,svg)");
     if (!worth || (el.checkVisibility({ visibilityProperty: true, opacityProperty: true }) && el.getBoundingClientRect().right >= 0)) continue;
     revealedByHover.add(el);
-    const hosts = rules.filter((rule) => rule.host && el.matches(rule.revealed)).map((rule) => rule.host).join();
-    const host = hosts && (el.parentElement?.closest(hosts) ?? el.previousElementSibling?.closest(hosts));
+    const host = rule.host && (el.parentElement?.closest(rule.host) ?? el.previousElementSibling?.closest(rule.host));
     if (host) heard.set(host, (heard.get(host) ?? 0) | HEARS_HOVER);
   }
 }
 
 /** @param {Document | ShadowRoot} root */
 function readSheets(root) {
-  const all = [...root.styleSheets, ...root.adoptedStyleSheets].map(factsOf);
-  const hovers = all.flatMap((facts) => facts.hovers);
-  const drawn = all.flatMap((facts) => facts.drawn);
-  sheetsUnread ||= all.some((facts) => facts.unread);
-  if (hovers.length) markHoverHosts(root, hovers);
-  if (drawn.length) for (const el of root.querySelectorAll(drawn.join())) drawnOn.add(el);
+  for (const { hovers, drawn, rules, unread } of [...root.styleSheets, ...root.adoptedStyleSheets].map(factsOf)) {
+    sheetsUnread ||= unread;
+    ruleCount += rules;
+    for (const rule of hovers) markHoverHosts(root, rule);
+    for (const selector of drawn) {
+      for (const el of root.querySelectorAll(selector)) drawnOn.add(el);
+    }
+  }
 }

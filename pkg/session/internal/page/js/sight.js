@@ -89,9 +89,9 @@ function awaitsScroll(el, style) {
   return style.transform !== "none" && /^(?:static|relative)$/.test(style.position) && box.top >= innerHeight && box.height > 0;
 }
 
-/** Whether an element's own text is drawn too small or too far away to read. @param {CSSStyleDeclaration} style @param {Scope} scope @returns {boolean} */
-function hidesText(style, scope) {
-  return scope.indented || style.fontSize === "0px";
+/** @param {Scope} scope @returns {boolean} */
+function showsText(scope) {
+  return isSeen(scope) && !scope.tiny && !scope.indented;
 }
 
 /** @param {Element} label @returns {boolean} */

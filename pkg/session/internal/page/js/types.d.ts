@@ -114,6 +114,8 @@ interface Scope {
   away: boolean;
   /** Text is pushed far to the left, so that a picture can stand for it. */
   indented: boolean;
+  /** The font's size is 0. */
+  tiny: boolean;
   /** Hovering may show what is transparent here. */
   revealable: boolean;
   cursor: string;

@@ -11,7 +11,6 @@ const PHRASING = new Set(["span", "code", "em", "strong", "b", "i", "u", "small"
 const MARKS = "[role],[aria-hidden],[inert],[aria-label],[aria-labelledby],[aria-modal],[contenteditable],[draggable]";
 const CHILDLESS = new Set(["select", "textarea", "input", "img", "canvas", "video", "audio", "object", "iframe", "frame", "progress", "meter"]);
 const PICTURES = new Set(["img", "svg", "canvas", "video", "progress", "meter"]);
-const NOT_BLANK = /\S/;
 
 /** The elements of this reading that match MARKS. @type {Set<Element>} */
 let markedElements = new Set();
@@ -31,6 +30,8 @@ class Walk {
     /** The pieces of rows that were walked ahead of their turn. @type {Set<Element>} */
     this.walked = new Set();
     this.elements = 0;
+    /** How many of those did more than style their text. */
+    this.boxes = 0;
     this.depth = 0;
     this.truncated = false;
     /** Positioned boxes in view, which may cover controls. @type {{el: Element, box: DOMRect, fixed: boolean}[]} */
@@ -52,34 +53,29 @@ class Walk {
     this.depth--;
   }
 
-  /** @param {Element} el @param {string} tag @param {CSSStyleDeclaration} style @param {Scope} scope */
-  children(el, tag, style, scope) {
+  /** @param {Element} el @param {string} tag @param {Scope} scope */
+  children(el, tag, scope) {
     const root = shadowOf(el), assigned = tag === "slot" ? /** @type {HTMLSlotElement} */ (el).assignedNodes() : undefined;
-    const seen = isSeen(scope);
     if (root) enterRoot(root);
     else if (mayHostClosedRoot(el, tag)) suspects.push(el);
     if (tag === "details" && !el.hasAttribute("open")) {
       const summary = el.querySelector(":scope > summary");
       if (summary) this.child(summary, scope);
-      return;
+    } else if (assigned?.length) {
+      for (const node of assigned) this.node(node, scope);
+    } else if (scope.off && !root && !el.firstElementChild) {
+      // Text nodes are needed only to tell what is in view.
+      this.flow.say(el, el.textContent ?? "", scope);
+    } else {
+      for (let node = (root ?? el).firstChild; node; node = node.nextSibling) this.node(node, scope);
     }
-    // Text nodes are needed only to tell what is in view.
-    if (scope.off && !root && !assigned?.length && !el.firstElementChild) {
-      const text = seen ? el.textContent : "";
-      if (text && !hidesText(style, scope)) this.flow.say(el, text, scope);
-      return;
-    }
-    /** @type {boolean | undefined} */
-    let hidden;
-    let next = 0;
-    for (let node = assigned?.length ? assigned[0] : (root ?? el).firstChild; node; node = assigned?.length ? assigned[++next] : node.nextSibling) {
-      const type = node.nodeType;
-      if (type === 1) this.child(/** @type {Element} */ (node), scope);
-      if (type !== 3 || !seen) continue;
-      const text = /** @type {Text} */ (node).data;
-      if (hidden === undefined && NOT_BLANK.test(text)) hidden = hidesText(style, scope);
-      if (text) this.flow.say(node, hidden ? " " : text, scope);
-    }
+  }
+
+  /** @param {Node} node @param {Scope} scope */
+  node(node, scope) {
+    const type = node.nodeType;
+    if (type === 1) this.child(/** @type {Element} */ (node), scope);
+    else if (type === 3) this.flow.say(node, /** @type {Text} */ (node).data, scope);
   }
 
   /** @param {Element} el @param {Scope} outer */
@@ -92,27 +88,34 @@ class Walk {
       else flow.flush(outer);
       return;
     }
+    const marked = markedElements.has(el), bits = heard.size ? heard.get(el) ?? 0 : 0;
+    const matches = selected.size ? selected.get(el) : undefined;
+    const plain = outer.off && showsText(outer) && isPlain(el, tag);
+    // Most elements of a large page only style their text.
+    const phrasing = PHRASING.has(tag) && !marked && !bits && !matches && !drawnOn.has(el) && !isCellIcon(el, tag, outer);
+    if (phrasing && plain && !outer.arranges) {
+      this.children(el, tag, outer);
+      return;
+    }
     const style = getComputedStyle(el), display = style.display;
     if (display === "none") {
       // A button or drop zone often stands in for a hidden file input.
       if (tag === "input" && el.matches("[type=file]") && !labelsOf(el).length && isSeen(outer)) this.standIn(el, outer);
       return;
     }
-    const visible = style.visibility === "visible", faded = style.opacity === "0", marked = markedElements.has(el);
-    const cursor = outer.inControl ? outer.cursor : style.cursor;
-    const bits = heard.size ? heard.get(el) ?? 0 : 0;
-    const matches = selected.size ? selected.get(el) : undefined;
-    // Most elements of a large page only style their text.
-    if (display === "inline" && !marked && !bits && !faded && !matches && visible === outer.visible && cursor === outer.cursor && PHRASING.has(tag) && !isCellIcon(el, tag, outer)) {
-      this.children(el, tag, style, outer);
+    const visible = plain || style.visibility === "visible", faded = !plain && style.opacity === "0", tiny = !plain && style.fontSize === "0px";
+    const cursor = plain || outer.inControl ? outer.cursor : style.cursor;
+    if (phrasing && display === "inline" && !faded && visible === outer.visible && tiny === outer.tiny && cursor === outer.cursor) {
+      this.children(el, tag, outer);
       return;
     }
+    const serial = ++this.boxes;
     const role = marked ? el.getAttribute("role") : null;
     if (role === "row" && this.walked.has(el)) return;
     const inline = (display === "inline" && tag !== "svg") || display === "contents";
     const stacks = !inline && !display.startsWith("inline") && display !== "math" && display !== "ruby";
     const block = stacks || role === "alert" || tag === "iframe" || headingLevel(el, tag, role) > 0;
-    const scope = { ...outer, visible, cursor };
+    const scope = { ...outer, visible, tiny, cursor };
     if (marked && el.hasAttribute("inert")) scope.inert = true;
     if (bits & HEARS_HOVER && (bits & HEARS_ALL) !== HEARS_ALL) scope.revealable = true;
     if (faded && !awaitsScroll(el, style)) {
@@ -120,8 +123,8 @@ class Walk {
       scope.revealable ||= sheetsUnread || revealedByHover.has(el);
     }
     if (tag === "svg") scope.drawing = !outer.inControl && isDrawing(el);
-    const scrolls = !inline && tag !== "html" && this.place(el, tag, style, scope);
-    const beside = stacks ? outer.arranges || display === "table-cell" || (tag !== "p" && isTakenOut(style)) : block || !inline;
+    const scrolls = !inline && !plain && tag !== "html" && this.place(el, tag, style, scope);
+    const beside = stacks ? outer.arranges || (display === "table-cell" && !outer.grid) || (!plain && isTakenOut(style)) : block || !inline;
     if (display !== "contents") scope.arranges = display.endsWith("flex") || display.endsWith("grid");
 
     const kind = block ? kindOf(el, tag, role) : -1;
@@ -130,21 +133,23 @@ class Walk {
     flow.sideways ||= beside;
     const start = { found: this.found.length, passages: snap.texts.length, run: snap.runs.length };
     if (block) openGroup(snap, el, tag, kind, role, scope);
-    if (kind === CODE || (block && tag !== "td" && el.hasAttributes() && /^(?:preserve|break-spaces)$/.test(style.whiteSpaceCollapse))) scope.preformatted = true;
+    if (kind === CODE || (block && !plain && tag !== "td" && el.hasAttributes() && /^(?:preserve|break-spaces)$/.test(style.whiteSpaceCollapse))) scope.preformatted = true;
 
     const control = tag === "label" && this.label(/** @type {HTMLLabelElement} */ (el), scope) ? undefined : recognise(el, tag, role, kind, bits, outer, scope);
     const match = matches && (control || isSeen(scope)) ? this.openMatch(el, matches, scope) : undefined;
     const found = control && this.open(el, control, scope);
     if (found && found.wire.a & CAN_CLICK) scope.owner = el;
-    if (inline || style.contentVisibility !== "hidden") this.content(el, tag, role, style, scope, found);
+    if (inline || plain || style.contentVisibility !== "hidden") this.content(el, tag, role, scope, found);
     if (kind === ROW && scope.grid) this.restOfRow(el, scope, scope.grid);
-    if (found) this.close(found, scope);
+    // Most controls are links that hold only words, which are then their name.
+    const onlyWords = tag === "a" && serial === this.boxes && !marked && !drawnOn.has(el) && !(sheetsUnread && pseudosLeft > 0);
+    if (found) this.close(found, scope, onlyWords);
     if (match) this.closeMatch(el, match, scope);
 
     if (block) flow.flush(scope);
     else if (!inline) flow.raw += " ";
     flow.sideways ||= beside;
-    if (found || scope.list === el) this.judge(found, this.found.slice(start.found + (found ? 1 : 0)).filter((f) => !f.dropped), snap.texts.length - start.passages, kind, outer, scope);
+    if ((found && found.wire.r !== "link") || scope.list === el) this.judge(found, this.found.slice(start.found + (found ? 1 : 0)).filter((f) => !f.dropped), snap.texts.length - start.passages, kind, outer, scope);
     if (block) closeGroup(snap, el, kind, scope, { operable: this.found.length > start.found, scrolls, firstRun: start.run });
   }
 
@@ -157,8 +162,8 @@ class Walk {
     return isPane;
   }
 
-  /** @param {Element} el @param {string} tag @param {string | null} role @param {CSSStyleDeclaration} style @param {Scope} scope @param {Found | undefined} found */
-  content(el, tag, role, style, scope, found) {
+  /** @param {Element} el @param {string} tag @param {string | null} role @param {Scope} scope @param {Found | undefined} found */
+  content(el, tag, role, scope, found) {
     const { flow, snap } = this, seen = isSeen(scope);
     const isShape = scope.drawing && !scope.inControl && !found && el.matches(SHAPES);
     const isIcon = !found && isCellIcon(el, tag, scope);
@@ -170,14 +175,13 @@ class Walk {
       }
     }
     if (tag === "input") {
-      const caption = seen ? captionOf(el) : "";
-      if (caption) flow.say(el, caption, scope);
+      flow.say(el, captionOf(el), scope);
     } else if (tag === "iframe" || tag === "frame") {
       if (!seen) return;
       flow.mark(EMBED, this.frames.length, scope);
       flow.stand(el, undefined);
       this.frames.push({ el, scope, group: scope.group, passage: snap.texts.length, control: this.found.length });
-    } else if (!CHILDLESS.has(tag) && !(found && found.wire.a & CAN_TYPE && isEditor(el))) this.children(el, tag, style, scope);
+    } else if (!CHILDLESS.has(tag) && !(found && found.wire.a & CAN_TYPE && isEditor(el))) this.children(el, tag, scope);
   }
 
   /** Walks the other pieces of a row, which a grid with pinned columns draws in panes of their own. @param {Element} row @param {Scope} scope @param {Grid} grid */
@@ -185,7 +189,7 @@ class Walk {
     for (const piece of grid.pieces.get(row.ariaRowIndex ?? "") ?? []) {
       if (piece === row || !piece.checkVisibility(SEEN)) continue;
       this.walked.add(piece);
-      this.children(piece, piece.localName, getComputedStyle(piece), { ...scope, clip: grid.clip, absoluteClip: grid.clip });
+      this.children(piece, piece.localName, { ...scope, clip: grid.clip, absoluteClip: grid.clip });
     }
   }
 
@@ -205,7 +209,7 @@ class Walk {
   standIn(input, scope) {
     const role = widgetRole(input, "input", input.getAttribute("role")), matches = selected.get(input);
     const match = matches && this.openMatch(input, matches, scope);
-    this.close(this.open(input, { role, can: abilitiesOf(input, role), weak: false }, scope), scope);
+    this.close(this.open(input, { role, can: abilitiesOf(input, role), weak: false }, scope), scope, false);
     if (match) this.closeMatch(input, match, scope);
   }
 
@@ -232,13 +236,17 @@ class Walk {
     return found;
   }
 
-  /** @param {Found} found @param {Scope} scope */
-  close(found, scope) {
+  /** @param {Found} found @param {Scope} scope @param {boolean} onlyWords */
+  close(found, scope, onlyWords) {
     const { flow } = this, { el, wire } = found;
     found.words = flow.wordsSince(found.from);
     if (!found.words && found.run === this.snap.runs.length) flow.stand(el, el);
     found.to = flow.pieces.length;
     flow.mark(CONTROL_END, found.index, scope);
+    if (onlyWords && found.words && wire.r === "link") {
+      wire.n = found.words;
+      return;
+    }
     // The browser names no plain box, and a person goes by the words in it.
     const plain = wire.r === "clickable" || wire.r === "text";
     const title = plain && !HAS_WORD.test(found.words) ? tidyName(el.getAttribute("title")) : "";
