@@ -100,12 +100,13 @@ class Flow {
     if (!text && !this.solid) return;
     const passage = text ? snap.texts.length : -1;
     if (text) {
-      if (!scope.off) this.noteShown(text, scope);
+      if (scope.whole) snap.shown[passage] = "";
+      else if (!scope.off) this.noteShown(text, scope);
       snap.texts.push(text);
       snap.passages.push(idOf(scope.block), scope.heading, scope.group);
       this.size += text.length;
     }
-    const flags = (this.sideways && this.joinsLine() ? JOINS_LINE : 0) | (scope.off ? 0 : IN_VIEW);
+    const flags = (this.sideways && !scope.preformatted && this.joinsLine() ? JOINS_LINE : 0) | (scope.off ? 0 : IN_VIEW);
     snap.runs.push([scope.group, passage, flags].concat(this.marks));
     this.marks.length = 0;
     this.solid = this.sideways = false;

@@ -15,6 +15,11 @@ function meets(a, b) {
   return Math.max(a.left, b.left) < Math.min(a.right, b.right) && Math.max(a.top, b.top) < Math.min(a.bottom, b.bottom);
 }
 
+/** @param {Area} outer @param {Area} inner @returns {boolean} */
+function encloses(outer, inner) {
+  return outer.left <= inner.left && outer.top <= inner.top && outer.right >= inner.right && outer.bottom >= inner.bottom;
+}
+
 /** @param {Spot} spot @returns {Element | null} */
 function elementAt({ x, y }) {
   let hit = document.elementFromPoint(x, y);
@@ -27,9 +32,10 @@ function elementAt({ x, y }) {
 
 /** The elements that a person clicks to operate el: itself and its labels. @param {Element} el @returns {Element[]} */
 function facesOf(el) {
+  if (!labelsByField.has(el)) return [el];
   const box = el.getBoundingClientRect();
   const tiny = box.width <= 2 || box.height <= 2 || box.right < -1000;
-  return labelsOf(el).length && tiny ? labelsOf(el) : [el, ...labelsOf(el)];
+  return tiny ? labelsOf(el) : [el, ...labelsOf(el)];
 }
 
 /** Whether a click on hit operates el, and not some other control inside it. @param {Element} el @param {Element | null} hit @returns {boolean} */

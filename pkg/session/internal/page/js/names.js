@@ -125,10 +125,11 @@ function aliasesOf({ el, wire, words }) {
   /** @type {string[]} */
   const aliases = [];
   const isCell = KINDS.get(el.role ?? el.localName) === CELL;
-  if (wire.guessed || (!HAS_WORD.test(wire.n) && !isCell)) aliases.push(tooltipOf(el), nameFrom(el, [...ICON_SOURCES, ...MARKUP_SOURCES]));
+  const unhelpful = wire.guessed ? !isField(wire) || wire.a & CAN_TYPE : !HAS_WORD.test(wire.n) && !isCell;
+  if (unhelpful) aliases.push(tooltipOf(el), nameFrom(el, [...ICON_SOURCES, ...MARKUP_SOURCES]));
   if (isField(wire) || el.hasAttribute("aria-haspopup")) aliases.push(...referredTexts(el).map(tidyName), wire.placeholder ?? "");
   if (!VALUE_ROLES.has(wire.r)) aliases.push(words);
-  if (wire.r === "clickable") aliases.push(accessibleName(el, wire.r));
+  if (wire.r === "clickable" && el.querySelector("img,[aria-label]")) aliases.push(accessibleName(el, wire.r));
   return aliases.filter((alias, i) => alias && alias !== wire.n && aliases.indexOf(alias) === i);
 }
 

@@ -73,7 +73,7 @@ function read(clip, held, wanted) {
   /** @type {Scope} */
   const scope = {
     block: top, group: 0, heading: 0, sectioned: false, grid: undefined, column: -1, header: "", arranges: false, preformatted: false, drawing: false,
-    view, clip: view, absoluteClip: view, reach, absoluteReach: reach, off: false, fixed: false, visible: true, transparent: false, away: false, indented: false, tiny: false, revealable: false,
+    view, clip: view, absoluteClip: view, reach, absoluteReach: reach, off: false, whole: false, fixed: false, visible: true, transparent: false, away: false, indented: false, tiny: false, revealable: false,
     cursor: "auto", inert: false, inControl: false, owner: undefined, delegated: 0, list: undefined,
   };
   walk.child(top, scope);

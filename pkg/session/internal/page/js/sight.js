@@ -20,8 +20,9 @@ function scrollableArea(el, box, style) {
   return { left: reversed ? -FAR : box.left - el.scrollLeft, top: reversed ? -FAR : box.top - el.scrollTop, right: FAR, bottom: FAR };
 }
 
-/** A box with the content that spills from it. @param {Element} el @param {DOMRect} box @returns {Area} */
-function withSpill(el, { left, top, right, bottom }) {
+/** A box with the content that spills from it. @param {Element} el @param {DOMRect} box @param {boolean} clips @returns {Area} */
+function withSpill(el, { left, top, right, bottom }, clips) {
+  if (clips) return { left, top, right, bottom };
   return { left, top, right: Math.max(right, left + Math.max(el.scrollWidth, 1)), bottom: Math.max(bottom, top + Math.max(el.scrollHeight, 1)) };
 }
 
@@ -63,13 +64,14 @@ function place(el, tag, style, scope) {
   // The body's overflow belongs to the viewport unless the root has its own.
   const clips = overflow !== "visible" && (tag !== "body" || getComputedStyle(document.documentElement).overflowY !== "visible");
   const moved = transformed || position !== "static";
-  if (scope.off && !clips && !moved) return { position, scrolls: false };
+  if ((scope.off || scope.whole) && !clips && !moved) return { position, scrolls: false };
 
   const box = el.getBoundingClientRect();
-  const extent = clips ? box : withSpill(el, box);
+  const extent = withSpill(el, box, clips);
   if (moved) scope.away = !meets(extent, scope.reach);
   if (transformed && box.width * box.height === 0 && /** @type {HTMLElement} */ (el).offsetHeight > 0) scope.transparent = true;
   scope.off = !meets(extent, scope.clip);
+  scope.whole = !clips && encloses(scope.clip, extent);
   if (clips) {
     scope.away ||= box.width <= 1 || box.height <= 1;
     scope.reach = scope.away ? NOWHERE : scrollableArea(el, box, style);

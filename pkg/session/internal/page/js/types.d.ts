@@ -104,8 +104,9 @@ interface Scope {
   /** What scrolling can bring into view, for boxes in the flow and for absolute ones. */
   reach: Area;
   absoluteReach: Area;
-  /** The block is known to be out of view. */
+  /** The block is known to be out of view, or to be in view with all that is in its flow. */
   off: boolean;
+  whole: boolean;
   fixed: boolean;
   visible: boolean;
   /** Faded, shrunk or clipped to nothing, which nothing inside can undo. */

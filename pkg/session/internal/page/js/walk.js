@@ -63,8 +63,8 @@ class Walk {
       if (summary) this.child(summary, scope);
     } else if (assigned?.length) {
       for (const node of assigned) this.node(node, scope);
-    } else if (scope.off && !root && !el.firstElementChild) {
-      // Text nodes are needed only to tell what is in view.
+    } else if ((scope.off || scope.whole) && !root && !el.firstElementChild) {
+      // Text nodes are needed only to tell what part is in view.
       this.flow.say(el, el.textContent ?? "", scope);
     } else {
       for (let node = (root ?? el).firstChild; node; node = node.nextSibling) this.node(node, scope);
@@ -189,7 +189,7 @@ class Walk {
     for (const piece of grid.pieces.get(row.ariaRowIndex ?? "") ?? []) {
       if (piece === row || !piece.checkVisibility(SEEN)) continue;
       this.walked.add(piece);
-      this.children(piece, piece.localName, { ...scope, clip: grid.clip, absoluteClip: grid.clip });
+      this.children(piece, piece.localName, { ...scope, whole: false, clip: grid.clip, absoluteClip: grid.clip });
     }
   }
 
