@@ -2,7 +2,6 @@ package question
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ type queue struct {
 	taken  []bool
 	// alike is the most places that the candidates of one kind may have, and perSelect the options of one select.
 	alike, perSelect int
-	had   map[kind]int
+	had              map[kind]int
 }
 
 // kind is shared by the options of one select, by controls of one name, and by those of one column.
@@ -71,8 +70,17 @@ func where(test func(c *observe.Control) bool) func(Candidate) bool {
 	return func(c Candidate) bool { return c.Control != nil && !c.repeat && test(c.Control) }
 }
 
-// pager is the name of a control that leads to more of a list.
-var pager = regexp.MustCompile(`(?i)^(next|older|(show|load|view) (more|all))\b|^[›»>]$|^\d$`)
+// isPager reports whether a name is that of a control that leads to more of a list.
+func isPager(name string) bool {
+	first, rest, _ := strings.Cut(name, " ")
+	switch strings.ToLower(first) {
+	case "next", "older", "›", "»", ">":
+		return true
+	case "show", "load", "view":
+		return strings.EqualFold(rest, "more") || strings.EqualFold(rest, "all")
+	}
+	return len(name) == 1 && name >= "1" && name <= "9"
+}
 
 // prioritise orders the candidates that have a claim to one of so many places.
 // The first essential of them are what a person would reach for, match the goal or are in view.
@@ -122,7 +130,7 @@ func (s *Scene) prioritise(all []Candidate, pinned []Choice, places int) (order 
 	q.take(onward, 2, func(c Candidate) bool { return c.Op == Escape || c.Op == Back })
 	q.take(likeliest, max(places/12, 1), where(func(c *observe.Control) bool { return c.Submits && !page.InMenu(c.Group) }))
 	q.take(onward, min(places/8, 6), func(c Candidate) bool { return c.Kind() == action.Scroll })
-	q.take(onward, min(places/8, 6), where(func(c *observe.Control) bool { return len(c.Name) < 20 && !inTable(c) && pager.MatchString(c.Name) }))
+	q.take(onward, min(places/8, 6), where(func(c *observe.Control) bool { return !inTable(c) && isPager(c.Name) }))
 
 	// What is in view. A job mostly begins in the menu, and goes on in the content.
 	if s.Last.Kind == "" && s.Stuck == nil {

@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"strings"
 	"sync/atomic"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -56,7 +57,8 @@ type snapshot struct {
 	Texts    []string       `json:"texts"`
 	Passages []int          `json:"passages"`
 	Shown    map[int]string `json:"shown"`
-	Runs     [][]int        `json:"runs"`
+	Runs     string         `json:"runs"`
+	Origin   string         `json:"origin"`
 	Pictures []struct {
 		Text string `json:"text"`
 		At   *spot  `json:"at"`
@@ -189,6 +191,9 @@ func (d *Document) reading(snap *snapshot, selectors []string) *Reading {
 	r.Controls = make([]observe.Control, len(snap.Controls))
 	for i := range snap.Controls {
 		w := &snap.Controls[i]
+		if strings.HasPrefix(w.Href, "/") {
+			w.Href = snap.Origin + w.Href
+		}
 		r.Controls[i] = observe.Control{
 			Role: w.Role, Name: w.Name, Can: w.Can, Value: w.Value, States: w.States, Href: w.Href, Field: w.Field, Options: w.Options,
 			Form: forms[w.Form], Origin: d.Origin, CoveredBy: w.Cover, Group: w.Group, Passage: w.Passage,

@@ -1,7 +1,10 @@
 package page
 
 import (
+	"iter"
 	"slices"
+	"strconv"
+	"strings"
 	"unicode/utf16"
 
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
@@ -16,9 +19,9 @@ const (
 
 // addSpans cuts each run's text at its marks.
 func (r *Reading) addSpans(snap *snapshot) {
-	r.Spans = make([]observe.Span, 0, len(snap.Runs)+4*len(snap.Controls))
+	r.Spans = make([]observe.Span, 0, len(snap.Texts)+4*len(snap.Controls))
 	gap := observe.NewLine
-	for _, run := range snap.Runs {
+	for run := range runsOf(snap.Runs) {
 		group, passage, flags := run[0], run[1], run[2]
 		// The gap before a run that proves empty is left for the next.
 		if flags&joinsLine == 0 {
@@ -51,6 +54,23 @@ func (r *Reading) addSpans(snap *snapshot) {
 		}
 		if rest != "" {
 			add(observe.Span{Kind: observe.Words, Text: rest, Index: passage})
+		}
+	}
+}
+
+// runsOf yields the numbers of each run in text such as "0,1,2;0,2,2". It reuses the slice.
+func runsOf(text string) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		var run []int
+		for numbers := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ';' }) {
+			run = run[:0]
+			for number := range strings.SplitSeq(numbers, ",") {
+				n, _ := strconv.Atoi(number) // Our own script wrote it.
+				run = append(run, n)
+			}
+			if !yield(run) {
+				return
+			}
 		}
 	}
 }

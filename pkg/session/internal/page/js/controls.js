@@ -3,6 +3,7 @@
 const MAX_VALUE = 200000;
 const MAX_OPTIONS = 10000;
 const MAX_ADDRESS = 2000;
+const siteOrigin = location.origin, sitePrefix = `${siteOrigin}/`;
 
 const WIDGET_ROLES = new Set((
   "button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem " +
@@ -199,7 +200,7 @@ function readState({ wire, el, words }, formNumber) {
   if (el instanceof HTMLAnchorElement && el.hasAttribute("href")) {
     // A script's link has no address that says where it leads.
     const href = el.href;
-    if (!href.endsWith("#") && !href.startsWith("javascript:")) wire.h = cut(href, MAX_ADDRESS);
+    if (!href.endsWith("#") && !href.startsWith("javascript:")) wire.h = cut(href.startsWith(sitePrefix) ? href.slice(siteOrigin.length) : href, MAX_ADDRESS);
     // Most controls of a large page are links with no state to ask about.
     if (!chosen && !el.getAttributeNames().some((name) => name.startsWith("aria-"))) return;
   }

@@ -73,7 +73,7 @@ function read(clip, held, wanted) {
   /** @type {Scope} */
   const scope = {
     block: top, group: 0, heading: 0, sectioned: false, grid: undefined, column: -1, header: "", arranges: false, preformatted: false, drawing: false,
-    view, clip: view, absoluteClip: view, reach, absoluteReach: reach, off: false, whole: false, fixed: false, visible: true, transparent: false, away: false, indented: false, tiny: false, revealable: false,
+    view, clip: view, absoluteClip: view, reach, absoluteReach: reach, off: false, whole: false, passed: null, fixed: false, visible: true, transparent: false, away: false, indented: false, tiny: false, revealable: false,
     cursor: "auto", inert: false, inControl: false, owner: undefined, delegated: 0, list: undefined,
   };
   walk.child(top, scope);
@@ -104,7 +104,8 @@ function canGoBack() {
  * @param {Snapshot} snap @returns {string}
  */
 function encode(snap) {
-  const json = JSON.stringify(snap);
+  // As text, the runs are decoded several times as fast.
+  const json = JSON.stringify({ ...snap, runs: snap.runs.join(";") });
   if (new TextEncoder().encode(json).length > 1.05 * json.length) return json;
   return json.replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

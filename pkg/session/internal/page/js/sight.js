@@ -112,3 +112,10 @@ function servesUnseen(el, role, outer, scope) {
   if (role === "file" || labelsOf(el).some(labelIsSeen) || el === focusedElement()) return true;
   return isSeen(outer) ? !/^(?:textbox|searchbox|spinbutton)$/.test(role) : !scope.away && scope.revealable;
 }
+
+/** Whether a box and the last of its siblings lie below a view, one under the other, so that those between need no measuring. @param {Element} el @param {Area} view @returns {boolean} */
+function leadsBelow(el, view) {
+  const box = el.getBoundingClientRect();
+  const last = box.top > view.bottom ? el.parentElement?.lastElementChild?.getBoundingClientRect() : undefined;
+  return last !== undefined && last.top > box.top && last.left === box.left && getComputedStyle(el).position === "static";
+}

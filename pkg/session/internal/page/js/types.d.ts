@@ -15,7 +15,7 @@ interface WireControl {
   /** Abilities. */ a: number;
   /** Group. */ g: number;
   /** Passage. */ p: number;
-  /** A link's address. */ h?: string;
+  /** A link's address, from its path on if that is enough. */ h?: string;
   view?: boolean;
   value?: string;
   placeholder?: string;
@@ -66,6 +66,8 @@ interface Snapshot {
   shown: Record<number, string>;
   /** Each stretch between two block edges: its group, passage or -1, and flags, then the kind, value and offset of each mark in it. */
   runs: number[][];
+  /** What an address that begins with "/" leaves out. */
+  origin: string;
   pictures: { text: string; at?: Spot }[];
   matches: { id: number; selectors: number[] }[];
   controls: WireControl[];
@@ -107,6 +109,8 @@ interface Scope {
   /** The block is known to be out of view, or to be in view with all that is in its flow. */
   off: boolean;
   whole: boolean;
+  /** The element whose children have passed the bottom of the view. */
+  passed: Node | null;
   fixed: boolean;
   visible: boolean;
   /** Faded, shrunk or clipped to nothing, which nothing inside can undo. */

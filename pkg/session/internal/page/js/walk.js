@@ -22,7 +22,7 @@ class Walk {
     /** @type {Snapshot} */
     this.snap = {
       title: cut(document.title, 2000), groups: [BOX, -1, 0, 0], details: {}, texts: [], passages: [], shown: {}, runs: [], pictures: [], matches: [],
-      controls: [], forms: [], panes: [], frames: [], notes: [], scrolled: scrollY > 0, back: false, revision: 0, suspects: 0,
+      controls: [], forms: [], panes: [], frames: [], notes: [], scrolled: scrollY > 0, origin: siteOrigin, back: false, revision: 0, suspects: 0,
     };
     this.flow = new Flow(this.snap);
     /** @type {Found[]} */
@@ -90,7 +90,8 @@ class Walk {
     }
     const marked = markedElements.has(el), bits = heard.size ? heard.get(el) ?? 0 : 0;
     const matches = selected.size ? selected.get(el) : undefined;
-    const plain = outer.off && showsText(outer) && isPlain(el, tag);
+    const off = outer.off || (outer.passed !== null && outer.passed === el.parentNode);
+    const plain = off && outer.cursor !== "" && showsText(outer) && isPlain(el, tag);
     // Most elements of a large page only style their text.
     const phrasing = PHRASING.has(tag) && !marked && !bits && !matches && !drawnOn.has(el) && !isCellIcon(el, tag, outer);
     if (phrasing && plain && !outer.arranges) {
@@ -115,7 +116,7 @@ class Walk {
     const inline = (display === "inline" && tag !== "svg") || display === "contents";
     const stacks = !inline && !display.startsWith("inline") && display !== "math" && display !== "ruby";
     const block = stacks || role === "alert" || tag === "iframe" || headingLevel(el, tag, role) > 0;
-    const scope = { ...outer, visible, tiny, cursor };
+    const scope = { ...outer, visible, tiny, cursor, off };
     if (marked && el.hasAttribute("inert")) scope.inert = true;
     if (bits & HEARS_HOVER && (bits & HEARS_ALL) !== HEARS_ALL) scope.revealable = true;
     if (faded && !awaitsScroll(el, style)) {
@@ -124,6 +125,7 @@ class Walk {
     }
     if (tag === "svg") scope.drawing = !outer.inControl && isDrawing(el);
     const scrolls = !inline && !plain && tag !== "html" && this.place(el, tag, style, scope);
+    if (stacks && scope.off && !off && !outer.arranges && leadsBelow(el, outer.clip)) outer.passed = el.parentNode;
     const beside = stacks ? outer.arranges || (display === "table-cell" && !outer.grid) || (!plain && isTakenOut(style)) : block || !inline;
     if (display !== "contents") scope.arranges = display.endsWith("flex") || display.endsWith("grid");
 
