@@ -28,8 +28,12 @@ type result struct {
 		Options []testkit.ModelOption
 	}
 	FinalPage struct {
-		URL, Title, Text string
-		Elsewhere        []string
+		URL, Title, Text, Outline string
+		Elsewhere                 []string
+	}
+	Outputs []struct {
+		Step, NextOffset int
+		Value            string
 	}
 	InitialScreenshot, FinalScreenshot struct{ ArtifactPath string }
 

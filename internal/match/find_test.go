@@ -60,6 +60,15 @@ func TestFind(t *testing.T) {
 	}
 }
 
+func TestFindGivesThePassageFirstAndWhole(t *testing.T) {
+	passage := "Ann added the labels bug and urgent" + strings.Repeat(", and more", 40)
+	p := page(`<p><a id=a href=/a>Labels</a></p><p><a id=b href=/b>Recently added</a></p><p>` + passage + `</p><p>The labels that were added</p>`)
+	hits, total := Find(p.Observation, "added the labels", 10, asIs)
+	if total != 2 || hits[0].Text != passage {
+		t.Errorf("%d hits: %v", total, hits)
+	}
+}
+
 func TestElsewhere(t *testing.T) {
 	p := page(`<p>Order form</p><div off><p>Lorem ipsum</p><p>Your order has shipped</p><p>Total: 12 EUR</p></div>`)
 	if got := fmt.Sprint(p.Elsewhere("check the order", []string{"total:  12"}, 3, asIs)); got != "[Total: 12 EUR Your order has shipped]" {

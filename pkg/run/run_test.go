@@ -126,6 +126,15 @@ func TestMemoryKeepsTenActionsForEachGoal(t *testing.T) {
 	}
 }
 
+func TestMemoryStaysOnThePagesOfItsRun(t *testing.T) {
+	opts, task := run.Options{Memory: &run.Memory{}}, run.Task{Goal: "Save it"}
+	drive(t, start(t, docs(), task, opts), picks("WAIT", "BLOCKED"), run.Blocked)
+	elsewhere, chooser := docs(), picks("BLOCKED")
+	drive(t, start(t, elsewhere, run.Task{Plan: plan(`{"type":"click","target":"Library"}`)}, run.Options{}), nil, run.DoneUnverified)
+	drive(t, start(t, elsewhere, task, opts), chooser, run.Blocked)
+	contains(t, chooser.asked[0].State, "ACTIONS ALREADY TAKEN: (none)")
+}
+
 func TestCallerAnswers(t *testing.T) {
 	s := docs()
 	r := start(t, s, toTypes, run.Options{})

@@ -34,12 +34,13 @@ type take struct {
 }
 
 func captureScene(ctx context.Context, browser *session.Browser, s scene) (cases []bench.Case, err error) {
-	srv, err := serve(s.site)
+	origin, stop, err := s.site.serve(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer srv.Close()
-	st := &stage{scene: s, browser: browser, origin: srv.URL, effects: map[string][]string{}}
+	defer stop()
+	st := &stage{scene: s, browser: browser, origin: origin, effects: map[string][]string{}}
+	disguise := strings.NewReplacer(origin, s.site.alias()).Replace
 	for _, g := range s.goals {
 		err := st.play(ctx, g, func(t *take) error {
 			category, right, err := st.rightAnswers(ctx, t, g)
@@ -47,7 +48,11 @@ func captureScene(ctx context.Context, browser *session.Browser, s scene) (cases
 				return err
 			}
 			q := t.question
-			q.State = strings.ReplaceAll(q.State, st.origin, s.site.alias())
+			q.State = disguise(q.State)
+			q.Options = slices.Clone(q.Options)
+			for i := range q.Options {
+				q.Options[i].Label = disguise(q.Options[i].Label)
+			}
 			c := bench.Freeze(q)
 			c.Name, c.Category, c.Expect, c.Also = s.site.name+"/"+g.name, category, right[0], right[1:]
 			cases = append(cases, c)
@@ -69,7 +74,7 @@ func (st *stage) play(ctx context.Context, g goal, use func(*take) error) error 
 	defer func() { _ = s.Close() }()
 	var opts run.Options
 	opening := []action.Action{{Type: action.Navigate, URL: st.origin + "/" + st.path}, {Type: action.Wait, Check: st.site.ready}}
-	batch, err := run.Batch(ctx, s, append(opening, st.given...), opts, time.Time{})
+	batch, err := run.Batch(ctx, s, slices.Concat(st.site.app.SignIn(st.origin), opening, st.given), opts, time.Time{})
 	if err != nil {
 		return err
 	}
@@ -162,8 +167,9 @@ func (st *stage) rightAnswers(ctx context.Context, t *take, g goal) (category st
 		var isRight bool
 		switch {
 		case g.link != "" && operation == "CLICK" && obs.Control(target) != nil:
-			address, _, _ := strings.Cut(obs.Control(target).Href, "#")
-			isRight = address == st.origin+"/"+g.link
+			href := obs.Control(target).Href
+			address, _, _ := strings.Cut(href, "#")
+			isRight = slices.Contains([]string{href, address}, st.origin+"/"+g.link)
 		case g.makes != "" && target != "":
 			effects, err := st.try(ctx, g, optionKey(t.question, i))
 			if err != nil {

@@ -25,9 +25,10 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
-// site is an installed package's pages.
+// site is an installed package's pages: a folder of files, or an app.
 type site struct {
 	name, dir string
+	app       testkit.App
 	// ready is a check that passes once a page can be used.
 	ready  string
 	credit string
@@ -37,13 +38,21 @@ type site struct {
 func (s *site) alias() string { return "https://" + s.name + ".example" }
 
 var (
-	python = &site{"python", "/usr/share/doc/python3.11/html", "selector:div.body",
-		"The Python 3.11 documentation (Debian's python3.11-doc). Copyright Python Software Foundation; PSF License Version 2."}
-	jqueryUI = &site{"jquery-ui", "/usr/share/doc/libjs-jquery-ui-docs/examples", "selector:.ui-button, .ui-tabs, .ui-accordion, .ui-autocomplete",
-		"The jQuery UI demos (Debian's libjs-jquery-ui-docs). Copyright jQuery Foundation and other contributors; MIT License."}
-	todoMVC = &site{"todomvc", "node_modules/todomvc/examples", "selector:#new-todo",
-		"TodoMVC (npm's todomvc). Copyright Addy Osmani, Sindre Sorhus, Pascal Hartig and Stephen Sawchuk; MIT License."}
+	python = &site{name: "python", dir: "/usr/share/doc/python3.11/html", ready: "selector:div.body",
+		credit: "The Python 3.11 documentation (Debian's python3.11-doc). Copyright Python Software Foundation; PSF License Version 2."}
+	jqueryUI = &site{name: "jquery-ui", dir: "/usr/share/doc/libjs-jquery-ui-docs/examples", ready: "selector:.ui-button, .ui-tabs, .ui-accordion, .ui-autocomplete",
+		credit: "The jQuery UI demos (Debian's libjs-jquery-ui-docs). Copyright jQuery Foundation and other contributors; MIT License."}
+	todoMVC = &site{name: "todomvc", dir: "node_modules/todomvc/examples", ready: "selector:#new-todo",
+		credit: "TodoMVC (npm's todomvc). Copyright Addy Osmani, Sindre Sorhus, Pascal Hartig and Stephen Sawchuk; MIT License."}
+	django    = appSite(testkit.Django, "Django's admin (Debian's python3-django). Copyright Django Software Foundation and individual contributors; BSD 3-Clause License.")
+	wordPress = appSite(testkit.WordPress, "WordPress (Debian's wordpress). Copyright the WordPress contributors; GPL version 2 or later.")
+	mediaWiki = appSite(testkit.MediaWiki, "MediaWiki (Debian's mediawiki). Copyright the MediaWiki contributors; GPL version 2 or later.")
+	mlflow    = appSite(testkit.MLflow, "MLflow (conda-forge's mlflow). Copyright Databricks, Inc.; Apache License 2.0.")
 )
+
+func appSite(app testkit.App, credit string) *site {
+	return &site{name: app.Name, app: app, ready: app.Ready, credit: credit}
+}
 
 func main() {
 	out := flag.String("out", "testdata/bench/sites.json", "the `file` to write")
@@ -92,9 +101,13 @@ func captureAll(out, only string) error {
 	return os.WriteFile(out, encoded, 0o644)
 }
 
-func serve(s *site) (*httptest.Server, error) {
+// serve returns the site's address, and the function that ends it.
+func (s *site) serve(ctx context.Context) (origin string, stop func(), err error) {
+	if s.dir == "" {
+		return s.app.Serve(ctx)
+	}
 	if _, err := os.Stat(s.dir); err != nil {
-		return nil, fmt.Errorf("%w; `make test` installs the sites", err)
+		return "", nil, fmt.Errorf("%w; `make test` installs the sites", err)
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/", http.FileServer(http.Dir(s.dir)))
@@ -103,7 +116,8 @@ func serve(s *site) (*httptest.Server, error) {
 		mux.Handle(dir, http.StripPrefix(dir, http.FileServer(http.Dir(dir))))
 	}
 	mux.Handle("/usr/share/nodejs/require.js", http.RedirectHandler("/usr/share/nodejs/requirejs/require.js", http.StatusFound))
-	return httptest.NewServer(mux), nil
+	server := httptest.NewServer(mux)
+	return server.URL, server.Close, nil
 }
 
 // encode writes one case a line, which is small and still shows in a diff.
@@ -114,7 +128,7 @@ func encode(cases []bench.Case) ([]byte, error) {
 	b.WriteString(`{"source": `)
 	err := enc.Encode([]string{
 		"Made by `go run ./cmd/jev-mcp/internal/bench/capture`. The goals are model-written; the answers come from the pages. The states quote:",
-		python.credit, jqueryUI.credit, todoMVC.credit,
+		python.credit, jqueryUI.credit, todoMVC.credit, django.credit, wordPress.credit, mediaWiki.credit, mlflow.credit,
 	})
 	separator := `, "cases": [`
 	for i := 0; i < len(cases) && err == nil; i++ {

@@ -141,4 +141,33 @@ var scenes = []scene{
 		{name: "ticked", text: "Mark Walk the dog as done", met: "selector:#todo-list .completed:nth-child(2)"},
 		{name: "tick-second", text: "Mark Walk the dog and Buy milk as done", makes: "selector:#todo-list .completed:first-child + .completed + li:not(.completed)"},
 	}},
+
+	// An app keeps what a take changes, so its scenes have no goal that tries every option.
+	{site: django, path: "admin/shop/order/", goals: []goal{
+		{name: "order", text: "Open order 52", link: "admin/shop/order/52/change/"},
+		{name: "cancelled", text: "List only the orders that were called off", link: "admin/shop/order/?status__exact=cancelled"},
+		{name: "new", text: "Start entering a new order", link: "admin/shop/order/add/"},
+		{name: "oldest", text: "Go to the last page of the list", link: "admin/shop/order/?p=3"},
+		{name: "refunds", text: "Open the list of refunds", lacks: "refund"},
+	}},
+	{site: django, path: "admin/shop/order/", picks: []string{`link "Paid"`}, goals: []goal{
+		{name: "filtered", text: "List only the paid orders", met: "url-contains:status__exact=paid"},
+	}},
+	{site: wordPress, path: "wp-admin/edit.php", goals: []goal{
+		{name: "edit", text: "Open the post about the slugs in the editor", link: "wp-admin/post.php?post=10&action=edit"},
+		{name: "drafts", text: "List the posts that are not published yet", link: "wp-admin/edit.php?post_status=draft&post_type=post"},
+		{name: "people", text: "See who has an account on this site", link: "wp-admin/users.php"},
+		{name: "posts", text: "Open the list of posts", met: "text-contains:Rhubarb crumble"},
+		{name: "invoices", text: "Open the shop's invoices", lacks: "invoice"},
+	}},
+	{site: mediaWiki, path: "index.php?title=Larkspur_Island", goals: []goal{
+		{name: "authors", text: "Find out who has changed this article", link: "index.php?title=Larkspur_Island&action=history"},
+		{name: "section", text: "Edit only the Transport section", link: "index.php?title=Larkspur_Island&action=edit&section=3"},
+		{name: "smallest", text: "Open the article on the settlement with the fewest people", link: "index.php/Northwold"},
+		{name: "length", text: "Find the page that says how long the island is", met: "text-contains:18 km long"},
+	}},
+	{site: mlflow, path: "#/models", goals: []goal{
+		{name: "model", text: "Open the registered model that predicts delays", link: "#/models/delay-predictor"},
+		{name: "models", text: "Open the list of registered models", met: "text-contains:leaf-classifier"},
+	}},
 }
