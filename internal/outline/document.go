@@ -49,7 +49,7 @@ func (d Document) Page(offset, size int) (page Document, next int) {
 func (d Document) TextPage(offset, size int) (text string, next int) {
 	start := textkit.RuneStart(string(d), offset)
 	end, inAddress := start, false
-	for left := size; end < len(d) && (left > 0 || inAddress); end++ {
+	for left := size; end < len(d) && (left > 0 || inAddress || d[end] == addressStart[0]); end++ {
 		inAddress = inAddress || d[end] == addressStart[0]
 		if !inAddress {
 			left--

@@ -81,6 +81,9 @@ func TestPagesAddUpToTheWhole(t *testing.T) {
 	oneLine := strings.NewReplacer("\n", "").Replace
 	for n := range 100 {
 		document, size := whole(randomPage(r), asIs), 40+r.IntN(900)
+		if _, next := document.TextPage(0, len(document.Text())); next != 0 {
+			t.Fatalf("page %d is cut, though it just fits", n)
+		}
 		var text strings.Builder
 		for offset, first := 0, true; first || offset > 0; first = false {
 			var part string

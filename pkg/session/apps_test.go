@@ -1,6 +1,8 @@
 package session_test
 
 import (
+	"encoding/json"
+	"errors"
 	"flag"
 	"regexp"
 	"slices"
@@ -51,6 +53,44 @@ func (d *driver) compareNames(o *observe.Observation) (named, agreed int) {
 	return named, agreed
 }
 
+// markSeen marks the main content's visible controls and returns its visible words, by a rule simpler than the product's.
+const markSeen = `(() => {
+	const root = document.querySelector("main,[role=main],#content,#dokuwiki__content") ?? document.body;
+	const clipped = (el) => el && (getComputedStyle(el).overflow != "visible" && Math.min(el.offsetWidth, el.offsetHeight) <= 1 || clipped(el.parentElement));
+	const seen = (el, box) => el.checkVisibility({opacityProperty: true, visibilityProperty: true}) && Math.min(box.width, box.height, box.right, box.bottom) > 1 && !clipped(el);
+	const controls = [...root.querySelectorAll("a[href],button,input,select,textarea,summary,[role=button],[role=tab],[role=combobox]")].filter((el) => seen(el, el.getBoundingClientRect()));
+	controls.forEach((el) => el.dataset.seen = "");
+	const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT), range = new Range(), words = [];
+	while (texts.nextNode()) {
+		range.selectNodeContents(texts.currentNode);
+		if (seen(texts.currentNode.parentElement, range.getBoundingClientRect())) words.push(...texts.currentNode.data.match(/\w+/g) ?? []);
+	}
+	return {controls: controls.length, words};
+})()`
+
+// wantAllOfMain requires every visible control and word of the main content in the outline.
+func (d *driver) wantAllOfMain() {
+	var want struct {
+		Controls int
+		Words    []string
+	}
+	raw, err := d.InWorld(d.t.Context(), markSeen)
+	if err := errors.Join(err, json.Unmarshal([]byte(raw), &want)); err != nil {
+		d.t.Fatal(err)
+	}
+	o, err := d.ObserveMatching(d.t.Context(), "[data-seen]")
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	controls := slices.DeleteFunc(slices.Clone(o.Matches), func(m observe.Match) bool { return o.Control(m.ID) == nil })
+	text := strings.ToLower(outlineOf(o))
+	slices.Sort(want.Words)
+	missing := slices.DeleteFunc(slices.Compact(want.Words), func(word string) bool { return strings.Contains(text, strings.ToLower(word)) })
+	if len(controls) != want.Controls || want.Controls == 0 || len(missing) > 0 {
+		d.t.Errorf("%s has %d of %d controls, and lacks the words %q", o.URL, len(controls), want.Controls, missing)
+	}
+}
+
 // survey reads pages, and checks that each control is in the outline once, described like no other and named as by Chromium.
 func (d *driver) survey(address string, paths []string, ready string) {
 	named, agreed := 0, 0
@@ -73,6 +113,7 @@ func (d *driver) survey(address string, paths []string, ready string) {
 			}
 			described[c.Describe()] = true
 		}
+		d.wantAllOfMain()
 	}
 	d.t.Logf("%d of %d names agree", agreed, named)
 	if 100*agreed < 99*named {

@@ -144,6 +144,7 @@ func TestNames(t *testing.T) {
 <p><span id=label>Arrival</span> <span id=m role=spinbutton tabindex=0 aria-label=month aria-labelledby="m label">12</span>
 <p><span id=s>Status</span> <button role=combobox aria-labelledby="s v"><span id=v>all</span></button>
 <p><a href=/n class=next>Next</a> <a href=/d>Delete<span class=sr>order 7</span><i aria-hidden=true>x</i></a>
+<div><a href=/v><div role=status title=Live>@ live</div>Version 1</a></div>
 <p><label><input type=checkbox> Repeat <input value=3 aria-label=count> times <input type=password value=hunter2 aria-label=key></label>
 <p><button><img alt=Save `+pixel+`>now</button> <input type=image alt=Go `+pixel+`> <input title=Town placeholder=Lima>
 <table><tr><th>Quantity<th>Delete?<tr><td><input type=number><td><a href=/r>Remove</a></table>
@@ -157,11 +158,11 @@ func TestNames(t *testing.T) {
 		names = append(names, c.Name)
 	}
 	same(t, "names", names, []string{
-		"month Arrival", "Status all", "Next page", "Delete order 7", "Repeat 3 times", "count", "key", "Save now", "Go", "Town",
+		"month Arrival", "Status all", "Next page", "Delete order 7", "Live Version 1", "Repeat 3 times", "count", "key", "Save now", "Go", "Town",
 		"Quantity", "Remove", "", "Edit", "", "Query", "Peru",
 	})
 	// Chromium puts a dot in a name for each character of a password.
-	if named, agreed := d.compareNames(o); agreed != named-1 || named != 12 {
+	if named, agreed := d.compareNames(o); agreed != named-1 || named != 13 {
 		t.Errorf("%d of %d names agree with Chromium's", agreed, named)
 	}
 	d.click("Status")

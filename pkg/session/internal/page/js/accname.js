@@ -78,8 +78,7 @@ function childText(el, naming) {
   if (!naming.hidden && el.ariaHidden === "true") return "";
   const given = givenText(el, naming);
   if (given !== undefined) return ` ${given} `;
-  if (!naming.referred && el.matches(CONTAINERS)) return " ";
-  const text = contentText(el, naming);
+  const text = !naming.referred && el.matches(CONTAINERS) ? " " : contentText(el, naming);
   if (!text.trim() && el.hasAttribute("title")) return ` ${el.getAttribute("title")} `;
   return inline ? text : ` ${text} `;
 }
