@@ -29,7 +29,8 @@ func TestOneCallActsAndReads(t *testing.T) {
 	c.call("jev_state", obj{"target": "css:a[["}).refused("not a valid CSS selector")
 	s.saw(t, "step 1", "step 2", "step 3")
 
-	task := m.write("task.json", `{"start": "`+s.url+`/step/7", "plan": [{"type": "click", "target": "Next"}, {"type": "read"}], "verify": ["url-contains:/8"]}`)
+	task := m.write("task.json", `{"start": "`+s.url+`/step/7", "tasks": [
+		{"plan": [{"type": "click", "target": "Next"}, {"type": "read"}], "verify": ["url-contains:/8"]}]}`)
 	out, err := m.command(testkit.Binary(t), "run", "--task-file", task).CombinedOutput()
 	if err != nil || !strings.Contains(string(out), "step 2 returned:\n    # This is step 8.") {
 		t.Errorf("%v\n%s", err, out)

@@ -191,11 +191,12 @@ func TestFindAndRead(t *testing.T) {
 	c := newMachine(t, nil).stdio(host{})
 	c.call("jev_run", obj{"plan": []obj{{"type": "navigate", "url": testkit.PythonDocs(t) + "/library/index.html"}}}).is("done_unverified")
 
+	address := regexp.MustCompile(`\]\([^)]*\)`)
 	var whole strings.Builder
 	for offset := 0; ; {
 		r := c.call("jev_state", obj{"read": true, "offset": offset}).ok()
-		if !strings.Contains(r.text, r.Markdown) {
-			t.Fatal("the halves hold different Markdown")
+		if !strings.Contains(r.text, address.ReplaceAllString(r.Markdown, "]")) {
+			t.Fatal("the text is not the Markdown without its addresses")
 		}
 		whole.WriteString(r.Markdown)
 		if offset = r.NextOffset; offset == 0 {
@@ -205,7 +206,7 @@ func TestFindAndRead(t *testing.T) {
 			t.Fatalf("nextOffset = %d after %d bytes", offset, whole.Len())
 		}
 	}
-	for _, want := range []string{"# The Python Standard Library", "[Built-in Types](", "Security Considerations"} {
+	for _, want := range []string{"# The Python Standard Library", " Built-in Types](/library/stdtypes.html)", "Security Considerations"} {
 		if !strings.Contains(whole.String(), want) {
 			t.Errorf("the pages lack %q", want)
 		}

@@ -166,7 +166,7 @@ var scenes = []scene{
 		{name: "smallest", text: "Open the article on the settlement with the fewest people", link: "index.php/Northwold"},
 		{name: "length", text: "Find the page that says how long the island is", met: "text-contains:18 km long"},
 	}},
-	{site: mlflow, path: "#/models", goals: []goal{
+	{site: mlflow, path: "#/models", picks: []string{`button "Close"`}, goals: []goal{
 		{name: "model", text: "Open the registered model that predicts delays", link: "#/models/delay-predictor"},
 		{name: "models", text: "Open the list of registered models", met: "text-contains:leaf-classifier"},
 	}},
