@@ -122,9 +122,14 @@ func controlHit(c *observe.Control, query string, redact func(string) string) Hi
 func lineHit(w *outline.Writer, line int, query string) Hit {
 	l := w.Lines[line]
 	hit, text := Hit{Kind: "text", InView: l.InView}, w.Line(l)
+	needle, last := Fold(query), none
 	for _, s := range slices.Backward(w.Spans[l.From:l.To]) {
-		if s.Kind == observe.Words && (hit.ID == "" || strings.Contains(Fold(w.Passages[s.Index].Text), Fold(query))) {
-			hit.ID = w.Passages[s.Index].ID
+		if s.Kind != observe.Words || s.Index == last {
+			continue
+		}
+		last = s.Index
+		if hit.ID == "" || strings.Contains(Fold(w.Passages[last].Text), needle) {
+			hit.ID = w.Passages[last].ID
 		}
 	}
 	if line+1 < len(w.Lines) && isTerm(text, l.Heading) && !strings.HasPrefix(text, "|") && len(w.Words(w.Lines[line+1].Range)) >= shortestParagraph {

@@ -30,13 +30,14 @@ func (p *Page) Regions(target, within string) []Target {
 	}
 	takesInput := func(c *observe.Control) bool { return c.Can.Has(observe.Type | observe.Select) }
 	for _, find := range []func() []Target{
-		r.parts,
+		func() []Target { return r.parts(target) },
 		func() []Target { return r.controls(p.Named(target, within, takesInput)) },
 		func() []Target { return r.titled(wholeFit) },
 		func() []Target { return r.titled(wordsFit) },
 		func() []Target {
 			return r.controls(p.Named(target, within, func(*observe.Control) bool { return true }))
 		},
+		func() []Target { return r.parts(r.needle) },
 		r.rows,
 	} {
 		found := p.within(find(), within)
@@ -106,15 +107,15 @@ func (r regions) byID(id string) (found []Target) {
 	return outermost(found)
 }
 
-// parts returns the parts of the kind that the target names. A page that marks no main content is all main.
-func (r regions) parts() (found []Target) {
-	kind := observe.GroupKind(r.needle)
+// parts returns the parts of the kind that a word names. A page that marks no main content is all main.
+func (r regions) parts(word string) (found []Target) {
+	kind := observe.GroupKind(word)
 	for g, group := range r.Groups {
-		if string(group.Part) == r.needle || group.Kind == kind && kind != observe.Section {
+		if string(group.Part) == word || group.Kind == kind && kind != observe.Section {
 			found = append(found, r.group(g))
 		}
 	}
-	if found == nil && (r.needle == "main" || r.needle == "body" || r.needle == "page") {
+	if found == nil && (word == "main" || word == "body" || word == "page") {
 		return []Target{{extent: r.lines.All()}}
 	}
 	return found

@@ -96,7 +96,8 @@ func (p *Page) ResolveLoosely(kind action.Kind, target, within string) []Target 
 	needle := Fold(target)
 	for i := range p.Controls {
 		c := &p.Controls[i]
-		if c.Can.Has(need) && p.fitOf(c.Name, needle) != noFit {
+		takesText := c.Can.Has(need) || need == observe.Type && c.Role == "textbox" // A read-only one may be what is meant.
+		if takesText && p.fitOf(c.Name, needle) != noFit {
 			partly = append(partly, controlTarget(c))
 		}
 	}
@@ -289,7 +290,17 @@ func (p *Page) Distinct(controls []*observe.Control) []*observe.Control {
 	return kept
 }
 
+// WithCopies returns the page as one that counts each copy of a control, as an index does.
+func (p *Page) WithCopies() *Page {
+	page := *p
+	page.keepsCopies = true
+	return &page
+}
+
 func (p *Page) merge(found []Target) (merged []Target) {
+	if p.keepsCopies {
+		return found
+	}
 	controls := make([]*observe.Control, len(found))
 	for i, t := range found {
 		controls[i] = t.Control

@@ -15,7 +15,7 @@ func Selector(target string) (selector string, isSelector bool) {
 }
 
 // selected returns the elements that a selector picked when the page was read, in
-// reading order. One that only wraps a control, or one with the ability, is that control.
+// reading order. One that holds a single control with the ability is that control.
 func (p *Page) selected(selector string, need observe.Ability) (found []Target) {
 	lines := p.Outline()
 	extents := lines.Extents(observe.MatchStart)
@@ -46,11 +46,11 @@ func (p *Page) wrapped(t Target, extent outline.Range, need observe.Ability) *ob
 		if c.ID == t.ID {
 			return c
 		}
-		if c.Can.Has(need) || need == 0 {
+		if c.Can.Has(need) {
 			inner = append(inner, c)
 		}
 	}
-	if len(inner) == 1 && (need != 0 || t.Name == "" || Fold(t.Name) == Fold(inner[0].Name)) {
+	if len(inner) == 1 {
 		return inner[0]
 	}
 	return nil

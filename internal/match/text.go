@@ -152,6 +152,8 @@ type Page struct {
 	starts []int // where each passage begins in flat, and where one more would
 	buf    []byte
 	lines  *outline.Page
+
+	keepsCopies bool
 }
 
 // Outline returns the page's lines.

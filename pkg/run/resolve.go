@@ -43,8 +43,8 @@ func (r resolver) resolve(s *step) (*move, *trouble) {
 	m.indexed = s.Index != nil && (s.Type != action.Select || s.Text != nil && len(found) > 1)
 	var t *trouble
 	if m.indexed {
-		m.Index = nil
-		found, t = r.nth(found, s.Index, s.Target, s.Within)
+		m.Index, r.page = nil, r.page.WithCopies()
+		found, t = r.nth(r.find(s.Type, s.Target, s.Within), s.Index, s.Target, s.Within)
 	}
 	if t == nil {
 		m.target, t = r.sole(found, s.Target, s.Within)

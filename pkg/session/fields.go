@@ -140,6 +140,11 @@ func (a *act) replaceInEditor(ctx context.Context, text string) error {
 	if text == "" {
 		return a.deliver(ctx, a.press(backspace))
 	}
+	// An editor indents what is typed, and closes its brackets.
+	pasted, err := a.tab.call(ctx, a.doc, "paste", text)
+	if err != nil || pasted.Value == "true" {
+		return err
+	}
 	return a.deliver(ctx, a.insert(text))
 }
 

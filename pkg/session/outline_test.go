@@ -119,6 +119,7 @@ func TestOneRuleOfVisibility(t *testing.T) {
 		`<div style="position:absolute;width:1px;height:1px;overflow:hidden">%</div>`, `<div style="height:0;overflow:hidden">%</div>`,
 		`<div style="position:fixed;top:120vh">%</div>`, `<div style="position:fixed;top:0;left:100%;width:200px">%</div>`,
 		`<div style="position:fixed;top:0;left:0;width:200px;transform:translateX(-100%)">%</div>`, `<div style="position:absolute;left:-9999px">%</div>`,
+		`<div style="translate:-5000px">%</div>`, `<div style="opacity:0;transform:scale(.9)">%</div>`,
 	}
 	unseen := `<span style="font-size:0">Ghost</span><div style="text-indent:-9999px;overflow:hidden">Ghost</div>`
 	for _, box := range hidden {
@@ -129,7 +130,7 @@ func TestOneRuleOfVisibility(t *testing.T) {
 		<div style="height:30px;overflow:auto"><p style="position:relative;margin-top:400px">Three</p></div>
 		<div style="clip-path:inset(10% round 50%)">Four</div>`
 	d := visit(t, `<style>li b{opacity:0}li:hover b{opacity:1}</style>`+unseen+seen+`<div style="height:3000px"></div>`+unseen+
-		`<p style="opacity:0;transform:translateY(20px)">Five</p><li>Six <b><button onclick="log('revealed')">Remove</button></b>`)
+		`<p>Five</p><li>Six <b><button onclick="log('revealed')">Remove</button></b>`)
 	o := d.look()
 	same(t, "outline", unnumbered(outlineOf(o)), "One\nTwo\nThree\nFour\nFive\n- [e, hover] Six [e Remove]")
 	same(t, "text", o.Text(), "One\nTwo\nThree\nFour\nFive\nSix")
@@ -137,6 +138,44 @@ func TestOneRuleOfVisibility(t *testing.T) {
 	has(t, d.try(`{"type":"click","target":"css:div button"}`).Stopped, "nothing visible matches")
 	d.do(`{"type":"wait","check":"text-absent:Ghost","ms":1},{"type":"click","target":"Remove"}`)
 	d.wantLog("revealed")
+}
+
+func TestWhatAPersonCanReachIsSeen(t *testing.T) {
+	const below = `<div style="height:3000px"></div>`
+	html := map[string]string{
+		"label":      `<div style="position:absolute;transform:translate(300px,20px);width:0;white-space:nowrap">%</div>`,
+		"floated":    `<div style="position:fixed;right:0;bottom:0;width:0;height:0"><div style="float:right;width:300px;margin-top:-60px">%</div></div>`,
+		"pulled up":  `<div style="position:fixed;top:100vh"><div style="margin-top:-30px">%</div></div>`,
+		"no box":     `<div style="display:contents;opacity:0">%</div>`,
+		"popover":    `<div style="opacity:0"><div popover=manual id=p>%</div></div><script>p.showPopover()</script>`,
+		"flipped":    `<div style="height:90px;overflow:auto;transform:scaleY(-1)">` + below + `<div style="transform:scaleY(-1)">%</div></div>`,
+		"enlarged":   `<div id=p style="height:90px;overflow:auto;scale:2;transform-origin:0 0"><p style="position:relative">%</p>` + below + `</div><script>p.scrollTop = 900</script>`,
+		"fades in":   below + `<p id=p style="opacity:0">%</p><script>new IntersectionObserver(([e]) => p.style.opacity = +e.isIntersecting).observe(p)</script>`,
+		"slides in":  below + `<p id=p style="opacity:0;translate:-100vw">%</p><script>onscroll = () => p.style = ""</script>`,
+		"over a box": `<div style="position:relative">Words <button onclick="log('go')" style="position:absolute;inset:0;opacity:0">Go</button></div>`,
+	}
+	for name, page := range html {
+		html[name] = strings.Replace(page, "%", `Words <button onclick="log('go')">Go</button>`, 1)
+	}
+	d, show := pages(t, html)
+	for name := range html {
+		t.Run(name, func(t *testing.T) {
+			show(t, name)
+			same(t, "outline", unnumbered(outlineOf(d.look())), "Words [e Go]")
+			d.do(`{"type":"scroll","target":"Go"},{"type":"click","target":"Go"}`)
+			d.wantLog("go")
+		})
+	}
+}
+
+// Plans that were saved with these names must replay.
+func TestNamelessFieldGoesByTheTextNearestToIt(t *testing.T) {
+	d := visit(t, `<body oninput="log(event.target.id)"><p>Enter your nickname below.</p><input id=a>
+		<table><tr><th>Product<th>Packed<tr><td>Lamp<td><input id=b type=checkbox><tr><td>Desk<td><input id=c></table>
+		<div onclick="log('d')">Expand <span style="position:absolute;width:1px;height:1px;overflow:hidden">details</span></div>`)
+	d.do(`{"type":"type","target":"Enter your nickname below.","text":"x"},{"type":"click","target":"Lamp"},
+		{"type":"type","target":"Desk","text":"x"},{"type":"click","target":"Expand details"}`)
+	d.wantLog("a", "b", "c", "d")
 }
 
 func TestNames(t *testing.T) {
@@ -211,6 +250,8 @@ func TestTargets(t *testing.T) {
 		"selectors": `<body onclick="event.target.id && log(event.target.id)"><button id=a class=x>Go</button><button id=hidden class=x hidden>Go</button><div id=box class=x>Plain</div>
 			<div><template shadowrootmode=closed><button class=x onclick="log('shadow')">Go</button></template></div><iframe src="CROSS/framed"></iframe>
 			<p class=field><label>Town <input oninput="log(value)"></label>`,
+		"boxes": `<body onclick="log(event.target.id)"><div id=card style="height:200px"><button id=delete>Delete</button></div><span class=w><button id=b>Go</button></span>
+			<a id=l0 href=#a>More</a> <a id=l1 href=#a>More</a> <a id=l2 href=#b>More</a><input readonly aria-label="Email address"><input aria-label="Backup email">`,
 		"framed": `<button class=x onclick="log('frame')">Go</button>`,
 		"fields": `<body oninput="log(event.target.id, event.target.value)"><input id=mail aria-label="Work email address"><button>Email</button>
 			<input id=first aria-label="First name"><input id=last aria-label="Last name"><button onclick="log('deleted')">Delete account</button>
@@ -237,6 +278,12 @@ func TestTargets(t *testing.T) {
 		has(t, d.try(`{"type":"click","target":"css:#a"},{"type":"click","target":"css:a[["}`).Stopped, "Action 2 of 2", "not a valid CSS selector")
 		has(t, d.try(`{"type":"click","target":"e999999"}`).Stopped, "an id ends when")
 		d.wantLog()
+	})
+	t.Run("boxes", func(t *testing.T) {
+		show(t, "boxes")
+		d.do(`{"type":"click","target":"css:#card"},{"type":"click","target":"css:.w"},{"type":"click","target":"More","index":1},{"type":"click","target":"More","index":2}`)
+		has(t, d.try(`{"type":"type","target":"Email","text":"a"}`).Stopped, "2 things match")
+		d.wantLog("card", "b", "l1", "l2")
 	})
 	t.Run("fields", func(t *testing.T) {
 		show(t, "fields")
@@ -268,7 +315,7 @@ func TestReadAction(t *testing.T) {
 	d := visit(t, `<nav><a href=/o>Orders</a></nav><main><h1>Shop</h1><button onclick="rows.insertRow().insertCell().textContent = 'Lima'">Add</button>
 <h2>Orders</h2><table><caption>Late</caption><tbody id=rows><tr><td>Quito</table><h3>Archive</h3><p>None</p>
 <h2>Help</h2><p class=tip>Ask <b class=tip2>early</b></p><p class=tip>Ask twice</p><textarea aria-label=Note>`+note+`</textarea>
-<details open><summary>More</summary>Folded</details></main><footer>Legal</footer>`)
+<input aria-label=Footer value=Own><details open><summary>More</summary>Folded</details></main><footer>Legal</footer>`)
 	result := d.do(`{"type":"click","target":"Add"},{"type":"read","target":"table"}`)
 	same(t, "output", []any{result.Outputs[0].Step, result.Outputs[0].Value}, []any{2, "Late\n| Quito |\n| Lima |"})
 	for target, want := range map[string]string{
@@ -278,6 +325,7 @@ func TestReadAction(t *testing.T) {
 		"More":      "[e More, expanded]\nFolded",
 		"Lima":      "| Lima |",
 		"footer":    "Legal",
+		"Footer":    `[e textbox "Footer": Own]`,
 		"css:.tip":  "Ask early\nAsk twice",
 		"css:.tip2": "early",
 	} {

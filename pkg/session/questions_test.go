@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 )
@@ -65,6 +67,9 @@ func TestQuestions(t *testing.T) {
 		"search": crowd + `<form onsubmit="log('sought', q.value); return false"><input id=q aria-label=Query><button>Go</button></form>`,
 		"dropdown": crowd + `<button onclick="menu.hidden = false">Owner</button><script>onkeydown = e => e.key == "Escape" && (menu.hidden = true)</script>
 			<div id=menu hidden><input aria-label=Narrow><ul role=listbox><li role=option>Ann</ul></div>`,
+		"note": crowd + `<button onclick="box.hidden = false">Annotate</button><div id=box hidden>` + repeated(15, `<button>Style %d</button>`) + `<textarea></textarea></div>`,
+		"menu": `<script>onkeydown = () => m.hidden = true</script><style>.on::before{content:"✓"}</style><button onclick="m.hidden = false">View</button>
+			<div id=m role=menu hidden><div role=menuitem onclick="className = 'on'">Wrap</div></div> <button>Owner</button>`,
 		"toolbar": repeated(15, `<button onmouseenter=0 ondblclick=0>Tea tool %d</button>`) + `<button onclick="log('saved')">Keep</button>`,
 		"ticks": `<div role=menuitem onclick="classList.toggle('x1')">Wrap lines</div><button>Dud</button><button onclick="document.body.className = 'dark'">Theme</button>
 			<button onclick="cal.remove()">Pick</button><div id=cal><button aria-label=Monday></button></div>`,
@@ -87,6 +92,7 @@ func TestQuestions(t *testing.T) {
 		})
 	}
 	try("search", func(t *testing.T) {
+		has(t, optionLines(d.pick("Look around")), "TYPE_TEXT")
 		q := d.pick("Query for a report on tea", "TYPE_TEXT|Query=oolong", "PRESS_ENTER")
 		has(t, optionLines(q), `button "Go"`)
 		d.wantLog("sought oolong")
@@ -95,6 +101,12 @@ func TestQuestions(t *testing.T) {
 		has(t, optionLines(d.pick("Set the owner of the report on tea", `"Owner"`)), `type into textbox "Narrow"`, `option "Ann"`)
 		q := d.pick("Close it", "PRESS_ESCAPE")
 		lacks(t, optionLines(q), "Narrow", "PRESS_ESCAPE")
+	})
+	try("note", func(t *testing.T) {
+		has(t, optionLines(d.pick("Annotate it", `"Annotate"`)), "TYPE_TEXT")
+	})
+	try("menu", func(t *testing.T) {
+		has(t, d.pick("Wrap it", `"View"`, `"Wrap"`, "PRESS_ESCAPE").State+"\n", `new text "Wrap";`, "it now reads \"✓Wrap\"\n", "PRESS_ESCAPE → lines of text removed")
 	})
 	try("toolbar", func(t *testing.T) {
 		d.pick("Use a tea tool", `CLICK|"Keep"`)
@@ -147,4 +159,22 @@ func TestQuestions(t *testing.T) {
 		has(t, r.Drive(t.Context(), p, nil).Message, "Stopped before", "Jam")
 		d.wantLog("tea")
 	})
+}
+
+func TestChooserTypesIntoMonaco(t *testing.T) {
+	const code = "function f() {\n  return <b>(1);\n}"
+	scripts := testkit.Serve(t, testkit.NodeModule(t, "monaco-editor")) + "/min/vs"
+	page := `<div id=box style="height:200px"></div><button onclick="log(JSON.stringify(editor.getValue()))">Keep</button><script src=%[1]s/loader.js></script><script>
+		require.config({paths: {vs: %[1]q}});
+		require(["vs/editor/editor.main"], () => window.editor = monaco.editor.create(box, {value: "let old\\nlet older", editContext: %v}))</script>`
+	d, show := pages(t, map[string]string{"edit context": fmt.Sprintf(page, scripts, true), "text area": fmt.Sprintf(page, scripts, false)})
+	for _, name := range []string{"edit context", "text area"} {
+		t.Run(name, func(t *testing.T) {
+			show(t, name)
+			d.do(`{"type":"wait","check":"text-contains:let older","ms":30000}`)
+			d.pick("Write code", "TYPE_TEXT|Editor content="+code, `"Keep"`)
+			d.wantLog(strconv.Quote(code))
+			has(t, outlineOf(d.look()), code)
+		})
+	}
 }

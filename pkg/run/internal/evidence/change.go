@@ -79,7 +79,7 @@ func (ch Change) differences(v *vault.Vault) (facts []string) {
 			facts = append(facts, "now "+v.Describe(c))
 		}
 	}
-	texts, textsGone := difference(before.Passages, after.Passages, func(p *observe.Passage) string { return p.Text })
+	texts, textsGone := newTexts(before.Passages, after.Passages)
 	if len(texts) > 0 {
 		var shown []string
 		for _, p := range texts[:min(len(texts), 4)] {
@@ -89,7 +89,12 @@ func (ch Change) differences(v *vault.Vault) (facts []string) {
 	} else if textsGone > 0 {
 		facts = append(facts, fmt.Sprintf("lines of text removed: %d", textsGone))
 	}
-	controls, controlsGone := difference(before.Controls, after.Controls, func(c *observe.Control) string { return c.Name })
+	controls, controlsGone := difference(before.Controls, after.Controls, func(c *observe.Control) string {
+		if ch.Target != nil && c.ID == ch.Target.ID {
+			return c.ID // Under a new name it is still no new control.
+		}
+		return c.Name
+	})
 	if len(controls) > 0 {
 		facts = append(facts, fmt.Sprintf("new controls: %d", len(controls)))
 	} else if controlsGone > 0 && len(facts) == 0 {
@@ -108,6 +113,27 @@ func (ch Change) differences(v *vault.Vault) (facts []string) {
 		facts = append(facts, "other controls changed")
 	}
 	return facts
+}
+
+// newTexts returns the passages that only after has, and counts those that went. A box that
+// opens or closes splits or joins the passages around it, and their words are not new.
+func newTexts(before, after []observe.Passage) (added []*observe.Passage, removed int) {
+	text := func(p *observe.Passage) string { return p.Text }
+	added, removed = difference(before, after, text)
+	if removed == 0 || len(added) == removed {
+		return added, removed
+	}
+	gone, _ := difference(after, before, text)
+	old := map[string]bool{}
+	for _, p := range gone {
+		for word := range strings.FieldsSeq(p.Text) {
+			old[word] = true
+		}
+	}
+	added = slices.DeleteFunc(added, func(p *observe.Passage) bool {
+		return !slices.ContainsFunc(strings.Fields(p.Text), func(word string) bool { return !old[word] })
+	})
+	return added, max(len(before)-len(after), 0)
 }
 
 // restyled names a class that a control gained or lost, as that may be all that shows a tick.

@@ -50,6 +50,11 @@ func chosen(obs *observe.Observation, c *observe.Control) effect {
 		if !field.Can.Has(observe.Select) {
 			continue
 		}
+		// "Change" beside "Change role to…" does what the select says.
+		completes := strings.HasPrefix(field.Name, c.Name+" ")
+		if completes && command(field.Name) != none {
+			return command(field.Name)
+		}
 		e := choice(field.Value, c.Form)
 		// Under "Save" or "Next", "Pay monthly" and "Send weekly" are settings.
 		if e == erase || e != none && runs(phrase.Of(c.Name)) {

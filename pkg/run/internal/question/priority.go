@@ -70,6 +70,11 @@ func where(test func(c *observe.Control) bool) func(Candidate) bool {
 	return func(c Candidate) bool { return c.Control != nil && !c.repeat && test(c.Control) }
 }
 
+// fieldWhere wants typing into each field that passes a test.
+func fieldWhere(test func(c *observe.Control) bool) func(Candidate) bool {
+	return func(c Candidate) bool { return c.Op == Type && test(c.Control) }
+}
+
 // isPager reports whether a name is that of a control that leads to more of a list.
 func isPager(name string) bool {
 	first, rest, _ := strings.Cut(name, " ")
@@ -105,6 +110,7 @@ func (s *Scene) prioritise(all []Candidate, pinned []Choice, places int) (order 
 	isTool := func(c *observe.Control) bool {
 		return c.Href == "" && c.Role != "text" && !page.InMenu(c.Group) && !inTable(c)
 	}
+	isNew := func(c *observe.Control) bool { return added[c.ID] || page.InPopup(c.Group) && c.InView }
 	isTopMenu := func(c *observe.Control) bool { return c.InView && page.InMenu(c.Group) && page.Depth(c.Group) < 2 }
 
 	q := queue{all: all, page: page, places: places, taken: make([]bool, len(all)), alike: places, perSelect: places, had: map[kind]int{}}
@@ -118,7 +124,8 @@ func (s *Scene) prioritise(all []Candidate, pinned []Choice, places int) (order 
 	})
 	q.take(good, 1, once)
 	q.take(likeliest, max(places/8, 1), where(func(c *observe.Control) bool { return c.Submits && c.Form == form }))
-	q.take(likeliest, places/3, where(func(c *observe.Control) bool { return added[c.ID] || page.InPopup(c.Group) && c.InView }))
+	q.take(likeliest, max(places/8, 1), fieldWhere(isNew))
+	q.take(likeliest, places/3, where(isNew))
 	if s.Page.Control(s.Last.Target) != nil {
 		q.take(following, places/12, func(c Candidate) bool {
 			return c.Op == Type && c.Target != s.Last.Target && !page.InMenu(c.Control.Group)
@@ -133,6 +140,7 @@ func (s *Scene) prioritise(all []Candidate, pinned []Choice, places int) (order 
 	q.take(onward, min(places/8, 6), where(func(c *observe.Control) bool { return !inTable(c) && isPager(c.Name) }))
 
 	// What is in view. A job mostly begins in the menu, and goes on in the content.
+	q.take(onward, max(places/12, 1), fieldWhere(func(c *observe.Control) bool { return isTool(c) && c.InView }))
 	if s.Last.Kind == "" && s.Stuck == nil {
 		q.take(onward, places/2, where(isTopMenu))
 	}

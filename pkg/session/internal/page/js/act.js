@@ -143,7 +143,7 @@ function inspectField(id, verified, text) {
       const probe = Object.assign(document.createElement("input"), { type: input.type === "range" ? "number" : input.type, value: text });
       if (!probe.value || (input.type === "color" && !/^#[\da-f]{6}$/i.test(text))) return { refused: `the value must be valid and written as ${format}` };
     } else if (arrows && !Number.isFinite(parseFloat(text))) return { refused: "the value must be a number" };
-    return { ...reachEnabled(el), entry: editsText(el) ? "editor" : arrows ? "arrows" : format && input?.type !== "number" ? "set" : "keys", password: isPassword(el) };
+    return { ...reachEnabled(el), entry: editsText(el) || isCaretField(el) ? "editor" : arrows ? "arrows" : format && input?.type !== "number" ? "set" : "keys", password: isPassword(el) };
   });
 }
 
@@ -158,6 +158,14 @@ function beginEntry(entry, text) {
   } else if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) el.select();
   else if (entry === "keys") getSelection()?.selectAllChildren(el);
   return {};
+}
+
+/** Offers text to the reached editor as a paste, which it takes as it is. The value says whether it did. @param {string} text @returns {Reach} */
+function paste(text) {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  const declined = subject?.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  return { value: String(declined === false) };
 }
 
 /** Reads back the field that was typed into. @returns {Reach} */

@@ -25,7 +25,7 @@ function storeItems(items) {
 Object.assign(globalThis, {
   jev: {
     read, nameFrame, listSuspects, adoptRoots, elementsOf, matchesSelector, storeItems,
-    arm, locate, through, reveal, focusOn, atFocus, inspectField, beginEntry, readBack, pick, upload, scrollPane,
+    arm, locate, through, reveal, focusOn, atFocus, inspectField, beginEntry, readBack, paste, pick, upload, scrollPane,
     pointerArrival, expectNoClick, releasePointer, settle, awaitChange, pause, showPointer,
   },
 });

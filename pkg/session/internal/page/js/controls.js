@@ -85,6 +85,7 @@ function valueOf(el) {
   if (el instanceof HTMLInputElement) {
     return isPassword(el) || /^(?:button|submit|reset|image|checkbox|radio|file|hidden)$/.test(el.type) ? undefined : el.value;
   }
+  if (isCaretField(el)) return ""; // It holds only what is near the caret. The editor draws its text as the page's own.
   if (el instanceof HTMLTextAreaElement) return el.value;
   if (isEditor(el)) return placeholderIn(el) ? "" : editorText(el).replace(/\u00a0/g, " ").replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "");
   if (editsText(el)) return Reflect.get(el, "editContext").text;

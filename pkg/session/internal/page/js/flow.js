@@ -69,7 +69,10 @@ class Flow {
       this.text += text.trim() ? raw : raw.replace(/^\s*\n/, "");
       return;
     }
+    // Some editors indent with spaces that do not break.
+    const indent = text === "" && raw.startsWith("\u00a0\u00a0") ? raw.search(/[^\u00a0]/) : 0;
     const words = collapse(raw);
+    if (indent > 0) this.text = " ".repeat(indent);
     this.text += words[0] === " " && (text === "" || text.endsWith(" ")) ? words.slice(1) : words;
   }
 

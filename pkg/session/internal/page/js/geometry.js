@@ -20,6 +20,12 @@ function encloses(outer, inner) {
   return outer.left <= inner.left && outer.top <= inner.top && outer.right >= inner.right && outer.bottom >= inner.bottom;
 }
 
+/** Whether an element takes up most of another. @param {Element} inner @param {Element} outer @returns {boolean} */
+function fills(inner, outer) {
+  const box = outer.getBoundingClientRect(), shared = overlap(inner.getBoundingClientRect(), box);
+  return meets(shared, box) && 2 * (shared.right - shared.left) * (shared.bottom - shared.top) > box.width * box.height;
+}
+
 /** @param {Spot} spot @returns {Element | null} */
 function elementAt({ x, y }) {
   let hit = document.elementFromPoint(x, y);

@@ -1,5 +1,5 @@
 // Runs in the page's own world, before its scripts. It reports the two things
-// that an isolated world cannot see: which elements have listeners, and which
+// that an isolated world cannot see: which elements have listeners or observers, and which
 // timers an action started. It holds no secret and only describes the page, so
 // a page that tampers with it gains nothing that it could not do with its markup.
 (() => {
@@ -18,7 +18,7 @@
     click: 1, mousedown: 1 | 32, mouseup: 1, pointerdown: 1 | 32, pointerup: 1, drop: 64, dragover: 64,
     dblclick: 2, mouseenter: 4, mouseover: 4, pointerenter: 4, pointerover: 4, keydown: 8,
   };
-  const CLOSED_HOST = 16;
+  const CLOSED_HOST = 16, OBSERVED = 128;
 
   /** By id, the delays of the timers that the current action, or the page's loading, caused. @type {Map<number, number>} */
   const caused = new Map();
@@ -94,6 +94,15 @@
     return root;
   };
 
+  /** The elements whose coming into view the page waits for. @type {WeakSet<Element>} */
+  const observed = new WeakSet();
+  const nativeObserve = IntersectionObserver.prototype.observe;
+  /** @this {IntersectionObserver} @param {Element} target */
+  IntersectionObserver.prototype.observe = function observe(target) {
+    nativeObserve.call(this, target);
+    observed.add(target);
+  };
+
   /** @param {EventTarget} target @param {number} detail */
   function answer(target, detail) {
     dispatch.call(target, new Signal("jev-answer", { detail, composed: true }));
@@ -114,7 +123,7 @@
     for (let i = 0; i < all.length; i++) {
       const el = all[i];
       const closed = closedRoots.get(el), inner = closed ?? el.shadowRoot;
-      let bits = closed ? CLOSED_HOST : 0;
+      let bits = (closed ? CLOSED_HOST : 0) | (observed.has(el) ? OBSERVED : 0);
       // A click is how a person opens a picker that waits for the focus.
       for (const type in read(el)) bits |= LISTENS[type === "focus" && el.localName === "input" ? "click" : type] ?? 0;
       if (bits & LISTENS.drop) handlersKey ??= Object.keys(el.firstElementChild ?? el).find((key) => key.startsWith("__reactProps"));
@@ -131,7 +140,10 @@
       caused.clear();
       fired.clear();
     } else if (question === "listeners") {
-      if (listenersOf) reportListeners(document, listenersOf);
+      if (!listenersOf) return;
+      reportListeners(document, listenersOf);
+      const hearsScroll = "scroll" in listenersOf(window) || "scroll" in listenersOf(document);
+      if (hearsScroll && document.documentElement) answer(document.documentElement, OBSERVED);
     } else {
       // The shortest delay among the caused timers that are still to fire.
       let shortest = Infinity;

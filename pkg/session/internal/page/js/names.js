@@ -120,8 +120,28 @@ function guessName(found, pieces) {
     (wire.r === "radio" && wordsOf(el.getAttribute("value"))) || wordsOf(el.getAttribute("name")?.replace(/.*\d\W*/, "")) || nameFrom(el, [...ICON_SOURCES, ...MARKUP_SOURCES.slice(0, 2)]);
 }
 
-/** The other words that a control goes by, the most telling first. @param {Found} found @returns {string[]} */
-function aliasesOf({ el, wire, words }) {
+/**
+ * The text nearest to a nameless field, whatever it says. Saved plans name fields by it.
+ * @param {Found} found @param {Walk} walk @returns {string}
+ */
+function nearestText(found, { snap, flow }) {
+  const { el, wire } = found, ticks = TICKS.test(wire.r), box = el.getBoundingClientRect();
+  /** @param {number} index @returns {string} */
+  const passage = (index) => {
+    const text = snap.texts[index] ?? "";
+    const block = text.length <= 120 ? elementOfId.get(snap.passages[3 * index])?.getBoundingClientRect() : undefined;
+    if (!block) return "";
+    const beside = block.top < box.bottom && block.bottom > box.top;
+    return beside || (!ticks && block.top < box.top && box.top - block.bottom < LABEL_GAP) ? text : "";
+  };
+  const before = wordsBeside(found, flow.pieces, -1), lead = before?.near ? before.text.slice(-120) : "";
+  const candidates = [ticks ? passage(wire.p) : "", lead, passage(wire.p - 1)];
+  return candidates.find((text) => HAS_WORD.test(text))?.replace(/\s*:$/, "") ?? "";
+}
+
+/** The other words that a control goes by, the most telling first. @param {Found} found @param {Walk} walk @returns {string[]} */
+function aliasesOf(found, walk) {
+  const { el, wire, words } = found;
   /** @type {string[]} */
   const aliases = [];
   const isCell = KINDS.get(el.role ?? el.localName) === CELL;
@@ -129,7 +149,8 @@ function aliasesOf({ el, wire, words }) {
   if (unhelpful) aliases.push(tooltipOf(el), nameFrom(el, [...ICON_SOURCES, ...MARKUP_SOURCES]));
   if (isField(wire) || el.hasAttribute("aria-haspopup")) aliases.push(...referredTexts(el).map(tidyName), wire.placeholder ?? "");
   if (!VALUE_ROLES.has(wire.r)) aliases.push(words);
-  if (wire.r === "clickable" && el.querySelector("img,[aria-label]")) aliases.push(accessibleName(el, wire.r));
+  if (wire.r === "clickable" && el.firstElementChild) aliases.push(accessibleName(el, wire.r));
+  if (wire.guessed && isField(wire)) aliases.push(nearestText(found, walk));
   return aliases.filter((alias, i) => alias && alias !== wire.n && aliases.indexOf(alias) === i);
 }
 

@@ -2,7 +2,7 @@
 // out of view is not asked if no rule that could hide, move or restack it applies to it.
 
 /** The properties that the walk reads, as a rule declares them. A font's size matters only if it may be 0. */
-const TELLING = /(?:^|[\s;])(?:(?:all|display|visibility|opacity|cursor|position|float|transform|scale|clip-path|content-visibility|text-indent|writing-mode|overflow(?:-[xy])?):|white-space[-\w]*: (?:pre|break|var)|font(?:-size)?:[^;]*(?:(?<![\d.])0[a-z%]*(?![\d.])|\())/;
+const TELLING = /(?:^|[\s;])(?:(?:all|display|visibility|opacity|cursor|position|float|transform|translate|scale|clip-path|content-visibility|text-indent|writing-mode|overflow(?:-[xy])?):|white-space[-\w]*: (?:pre|break|var)|font(?:-size)?:[^;]*(?:(?<![\d.])0[a-z%]*(?![\d.])|\())/;
 /** The elements that the browser's own styles leave so, unless they have one of these attributes. */
 const PLAIN_TAGS = /^(?:span|a|code|em|strong|b|i|sub|sup|cite|p|div|li|ul|ol|dl|dt|dd|td|th|tr|tbody|thead|table|h[1-6]|section|article|blockquote|pre)$/;
 const STYLING_ATTRIBUTES = "[style],[hidden],[popover],[align]";

@@ -69,7 +69,7 @@ function read(clip, held, wanted) {
 
   const walk = new Walk(), { snap } = walk, top = document.documentElement;
   if (!top) return encode(snap);
-  const reach = scrollableArea(document.scrollingElement ?? top, viewportArea(), getComputedStyle(document.body ?? top));
+  const reach = scrollableArea(document.scrollingElement ?? top, viewportArea(), getComputedStyle(document.body ?? top), 1);
   /** @type {Scope} */
   const scope = {
     block: top, group: 0, heading: 0, sectioned: false, grid: undefined, column: -1, header: "", arranges: false, preformatted: false, drawing: false,
@@ -150,7 +150,7 @@ function finishControls(walk, wall) {
       wire.guessed = true;
     }
     const plainLink = wire.r === "link" && wire.n === found.words && HAS_WORD.test(wire.n);
-    const aliases = plainLink ? [] : aliasesOf(found);
+    const aliases = plainLink ? [] : aliasesOf(found, walk);
     if (aliases.length) wire.aliases = aliases;
     if (el === focused || (wire.a & CAN_TYPE && holds(el, focused))) wire.focused = true;
     snap.controls.push(wire);
@@ -169,12 +169,13 @@ function finishControls(walk, wall) {
 function placeControl({ wire, el, scope }, walk, wall) {
   if (wire.r === "file" && !labelsOf(el).length && !el.checkVisibility()) return true;
   const box = scope.off && wire.n ? undefined : facesOf(el)[0].getBoundingClientRect();
-  if (box && box.width * box.height === 0 && !el.firstElementChild && !editsText(el)) return false;
+  if (box && box.width * box.height === 0 && !el.firstElementChild && !isCaretField(el)) return false;
   let cover = "";
   if (!box || !meets(box, scope.clip)) cover = behindWall(wall, el, scope);
   else if (wall || scope.transparent || scope.inert || walk.overlays.some((o) => meets(o.box, box) && !holds(o.el, el))) {
     const { spot, cover: on } = aim(el, scope.clip);
-    if (!spot && scope.transparent && !isField(wire)) return false;
+    const isDecoy = (scope.transparent && !isField(wire)) || el.matches("[aria-hidden=true][readonly]");
+    if (!spot && isDecoy) return false;
     if (!isSeen(scope) && !spot && !labelsOf(el).length && !wall) return true;
     // What lies under a sticky bar can be scrolled out from under it.
     const bar = on && !wall && !scope.fixed && walk.overlays.some((o) => o.fixed && holds(o.el, on)) && canScrollPast(box);

@@ -1,7 +1,8 @@
 // The one rule of what a person can see, or reach by scrolling. The walk applies
 // it, so it holds alike for the outline, for targets and for text checks.
 
-const FAR = 1e9;
+/** @type {Area} */
+const EVERYWHERE = { left: -1e9, top: -1e9, right: 1e9, bottom: 1e9 };
 /** @type {Area} */
 const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
 const SEEN = { visibilityProperty: true, opacityProperty: true };
@@ -13,11 +14,12 @@ function isSeen(scope) {
 
 /**
  * What scrolling a box can bring into view: all but what lies before its start.
- * @param {Element} el @param {Area} box @param {CSSStyleDeclaration} style @returns {Area}
+ * @param {Element} el @param {Area} box @param {CSSStyleDeclaration} style @param {number} scale @returns {Area}
  */
-function scrollableArea(el, box, style) {
-  const reversed = style.direction === "rtl" || style.flexDirection.endsWith("reverse");
-  return { left: reversed ? -FAR : box.left - el.scrollLeft, top: reversed ? -FAR : box.top - el.scrollTop, right: FAR, bottom: FAR };
+function scrollableArea(el, box, style, scale) {
+  const flipped = /^matrix\((?:-|(?:[^,]+, ){3}-)/.test(style.transform);
+  const startsElsewhere = flipped || style.direction === "rtl" || style.writingMode === "vertical-rl" || style.flexDirection.endsWith("reverse");
+  return startsElsewhere ? EVERYWHERE : { ...EVERYWHERE, left: box.left - scale * el.scrollLeft, top: box.top - scale * el.scrollTop };
 }
 
 /** A box with the content that spills from it. @param {Element} el @param {DOMRect} box @param {boolean} clips @returns {Area} */
@@ -48,9 +50,10 @@ function clipsAll(shape) {
  */
 function place(el, tag, style, scope) {
   const { position, overflowY: overflow } = style;
-  const transformed = style.transform !== "none" || style.scale !== "none";
+  const transformed = style.transform !== "none" || style.scale !== "none" || style.translate !== "none";
+  const laidOut = /** @type {HTMLElement} */ (el);
   // A transformed ancestor holds a fixed box as it does an absolute one.
-  if (position === "fixed" && !(/** @type {HTMLElement} */ (el).offsetParent)) {
+  if (position === "fixed" && !laidOut.offsetParent) {
     scope.fixed = true;
     scope.clip = scope.absoluteClip = scope.view;
     scope.reach = scope.absoluteReach = viewportArea();
@@ -64,17 +67,20 @@ function place(el, tag, style, scope) {
   // The body's overflow belongs to the viewport unless the root has its own.
   const clips = overflow !== "visible" && (tag !== "body" || getComputedStyle(document.documentElement).overflowY !== "visible");
   const moved = transformed || position !== "static";
-  if ((scope.off || scope.whole) && !clips && !moved) return { position, scrolls: false };
+  // What is in a box that is out of reach may be moved back.
+  const mayLeave = moved || scope.away;
+  if ((scope.off || scope.whole) && !clips && !mayLeave) return { position, scrolls: false };
 
   const box = el.getBoundingClientRect();
   const extent = withSpill(el, box, clips);
-  if (moved) scope.away = !meets(extent, scope.reach);
-  if (transformed && box.width * box.height === 0 && /** @type {HTMLElement} */ (el).offsetHeight > 0) scope.transparent = true;
+  if (mayLeave) scope.away = !meets(extent, scope.reach);
+  const flattened = transformed && ((box.width === 0 && laidOut.offsetWidth > 0) || (box.height === 0 && laidOut.offsetHeight > 0));
+  if (flattened) scope.transparent = true;
   scope.off = !meets(extent, scope.clip);
   scope.whole = !clips && encloses(scope.clip, extent);
   if (clips) {
     scope.away ||= box.width <= 1 || box.height <= 1;
-    scope.reach = scope.away ? NOWHERE : scrollableArea(el, box, style);
+    scope.reach = scope.away ? NOWHERE : scrollableArea(el, box, style, box.height / laidOut.offsetHeight || 1);
     scope.clip = overlap(scope.clip, box);
   }
   if (moved) {
@@ -85,10 +91,22 @@ function place(el, tag, style, scope) {
   return { box, position, scrolls };
 }
 
-/** Whether a transparent box is one that slides in once it is scrolled to. @param {Element} el @param {CSSStyleDeclaration} style @returns {boolean} */
+/** Whether the page waits for an element to come into view or, for the root, listens for scrolling. @param {Element} el @returns {boolean} */
+function isObserved(el) {
+  return ((heard.get(el) ?? 0) & OBSERVED) !== 0;
+}
+
+/**
+ * Whether a transparent box is one that fades in once it is scrolled to: the page observes it or,
+ * since a page that only listens for scrolling does not say what for, it is set aside or is a section.
+ * @param {Element} el @param {CSSStyleDeclaration} style @returns {boolean}
+ */
 function awaitsScroll(el, style) {
+  const setAside = style.transform !== "none" || style.translate !== "none";
+  const expected = isObserved(el) || (isObserved(document.documentElement) && (setAside || el.childElementCount > 1));
+  if (!expected || !/^(?:static|relative)$/.test(style.position)) return false;
   const box = el.getBoundingClientRect();
-  return style.transform !== "none" && /^(?:static|relative)$/.test(style.position) && box.top >= innerHeight && box.height > 0;
+  return box.height > 0 && (box.top >= innerHeight || box.bottom <= 0);
 }
 
 /** @param {Scope} scope @returns {boolean} */
@@ -102,15 +120,30 @@ function labelIsSeen(label) {
   return label.checkVisibility(SEEN) && width > 2 && height > 2 && right + scrollX > 0;
 }
 
+/** Whether a box lies over most of its parent. @param {Element} el @returns {boolean} */
+function overlaysParent(el) {
+  const parent = el.parentElement;
+  return parent !== null && getComputedStyle(el).position === "absolute" && fills(el, parent);
+}
+
+/** Whether an element is the speck at a code editor's caret that takes the keys. @param {Element} el @returns {boolean} */
+function isCaretField(el) {
+  const takesKeys = editsText(el) || (el instanceof HTMLTextAreaElement && !el.readOnly && el.tabIndex >= 0);
+  const box = takesKeys ? el.getBoundingClientRect() : undefined;
+  return box !== undefined && box.width <= 2 && box.left + scrollX >= 0 && getComputedStyle(el).position === "absolute";
+}
+
 /**
  * Whether a person can use a control that is not itself seen: one that hovering
- * reveals, or a native field that hides behind the widget drawn for it.
+ * reveals, or one that hides behind or over the widget drawn for it.
  * @param {Element} el @param {string} role @param {Scope} outer @param {Scope} scope @returns {boolean}
  */
 function servesUnseen(el, role, outer, scope) {
-  if (!el.matches("input,select,textarea") || role === "button") return !scope.away && scope.revealable;
+  if (!scope.away && (scope.revealable || (role && isSeen(outer) && overlaysParent(el)))) return true;
+  if (role === "textbox" && isSeen(outer) && isCaretField(el)) return true;
+  if (!el.matches("input,select,textarea") || role === "button") return false;
   if (role === "file" || labelsOf(el).some(labelIsSeen) || el === focusedElement()) return true;
-  return isSeen(outer) ? !/^(?:textbox|searchbox|spinbutton)$/.test(role) : !scope.away && scope.revealable;
+  return isSeen(outer) && !/^(?:textbox|searchbox|spinbutton)$/.test(role);
 }
 
 /** Whether a box and the last of its siblings lie below a view, one under the other, so that those between need no measuring. @param {Element} el @param {Area} view @returns {boolean} */

@@ -88,7 +88,7 @@ class Walk {
       else flow.flush(outer);
       return;
     }
-    const marked = markedElements.has(el), bits = heard.size ? heard.get(el) ?? 0 : 0;
+    const marked = markedElements.has(el), bits = heard.size ? (heard.get(el) ?? 0) & ~OBSERVED : 0;
     const matches = selected.size ? selected.get(el) : undefined;
     const off = outer.off || (outer.passed !== null && outer.passed === el.parentNode);
     const plain = off && outer.cursor !== "" && showsText(outer) && isPlain(el, tag);
@@ -104,7 +104,7 @@ class Walk {
       if (tag === "input" && el.matches("[type=file]") && !labelsOf(el).length && isSeen(outer)) this.standIn(el, outer);
       return;
     }
-    const visible = plain || style.visibility === "visible", faded = !plain && style.opacity === "0", tiny = !plain && style.fontSize === "0px";
+    const visible = plain || style.visibility === "visible", faded = !plain && display !== "contents" && style.opacity === "0", tiny = !plain && style.fontSize === "0px";
     const cursor = plain || outer.inControl ? outer.cursor : style.cursor;
     if (phrasing && display === "inline" && !faded && visible === outer.visible && tiny === outer.tiny && cursor === outer.cursor) {
       this.children(el, tag, outer);
@@ -119,7 +119,10 @@ class Walk {
     const scope = { ...outer, visible, tiny, cursor, off };
     if (marked && el.hasAttribute("inert")) scope.inert = true;
     if (bits & HEARS_HOVER && (bits & HEARS_ALL) !== HEARS_ALL) scope.revealable = true;
-    if (faded && !awaitsScroll(el, style)) {
+    if (outer.transparent && el.matches(":popover-open,:modal")) scope.transparent = false;
+    if (faded && awaitsScroll(el, style)) {
+      scope.reach = EVERYWHERE;
+    } else if (faded) {
       scope.transparent = true;
       scope.revealable ||= sheetsUnread || revealedByHover.has(el);
     }
@@ -215,15 +218,18 @@ class Walk {
     if (match) this.closeMatch(input, match, scope);
   }
 
-  /** @param {Element} el @param {number[]} selectors @param {Scope} scope @returns {{index: number, from: number}} */
+  /** @param {Element} el @param {number[]} selectors @param {Scope} scope @returns {{index: number, from: number, found: number}} */
   openMatch(el, selectors, scope) {
     const index = this.snap.matches.push({ id: idOf(el), selectors }) - 1;
     this.flow.mark(MATCH_START, index, scope);
-    return { index, from: this.flow.pieces.length };
+    return { index, from: this.flow.pieces.length, found: this.found.length };
   }
 
-  /** @param {Element} el @param {{index: number, from: number}} match @param {Scope} scope */
-  closeMatch(el, { index, from }, scope) {
+  /** @param {Element} el @param {{index: number, from: number, found: number}} match @param {Scope} scope */
+  closeMatch(el, { index, from, found }, scope) {
+    // A box that one control fills stands for that control.
+    const sole = this.found.length === found + 1 ? this.found[found] : undefined;
+    if (sole && !sole.dropped && fills(sole.el, el)) this.snap.matches[index].id = sole.wire.i;
     if (this.flow.pieces.length === from || this.flow.marks.length) this.flow.stand(el, undefined);
     this.flow.mark(MATCH_END, index, scope);
   }
