@@ -72,7 +72,7 @@ func (st *stage) play(ctx context.Context, g goal, use func(*take) error) error 
 		return err
 	}
 	defer func() { _ = s.Close() }()
-	var opts run.Options
+	opts := run.Options{NoReview: true}
 	opening := []action.Action{{Type: action.Navigate, URL: st.origin + "/" + st.path}, {Type: action.Wait, Check: st.site.ready}}
 	batch, err := run.Batch(ctx, s, slices.Concat(st.site.app.SignIn(st.origin), opening, st.given), opts, time.Time{})
 	if err != nil {
