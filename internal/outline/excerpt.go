@@ -66,7 +66,7 @@ func (w *Writer) Excerpt(extra []int) *Excerpt {
 		add(worthField, hasField && l.row == none && l.menu == none)
 		add(worthHeading, l.Heading > 0 && l.InView)
 		add(worthMain, l.main)
-		add(worthMenu, l.menu != none && !(hasField && l.InView))
+		add(worthMenu, l.menu != none && (!hasField || !l.InView))
 		add(worthCovered, w.isCovered(l, modal))
 		if _, known := e.firstRow[l.table]; !known && l.row != none {
 			e.firstRow[l.table] = i

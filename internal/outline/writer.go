@@ -143,10 +143,12 @@ func (w *Writer) run(r Range, newLine string) string {
 	for i := r.From; i < r.To; {
 		s := &w.Spans[i]
 		end, words := w.whole(i)
-		if s.Gap == observe.NewLine {
+		switch s.Gap {
+		case observe.NewLine:
 			p.gap = newLine
-		} else if s.Gap == observe.Beside {
+		case observe.Beside:
 			p.gap = cmp.Or(p.gap, " ")
+		case observe.NoGap:
 		}
 		switch s.Kind {
 		case observe.Words:

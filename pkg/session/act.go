@@ -157,7 +157,8 @@ func (a *act) onTarget(ctx context.Context, id, script string, args ...any) (pag
 // field's name may be a guess from its neighbours, or hold its value.
 func renamed(was, is *observe.Control) bool {
 	isField := was.Can.Has(observe.Type | observe.Select)
-	return is.Name != was.Name && !(isField && was.Guessed) && is.Value == was.Value
+	nameMayDrift := isField && was.Guessed
+	return is.Name != was.Name && !nameMayDrift && is.Value == was.Value
 }
 
 // shows reports whether the element with an id still holds a phrase.
