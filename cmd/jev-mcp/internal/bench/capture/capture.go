@@ -72,7 +72,7 @@ func (st *stage) play(ctx context.Context, g goal, use func(*take) error) error 
 		return err
 	}
 	defer func() { _ = s.Close() }()
-	opts := run.Options{NoReview: true}
+	var opts run.Options
 	opening := []action.Action{{Type: action.Navigate, URL: st.origin + "/" + st.path}, {Type: action.Wait, Check: st.site.ready}}
 	batch, err := run.Batch(ctx, s, slices.Concat(st.site.app.SignIn(st.origin), opening, st.given), opts, time.Time{})
 	if err != nil {
@@ -104,11 +104,13 @@ func (st *stage) play(ctx context.Context, g goal, use func(*take) error) error 
 	return use(t)
 }
 
-// advance goes on to the next choice, or returns the run's result.
+// advance goes on to the next choice, approving what needs it, or returns the run's result.
 func (t *take) advance(ctx context.Context, text string) *run.Result {
 	for {
 		q, result := t.run.Advance(ctx)
 		switch {
+		case result != nil && result.Approvable:
+			_ = t.run.Resume(run.Reply{Approve: true}) // What is approvable takes an approval.
 		case result != nil:
 			return result
 		case q.Text != nil:
