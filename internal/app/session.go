@@ -11,7 +11,6 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/app/files"
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
 	"github.com/jev-mcp/jev-mcp/internal/outline"
-	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
@@ -25,7 +24,7 @@ type Session struct {
 	// Told is the last log entry that a result has accounted for.
 	Told int
 	// LastRead is the last page that was rendered, to be paged through.
-	LastRead *Rendering
+	LastRead outline.Cache
 
 	all    *Sessions
 	queue  queue
@@ -41,15 +40,6 @@ type Session struct {
 	opening bool
 	drives  int
 	seen    map[string]int
-}
-
-// Rendering is a reading of a page, and the outline of a target on it.
-type Rendering struct {
-	Page   observe.Observation
-	Target string
-	// Secrets counts those that were known, and so are hidden in it.
-	Secrets  int
-	Document outline.Document
 }
 
 // Visit notes a client's call, at any time, and reports whether another client has
@@ -149,7 +139,7 @@ func (s *Session) RunOptions(settings config.Settings) run.Options {
 func (s *Session) Shut(why string) *session.Session {
 	s.Stopped.Void(why)
 	s.stopIdle()
-	s.gone, s.Told, s.LastRead = "", 0, nil
+	s.gone, s.Told, s.LastRead = "", 0, outline.Cache{}
 	b := s.Browser()
 	if b == nil {
 		return nil

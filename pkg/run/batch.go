@@ -42,7 +42,7 @@ func (r *Run) Batch(ctx context.Context, actions []action.Action, pauseAt time.T
 	r.reader.fresh, r.approval = false, nil
 	reader := *r.reader
 	reader.journal = &journal{course: r.journal.course, vault: r.vault, camera: &camera{}}
-	e := &executor{vault: r.vault, reader: &reader, journal: reader.journal, budget: &budget{pauseAt: pauseAt}, dryRun: r.dryRun, wholeNames: r.wholeNames}
+	e := &executor{vault: r.vault, reader: &reader, journal: reader.journal, budget: &budget{pauseAt: pauseAt}, dryRun: r.dryRun, wholeNames: r.wholeNames, render: r.render}
 	e.done = func(ctx context.Context, m *move, before *match.Page) { r.agenda.credit(ctx, &reader, m, before) }
 
 	result := &BatchResult{Executed: []action.Kind{}}

@@ -22,6 +22,7 @@ type executor struct {
 	journal            *journal
 	budget             *budget
 	dryRun, wholeNames bool
+	render             renderer
 	// done hears of each move that was made, once the page has been read again.
 	// before is the page that it was made on, if that was read.
 	done func(ctx context.Context, m *move, before *match.Page)
@@ -74,7 +75,7 @@ func (e *executor) prepare(ctx context.Context, s *step, gated bool) (m *move, t
 		if gated {
 			end = e.reader.gate()
 		}
-		m, t = resolver{e.reader.Page, e.vault, e.wholeNames}.resolve(s)
+		m, t = resolver{e.reader.Page, e.vault, e.wholeNames, e.render}.resolve(s)
 		return end != nil || t == nil || len(t.rivals) > 0 || s.trouble != nil
 	})
 	if failed != nil || end != nil {

@@ -5,17 +5,19 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/jev-mcp/jev-mcp/internal/outline"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 const goalsKept, pagesKept = 64, 64
 
 // Memory remembers the last ten actions of recent goals, so that a second run at a
-// goal, on a page that the first was on, does not repeat it. The zero value is
-// ready, and it is safe for concurrent use.
+// goal, on a page that the first was on, does not repeat it. It also keeps what a read
+// step last rendered, for the next to page through. The zero value is ready, and it is safe for concurrent use.
 type Memory struct {
-	mu    sync.Mutex
-	goals []remembered // oldest first
+	mu       sync.Mutex
+	goals    []remembered // oldest first
+	lastRead outline.Cache
 }
 
 type remembered struct {

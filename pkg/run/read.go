@@ -8,6 +8,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/internal/outline"
+	"github.com/jev-mcp/jev-mcp/internal/redact"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
@@ -73,6 +74,20 @@ func (e *executor) vetSelectors(ctx context.Context, steps []*step) *ending {
 	return nil
 }
 
+// renderer returns the outline of some ranges of a page, redacted.
+type renderer func(page *outline.Page, ranges []outline.Range) outline.Document
+
+// rendererOf returns one that keeps its last document, if it can. Another's redactor does not say when it learns a secret.
+func rendererOf(opts Options) renderer {
+	redactor, isOurs := opts.Redactor.(*redact.Redactor)
+	return func(page *outline.Page, ranges []outline.Range) outline.Document {
+		if isOurs && opts.Memory != nil {
+			return opts.Memory.lastRead.Document(page, ranges, redactor)
+		}
+		return page.Writer(opts.Redactor.String).Document(ranges...)
+	}
+}
+
 // read makes a move return the outline of its step's target, or of the page.
 func (r resolver) read(s *step, m *move) *trouble {
 	if r.page.Dialog != nil {
@@ -92,7 +107,7 @@ func (r resolver) read(s *step, m *move) *trouble {
 		ranges = match.Extents(found)
 	}
 	offset, _ := strconv.Atoi(s.Options["offset"]) // It was validated with its plan.
-	document := lines.Writer(r.vault.Hide).Document(ranges...)
+	document := r.render(lines, ranges)
 	if offset > len(document) {
 		return &trouble{page: r.page, final: true, reason: fmt.Sprintf("offset %d is past the end, at %d", offset, len(document))}
 	}

@@ -25,6 +25,7 @@ type resolver struct {
 	vault *vault.Vault
 	// wholeNames keeps a part of a field's name from naming it.
 	wholeNames bool
+	render     renderer
 }
 
 // resolve turns a step's names into ids. It never guesses.

@@ -88,7 +88,7 @@ func newRun(s Surface, t Task, opts Options) *Run {
 		vault:  r.vault, camera: newCamera(s, opts), trace: opts.Trace, onStep: opts.OnStep, allowed: opts.Allowed,
 	}
 	r.reader = &reader{Scene: evidence.Scene{Goal: t.Goal, Checks: t.Checks, Vault: r.vault}, surface: s, journal: r.journal}
-	r.dryRun, r.wholeNames = opts.DryRun, opts.WholeNames
+	r.dryRun, r.wholeNames, r.render = opts.DryRun, opts.WholeNames, rendererOf(opts)
 	r.done = func(ctx context.Context, m *move, before *match.Page) {
 		r.passed, r.claims, r.dragged, r.approval = nil, 0, "", nil
 		r.agenda.credit(ctx, r.reader, m, before)

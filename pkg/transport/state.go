@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/jev-mcp/jev-mcp/internal/app"
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/internal/outline"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
@@ -52,7 +50,7 @@ func (s *toolServer) state(ctx context.Context, c *call, in stateInput) (*mcp.Ca
 		out.Notes = append(out.Notes, "Blocked a navigation to "+page.Blocked)
 	}
 	if reads {
-		out.Document, err = s.document(c, *page, target)
+		out.Document, err = s.document(c, page, target)
 	}
 	if err != nil {
 		return nil, err
@@ -75,14 +73,9 @@ func (s *toolServer) bareState(ctx context.Context, c *call, name string) (*mcp.
 	return out.Render(s.sessions.Redactor)
 }
 
-// document returns the outline of a page or of a target on it. It is rendered once, for as long as the page stays the same.
-func (s *toolServer) document(c *call, page observe.Observation, target string) (*outline.Document, error) {
-	page.Events, page.Blocked = nil, ""
-	redactor, last := s.sessions.Redactor, c.session.LastRead
-	if last != nil && last.Target == target && last.Secrets == redactor.Len() && reflect.DeepEqual(last.Page, page) {
-		return &last.Document, nil
-	}
-	matched := match.New(&page)
+// document returns the outline of a page or of a target on it.
+func (s *toolServer) document(c *call, page *observe.Observation, target string) (*outline.Document, error) {
+	redactor, matched := s.sessions.Redactor, match.New(page)
 	ranges := []outline.Range{matched.Outline().All()}
 	if target != "" && page.Dialog == nil {
 		ranges = match.Extents(matched.Regions(target, ""))
@@ -90,7 +83,5 @@ func (s *toolServer) document(c *call, page observe.Observation, target string) 
 	if len(ranges) == 0 {
 		return nil, fmt.Errorf("target: nothing visible matches %q. %s", target, matched.ReadingHint(redactor.String))
 	}
-	last = &app.Rendering{Page: page, Target: target, Secrets: redactor.Len(), Document: matched.Outline().Writer(redactor.String).Document(ranges...)}
-	c.session.LastRead = last
-	return &last.Document, nil
+	return new(c.session.LastRead.Document(matched.Outline(), ranges, redactor)), nil
 }
