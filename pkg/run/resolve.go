@@ -39,13 +39,16 @@ func (r resolver) resolve(s *step) (*move, *trouble) {
 	case r.page.Dialog != nil:
 		return nil, r.dialogOpen()
 	}
+	if s.Index != nil && s.Type != action.Select { // No select is a copy of another.
+		r.page = r.page.WithCopies()
+	}
 	found := r.find(s.Type, s.Target, s.Within)
 	// The index of a select that is named alone is that of its option.
 	m.indexed = s.Index != nil && (s.Type != action.Select || s.Text != nil && len(found) > 1)
 	var t *trouble
 	if m.indexed {
-		m.Index, r.page = nil, r.page.WithCopies()
-		found, t = r.nth(r.find(s.Type, s.Target, s.Within), s.Index, s.Target, s.Within)
+		m.Index = nil
+		found, t = r.nth(found, s.Index, s.Target, s.Within)
 	}
 	if t == nil {
 		m.target, t = r.sole(found, s.Target, s.Within)

@@ -51,9 +51,12 @@ func chosen(obs *observe.Observation, c *observe.Control) effect {
 			continue
 		}
 		// "Change" beside "Change role to…" does what the select says.
-		completes := strings.HasPrefix(field.Name, c.Name+" ")
-		if completes && command(field.Name) != none {
-			return command(field.Name)
+		named := none
+		if strings.HasPrefix(field.Name, c.Name+" ") {
+			named = command(field.Name)
+		}
+		if named != none {
+			return named
 		}
 		e := choice(field.Value, c.Form)
 		// Under "Save" or "Next", "Pay monthly" and "Send weekly" are settings.

@@ -85,6 +85,16 @@ function isSentence(text) {
   return text.length > 120 || words > 8 || (words > 3 && /[.!。]$/.test(text));
 }
 
+/** @param {Area} words @param {Area} field @returns {boolean} */
+function standsBeside(words, field) {
+  return words.top < field.bottom && words.bottom > field.top;
+}
+
+/** @param {Area} words @param {Area} field @returns {boolean} */
+function standsJustAbove(words, field) {
+  return words.top < field.top && field.top - words.bottom < LABEL_GAP;
+}
+
 /** The label that stands by a field: before or above it, and after a checkbox. @param {Found} found @param {Piece[]} pieces @returns {{text: string, near: boolean} | undefined} */
 function labelBeside(found, pieces) {
   const ticks = TICKS.test(found.wire.r);
@@ -93,8 +103,7 @@ function labelBeside(found, pieces) {
   const fitting = sides.filter((words) => {
     const line = words && lineBoxes(words.node).at(-1);
     if (!line || (ticks ? words.text.length > 120 : isSentence(words.text))) return false;
-    const beside = line.top < box.bottom && line.bottom > box.top;
-    return words.near || beside || (!ticks && line.top < box.top && box.top - line.bottom < LABEL_GAP && line.left < box.right);
+    return words.near || standsBeside(line, box) || (!ticks && standsJustAbove(line, box) && line.left < box.right);
   });
   return fitting.find((words) => words?.near) ?? fitting[0];
 }
@@ -131,8 +140,7 @@ function nearestText(found, { snap, flow }) {
     const text = snap.texts[index] ?? "";
     const block = text.length <= 120 ? elementOfId.get(snap.passages[3 * index])?.getBoundingClientRect() : undefined;
     if (!block) return "";
-    const beside = block.top < box.bottom && block.bottom > box.top;
-    return beside || (!ticks && block.top < box.top && box.top - block.bottom < LABEL_GAP) ? text : "";
+    return standsBeside(block, box) || (!ticks && standsJustAbove(block, box)) ? text : "";
   };
   const before = wordsBeside(found, flow.pieces, -1), lead = before?.near ? before.text.slice(-120) : "";
   const candidates = [ticks ? passage(wire.p) : "", lead, passage(wire.p - 1)];
