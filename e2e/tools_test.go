@@ -27,8 +27,8 @@ func TestToolList(t *testing.T) {
 	c := m.stdio(host{})
 	raw := c.request("tools/list", obj{})
 	t.Logf("size: the list has %d bytes", len(raw))
-	if len(raw) >= 8000 || len(c.hello.Instructions) >= 2048 {
-		t.Errorf("the list has %d bytes and the instructions %d, want under 8000 and 2048", len(raw), len(c.hello.Instructions))
+	if len(raw) >= 9000 || len(c.hello.Instructions) >= 2048 {
+		t.Errorf("the list has %d bytes and the instructions %d, want under 9000 and 2048", len(raw), len(c.hello.Instructions))
 	}
 	var list struct {
 		Tools []struct {

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"sync/atomic"
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/internal/app/files"
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
 	"github.com/jev-mcp/jev-mcp/internal/outline"
+	"github.com/jev-mcp/jev-mcp/internal/receipt"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
@@ -21,14 +23,18 @@ type Session struct {
 	*Workspace
 	Name    string
 	Stopped Stopped
-	// Told is the last log entry that a result has accounted for.
-	Told int
+	// Told says which effects the results have accounted for.
+	Told receipt.Cursor
+	// LastFiles are those of the last run or batch. Any call may load them.
+	LastFiles atomic.Pointer[LastFiles]
 	// LastRead is the last page that was rendered, to be paged through.
 	LastRead outline.Cache
 
 	all    *Sessions
 	queue  queue
 	memory run.Memory
+	// shown holds what each client has been shown of the page.
+	shown map[string]*outline.Shown
 	// guards are the settings that a browser cannot change once it is open.
 	guards []any
 	// gone says why the last browser went away, until a caller is told.
@@ -40,6 +46,21 @@ type Session struct {
 	opening bool
 	drives  int
 	seen    map[string]int
+}
+
+// LastFiles holds paths, each of which may be empty.
+type LastFiles struct{ TracePath, PlanPath, ArtifactPath string }
+
+// Shown returns what a client has been shown of the page. One that is forgotten is shown it whole.
+func (s *Session) Shown(client string) *outline.Shown {
+	const mostClients = 8
+	if s.shown[client] == nil {
+		if s.shown == nil || len(s.shown) == mostClients {
+			s.shown = map[string]*outline.Shown{}
+		}
+		s.shown[client] = new(outline.Shown)
+	}
+	return s.shown[client]
 }
 
 // Visit notes a client's call, at any time, and reports whether another client has
@@ -139,7 +160,8 @@ func (s *Session) RunOptions(settings config.Settings) run.Options {
 func (s *Session) Shut(why string) *session.Session {
 	s.Stopped.Void(why)
 	s.stopIdle()
-	s.gone, s.Told, s.LastRead = "", 0, outline.Cache{}
+	s.gone, s.Told, s.LastRead, s.shown = "", receipt.Cursor{}, outline.Cache{}, nil
+	s.LastFiles.Store(nil)
 	b := s.Browser()
 	if b == nil {
 		return nil

@@ -14,6 +14,8 @@ type Check struct {
 	Content bool
 	// Words says that its value is text that the evidence should show.
 	Words bool
+	// Weak says that it also passes on a page that is broken, and so proves nothing there.
+	Weak bool
 	// Browser says that a desktop window cannot answer it.
 	Browser bool
 	// Local says that it reads the user's files, which only the command line may.
@@ -23,16 +25,16 @@ type Check struct {
 // Checks is the table of checks.
 var Checks = []Check{
 	{
-		Kind: "url-contains", Form: "TEXT", Browser: true,
+		Kind: "url-contains", Form: "TEXT", Weak: true, Browser: true,
 		Doc: "the address holds the text, in the same case",
 	}, {
-		Kind: "url-regex", Form: "PATTERN", Browser: true,
+		Kind: "url-regex", Form: "PATTERN", Weak: true, Browser: true,
 		Doc: "the pattern matches anywhere in the address. The syntax is Go's: no lookarounds or backreferences",
 	}, {
 		Kind: "text-contains", Form: "TEXT", Content: true, Words: true,
 		Doc: "the rendered text holds it, on screen or not, ignoring case and runs of whitespace. What was typed into a field is not page text",
 	}, {
-		Kind: "text-absent", Form: "TEXT", Content: true, Words: true,
+		Kind: "text-absent", Form: "TEXT", Content: true, Words: true, Weak: true,
 		Doc: "it does not",
 	}, {
 		Kind: "selector", Form: "CSS", Content: true, Browser: true,
@@ -41,6 +43,12 @@ var Checks = []Check{
 		Kind: "field", Form: "NAME=VALUE", Separator: "=", Content: true,
 		Doc: "the one field with that label, or else that `name`, holds exactly the value. A select holds its caption, a radio group the label of its choice, " +
 			"and a checkbox `checked` or `unchecked` (or `true`, `false`, `on`, `off`). A password field never passes",
+	}, {
+		Kind: "request", Form: "METHOD PART=STATUS", Browser: true,
+		Doc: "the run caused such a request, with `PART` in its address, and the last of them got that status, such as `201` or `2xx`. A form that redirects gets `3xx`",
+	}, {
+		Kind: "no-errors", Browser: true,
+		Doc: "the run caused no uncaught exception, no console error, and no failed request to the page's own site",
 	}, {
 		Kind: "file-contains", Form: "PATH::TEXT", Separator: "::", Local: true,
 		Doc: "the file, of up to 256 MB, holds the text in the same case. Command line only",
@@ -53,7 +61,7 @@ func CheckOf[T ~string](kind T) Check {
 }
 
 // Usage shows how the check is written.
-func (c Check) Usage() string { return c.Kind + ":" + c.Form }
+func (c Check) Usage() string { return strings.TrimSuffix(c.Kind+":"+c.Form, ":") }
 
 // CheckHelp lists the checks that any caller may use.
 func CheckHelp() string {

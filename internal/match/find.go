@@ -150,6 +150,10 @@ func Describe(c *observe.Control, redact func(string) string) string {
 	clean.Name = textkit.Line(redact(c.Name), 120)
 	clean.Value = textkit.Line(redact(c.Value), 80)
 	clean.Aliases = []string{redact(c.Hint())}
+	clean.CoveredBy, clean.States = redact(c.CoveredBy), nil
+	for _, state := range c.States {
+		clean.States = append(clean.States, redact(state))
+	}
 	clean.Context = textkit.Line(redact(c.Context), 100)
 	return textkit.Line(redact(clean.Describe()), 360)
 }

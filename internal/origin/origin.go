@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"golang.org/x/net/idna"
+	"golang.org/x/net/publicsuffix"
 )
 
 // origin is in the form that a browser would give it. The port is always set,
@@ -36,6 +37,22 @@ func Of(rawURL string) string {
 		return o.scheme + "://" + o.host
 	}
 	return o.scheme + "://" + o.host + ":" + o.port
+}
+
+// SameSite reports whether two addresses have one registrable domain, whatever their schemes and ports.
+func SameSite(a, b string) bool {
+	site := func(address string) string {
+		o, ok := parse(address)
+		if !ok {
+			return ""
+		}
+		domain, err := publicsuffix.EffectiveTLDPlusOne(o.host)
+		if err != nil || isAddress(o.host) {
+			return o.host
+		}
+		return domain
+	}
+	return site(a) != "" && site(a) == site(b)
 }
 
 // parse does not use net/url, which rejects paths that browsers send ("/100%")

@@ -38,7 +38,31 @@ type Excerpt struct {
 	worth, order []int
 	// firstRow holds the line that each table begins with.
 	firstRow map[int]int
+	// favoured marks the lines that come first. omitted, unless it is nil, marks those that are left out with no sign.
+	favoured map[int]bool
+	omitted  []bool
 }
+
+// CutNote ends an outline that a caller can read the rest of.
+const CutNote = "(cut; a read step or jev_state shows the rest)"
+
+// Favour puts the lines of some controls before all others but a dialog's.
+func (e *Excerpt) Favour(ids []string) {
+	e.favoured = map[int]bool{}
+	for i, s := range e.Spans {
+		if s.Kind == observe.ControlStart && slices.Contains(ids, e.Controls[s.Index].ID) {
+			line := e.LineAt(i)
+			e.favoured[line], e.worth[line] = true, max(e.worth[line], worthDialog)
+		}
+	}
+	e.rank()
+}
+
+func (e *Excerpt) rank() {
+	slices.SortStableFunc(e.order, func(a, b int) int { return cmp.Compare(e.worth[b], e.worth[a]) })
+}
+
+func (e *Excerpt) omits(line int) bool { return e.omitted != nil && e.omitted[line] }
 
 // Excerpt ranks the lines. extra holds what each is worth to this reader, beyond its place.
 func (w *Writer) Excerpt(extra []int) *Excerpt {
@@ -72,7 +96,7 @@ func (w *Writer) Excerpt(extra []int) *Excerpt {
 			e.firstRow[l.table] = i
 		}
 	}
-	slices.SortStableFunc(e.order, func(a, b int) int { return cmp.Compare(e.worth[b], e.worth[a]) })
+	e.rank()
 	return e
 }
 
@@ -96,8 +120,10 @@ func (p *Page) hasField(l Line) bool {
 // an ellipsis marks each gap, and it ends with the headings further down and with cutNote.
 func (e *Excerpt) Outline(limit int, cutNote string) string {
 	var whole lines
-	for _, l := range e.Lines {
-		whole.add(e.Writer, l, e.Line(l))
+	for i, l := range e.Lines {
+		if !e.omits(i) {
+			whole.add(e.Writer, l, e.Line(l))
+		}
 		if whole.Len() > limit {
 			break
 		}
@@ -114,7 +140,7 @@ func (e *Excerpt) Outline(limit int, cutNote string) string {
 		room -= len(fold) + 1
 	}
 	kept := e.keep(room, func(i int) string {
-		if l := e.Lines[i]; l.menu == none || e.worth[i] > 0 {
+		if l := e.Lines[i]; !e.omits(i) && (l.menu == none || e.worth[i] > 0) {
 			return e.Line(l)
 		}
 		return ""
@@ -130,7 +156,7 @@ func (e *Excerpt) Outline(limit int, cutNote string) string {
 			if l.menu == none && l.dialog == none {
 				last = i
 			}
-		case gap && l.menu == none:
+		case gap && l.menu == none && !e.omits(i):
 			out.WriteString(gapMark)
 			gap = false
 		}
@@ -143,8 +169,8 @@ func (e *Excerpt) Outline(limit int, cutNote string) string {
 func (e *Excerpt) below(line, room int) string {
 	var headings []string
 	room -= len("\nbelow: ")
-	for _, l := range e.Lines[line+1:] {
-		if l.Heading == 0 || l.menu != none || l.dialog != none {
+	for i, l := range e.Lines[line+1:] {
+		if e.omits(line+1+i) || l.Heading == 0 || l.menu != none || l.dialog != none {
 			continue
 		}
 		heading := textkit.Line(e.headingText(l), 50)
@@ -193,7 +219,7 @@ func (e *Excerpt) fold(from, to, room int) string {
 	var names, whole []string
 	size := 0
 	for i, l := range e.Lines[from:to] {
-		if e.worth[from+i] > 0 {
+		if e.worth[from+i] > 0 || e.omits(from+i) {
 			continue
 		}
 		if size <= room {

@@ -2,7 +2,8 @@
 //
 // Browsers and servers disagree on which characters to escape, so a secret is
 // matched one character at a time, each in any of its spellings: plain, URL,
-// JSON or HTML, or one of those inside another.
+// JSON or HTML, or one of those inside another. A page may cut a secret too, so
+// a long start or piece of one is also replaced.
 package redact
 
 import (
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -20,6 +22,10 @@ const (
 	// From this length a value is also replaced in upper and lower case, as a
 	// style sheet may show it. A shorter one could be an ordinary word.
 	minAnyCase = 10
+	// minPiece is the least of a secret that is recognised where a page has cut it.
+	minPiece = 8
+	// maxWord is the most letters of an ordinary word.
+	maxWord = 15
 )
 
 // Redactor knows a set of secrets. It is safe for concurrent use, and a nil
@@ -41,7 +47,19 @@ func New() *Redactor { return &Redactor{} }
 
 // Add makes String replace value with {{name}}. Space around the value is not
 // part of it. A value that is already known keeps its first name.
-func (r *Redactor) Add(name, value string) {
+func (r *Redactor) Add(name, value string) { r.add(name, value, false) }
+
+// AddCommon is Add for a password that its site also uses as a word. That is
+// replaced only after an equals sign, where a form would put it in an address.
+func (r *Redactor) AddCommon(name, value string) { r.add(name, value, true) }
+
+// IsWord reports whether a secret could be an ordinary word.
+func IsWord(value string) bool {
+	notLetter := func(r rune) bool { return !unicode.IsLetter(r) }
+	return utf8.RuneCountInString(value) <= maxWord && !strings.ContainsFunc(value, notLetter)
+}
+
+func (r *Redactor) add(name, value string, common bool) {
 	value = strings.TrimSpace(value)
 	if r == nil || value == "" {
 		return
@@ -57,8 +75,8 @@ func (r *Redactor) Add(name, value string) {
 		values = append(values, strings.ToUpper(value), strings.ToLower(value))
 	}
 	for _, v := range values {
-		if !slices.ContainsFunc(t.secrets, func(s secret) bool { return s.value == v }) {
-			t.secrets = append(t.secrets, newSecret("{{"+name+"}}", v))
+		if !slices.ContainsFunc(t.secrets, func(s secret) bool { return s.value == v && (common || !s.common) }) {
+			t.secrets = append(t.secrets, newSecret("{{"+name+"}}", v, common))
 			for _, b := range []byte(v[:1] + escapeStarts + "{") {
 				t.starts[b] = true
 			}
@@ -76,7 +94,7 @@ func (r *Redactor) Len() int {
 }
 
 // String returns s with every secret replaced. Call it before cutting text to
-// length, since half a secret is not recognised. Calling it twice is harmless.
+// length, since a short piece of a secret is not recognised. Calling it twice is harmless.
 func (r *Redactor) String(s string) string {
 	if r == nil {
 		return s
@@ -84,6 +102,11 @@ func (r *Redactor) String(s string) string {
 	t := r.known.Load()
 	if t == nil {
 		return s
+	}
+	for k := range t.secrets {
+		if sec := &t.secrets[k]; sec.hasPiece(s) {
+			return sec.placeholder
+		}
 	}
 	var out strings.Builder
 	written, covered := 0, 0

@@ -17,6 +17,8 @@ const escapeStarts = `%\&+`
 type secret struct {
 	placeholder, value string
 	chars              []char
+	// common says that it is replaced only after an equals sign.
+	common bool
 }
 
 // char is one character of a secret, or one run of white space, which stands
@@ -29,8 +31,8 @@ type char struct {
 
 var anySpace = char{space: true, escapes: slices.Concat(escapes(' '), escapes('\t'), escapes('\n'), escapes('\r'), escapes('\u00a0'))}
 
-func newSecret(placeholder, value string) secret {
-	s := secret{placeholder: placeholder, value: value}
+func newSecret(placeholder, value string, common bool) secret {
+	s := secret{placeholder: placeholder, value: value, common: common}
 	for i, word := range strings.Fields(value) {
 		if i > 0 {
 			s.chars = append(s.chars, anySpace)
@@ -42,6 +44,17 @@ func newSecret(placeholder, value string) secret {
 		}
 	}
 	return s
+}
+
+// hasPiece reports whether a whole text is a long piece of the secret.
+func (s *secret) hasPiece(text string) bool {
+	return len(text) < len(s.value) && isTelling(text) && strings.Contains(s.value, strings.TrimSpace(text))
+}
+
+// isTelling reports whether a piece of a secret is too long and too odd to be there by chance.
+func isTelling(piece string) bool {
+	piece = strings.TrimSpace(piece)
+	return len(piece) >= minPiece && !IsWord(piece)
 }
 
 var (
@@ -89,19 +102,28 @@ func (s *secret) match(text string, start int) int {
 			next = c.appendEnds(next, text, next[i])
 		}
 		if len(next) == 0 {
-			return 0
+			return cutAt(text, start, slices.Max(ends), k)
 		}
 		ends, next = next, ends[:0]
 	}
 	end := slices.Max(ends)
-	if len(s.chars) < minInsideWord {
-		before, _ := utf8.DecodeLastRuneInString(text[:start])
-		after, _ := utf8.DecodeRuneInString(text[end:])
-		if inWord(before) || inWord(after) {
-			return 0
-		}
+	before, _ := utf8.DecodeLastRuneInString(text[:start])
+	after, _ := utf8.DecodeRuneInString(text[end:])
+	isInWord := inWord(before) || inWord(after)
+	if isInWord && (s.common || len(s.chars) < minInsideWord) || s.common && before != '=' {
+		return 0
 	}
 	return end
+}
+
+// cutAt returns end if the first count characters of a secret lie from start to there, where the text was cut, or 0.
+func cutAt(text string, start, end, count int) int {
+	rest := text[end:]
+	isCut := rest == "" || strings.HasPrefix(rest, "…") || strings.HasPrefix(rest, "...")
+	if count >= minPiece && isCut && isTelling(text[start:end]) {
+		return end
+	}
+	return 0
 }
 
 func inWord(r rune) bool { return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) }

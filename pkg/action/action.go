@@ -94,6 +94,8 @@ type Outcome struct {
 	Notes []string
 	// Password reports that the text went into a password field.
 	Password bool
+	// Kept is what a field holds of a text, if that is not all of it.
+	Kept string
 }
 
 // A surface's error wraps one of these where it applies. After the first three

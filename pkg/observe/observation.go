@@ -31,6 +31,10 @@ type Observation struct {
 	// Document differs between two readings if the page was loaded anew between them.
 	// Revision does if its markup changed, even in a way that nothing else here shows.
 	Document, Revision int
+	// Fault says why this is an error page, if it is: "the server answered 500".
+	Fault string
+	// Busy reports that a spinner or another sign of loading is in view.
+	Busy bool
 	// Dialog is set while a native dialog holds the page, which cannot be read
 	// until it is answered.
 	Dialog *Dialog

@@ -56,7 +56,7 @@ func (a *agenda) protectPasswords(r *reader) {
 			continue
 		}
 		if vault.PasswordName.MatchString(s.Target) || slices.ContainsFunc(r.Page.ResolveLoosely(s.Type, s.Target, s.Within), isPassword) {
-			r.Vault.Protect(*s.Text)
+			r.Vault.Protect(*s.Text, r.Page.Observation)
 		}
 	}
 }

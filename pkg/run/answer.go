@@ -31,8 +31,9 @@ func (r *Run) Answer(a policy.Answer, err error) {
 	r.budget.evaluations++
 	switch {
 	case errors.Is(err, ErrAskCaller) && o.step != nil:
-		r.halt = asking(NeedsDecision, o.step.failure(r.vault)+
-			". Answer for this step only; the rest of the plan follows. To replace the plan, send a new one with no resume or url.")
+		r.halt = asking(NeedsDecision, o.step.describe(r.vault)+" failed: "+o.step.trouble.String())
+	case errors.Is(err, ErrAskCaller) && r.showChecks:
+		r.halt = asking(NeedsDecision, "A check fails: "+r.reader.failing())
 	case errors.Is(err, ErrAskCaller):
 		r.halt = asking(NeedsDecision, "The next step is yours to pick.")
 	default:
@@ -192,7 +193,7 @@ func (r *Run) discard(p *pick, reason, why string) {
 	r.passed = nil
 	r.journal.note(p.ID() + " was not done: " + why)
 	stale := trace.Move{Operation: "REOBSERVE", Target: p.verdict.Option.Label, Name: p.verdict.Option.Name, Status: statusStale, Reason: reason}
-	r.journal.acted(trace.Act{Move: stale, OptionID: p.ID()}, r.reader.Page)
+	r.journal.acted(trace.Act{Move: stale, OptionID: p.ID()}, r.reader.Page, nil)
 }
 
 // claimDone weighs a DONE. Had the checks passed, the run would have ended before it.

@@ -19,6 +19,10 @@ type BatchResult struct {
 	Status  Status
 	Failure *Failure
 	Notes   []string
+	// Caveat names a write that failed or has no reply.
+	Caveat string
+	// Receipts are those of the actions that have one.
+	Receipts []Receipt
 	// Outputs holds what the actions returned.
 	Outputs []Output
 	// Page is nil if the surface could not be read.
@@ -41,12 +45,12 @@ func (r *Run) Batch(ctx context.Context, actions []action.Action, pauseAt time.T
 	// The batch has parts of its own, and shares only the run's course and agenda.
 	r.reader.fresh, r.approval = false, nil
 	reader := *r.reader
-	reader.journal = &journal{course: r.journal.course, vault: r.vault, camera: &camera{}}
+	reader.journal = &journal{course: r.journal.course, vault: r.vault, camera: &camera{}, ledger: newLedger(reader.surface)}
 	e := &executor{vault: r.vault, reader: &reader, journal: reader.journal, budget: &budget{pauseAt: pauseAt}, dryRun: r.dryRun, wholeNames: r.wholeNames, render: r.render}
 	e.done = func(ctx context.Context, m *move, before *match.Page) { r.agenda.credit(ctx, &reader, m, before) }
 
 	result := &BatchResult{Executed: []action.Kind{}}
-	steps := newSteps("action", actions, false)
+	steps := newSteps("action", r.sealed(actions), false)
 	end := e.vetSelectors(ctx, steps)
 	for i, s := range steps {
 		if end == nil {
@@ -62,6 +66,10 @@ func (r *Run) Batch(ctx context.Context, actions []action.Action, pauseAt time.T
 			break
 		}
 	}
+	if end == nil && len(actions) > 0 && actions[len(actions)-1].Type == action.Navigate {
+		e.awaitContent(ctx) // Every action was done, and the notes tell of a page that is not ready.
+	}
+	result.Caveat, result.Receipts = writesCaveat(e.journal.ledger.Caused(), r.vault), e.journal.ledger.receipts(r.vault, reader.Page)
 	result.Page, result.Notes = reader.summary(), e.journal.remarks(reader.Page)
 	result.Outputs = e.journal.outputs
 	return result, nil

@@ -31,6 +31,14 @@ func (b *budget) stopClock() (worked time.Duration) {
 // late reports whether it is time to pause.
 func (b *budget) late() bool { return !b.pauseAt.IsZero() && !time.Now().Before(b.pauseAt) }
 
+// within returns a time, or the time to pause if that comes first.
+func (b *budget) within(t time.Time) time.Time {
+	if !b.pauseAt.IsZero() && b.pauseAt.Before(t) {
+		return b.pauseAt
+	}
+	return t
+}
+
 // bound returns a context that ends when the run's time is spent.
 func (b *budget) bound(ctx context.Context) (context.Context, context.CancelFunc) {
 	if b.work < 0 {

@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
 )
@@ -23,6 +26,10 @@ type executor struct {
 	budget             *budget
 	dryRun, wholeNames bool
 	render             renderer
+	// leaving is a navigation that may yet be held back by the page before.
+	leaving *deed
+	// hasSent says that input has been sent to a page.
+	hasSent bool
 	// done hears of each move that was made, once the page has been read again.
 	// before is the page that it was made on, if that was read.
 	done func(ctx context.Context, m *move, before *match.Page)
@@ -31,12 +38,46 @@ type executor struct {
 // openURL goes to the task's address, which is no step of the run.
 func (e *executor) openURL(ctx context.Context, url string) *ending {
 	e.journal.visit(url)
-	outcome, err := e.reader.act(ctx, action.Action{Type: action.Navigate, URL: url})
+	address, err := e.vault.Open(url)
+	if err != nil {
+		return &ending{status: Blocked, message: "Opening " + url + " was " + err.Error()}
+	}
+	d := e.journal.ledger.begin(&deed{kind: action.Navigate, label: "open", url: address})
+	outcome, err := e.reader.act(ctx, action.Action{Type: action.Navigate, URL: address})
 	e.journal.note(outcome.Notes...)
+	e.journal.ledger.confirm(d, nil)
 	if err != nil {
 		return e.failed(ctx, "Opening "+url, url, err)
 	}
+	e.leaving = d
 	return nil
+}
+
+// stayed ends a run whose navigation the page before held back, so that no step runs on that page.
+func (e *executor) stayed() *ending {
+	if e.leaving == nil {
+		return nil
+	}
+	effects := e.journal.ledger.since(e.leaving.after)
+	i := slices.IndexFunc(effects, func(effect observe.Effect) bool {
+		return effect.Kind == observe.Stay || effect.Kind == observe.Load || effect.Kind == observe.Reload
+	})
+	switch {
+	case i >= 0 && effects[i].Kind == observe.Stay:
+		return &ending{status: Blocked, message: origin.WithoutLogin(e.leaving.url) + " was not opened, as the page before it was not left. Nothing more was done."}
+	case i >= 0 || e.reader.fresh && e.reader.Page.Dialog == nil:
+		e.leaving = nil
+	}
+	return nil
+}
+
+// sealed returns steps with a placeholder for each password in their addresses.
+func (e *executor) sealed(steps []action.Action) []action.Action {
+	steps = slices.Clone(steps)
+	for i := range steps {
+		steps[i].URL = e.vault.Seal(steps[i].URL)
+	}
+	return steps
 }
 
 // attempt does a written step, or says why it cannot be done as the page is.
@@ -68,6 +109,9 @@ func (e *executor) prepare(ctx context.Context, s *step, gated bool) (m *move, t
 	if !catalog.ActionOf(s.Type).Blind {
 		end = e.reader.look(ctx, stageObservation)
 	}
+	if end == nil && s.Type == action.Read {
+		end = e.awaitContent(ctx)
+	}
 	if end != nil {
 		return nil, nil, end
 	}
@@ -93,7 +137,7 @@ func (e *executor) perform(ctx context.Context, m *move) (end *ending, refusal e
 	typed := m.Type == action.Type
 	password := typed && m.target.Control != nil && m.target.Control.Password
 	if password {
-		e.vault.Protect(*m.Text)
+		e.vault.Protect(*m.Text, e.reader.Page.Observation)
 	}
 	if e.dryRun {
 		return &ending{status: DryRun, message: "Dry run: the first action would be " + m.record(e.vault).Deed() + "."}, nil
@@ -112,27 +156,23 @@ func (e *executor) perform(ctx context.Context, m *move) (end *ending, refusal e
 	}
 	record := m.record(e.vault)
 	record.Status = statusAttempted
-	e.journal.acted(*record, e.reader.Page)
+	e.journal.acted(*record, e.reader.Page, nil)
 
 	started := time.Now()
-	var outcome action.Outcome
-	var err error
-	if !m.idle {
-		outcome, err = e.reader.act(ctx, a)
-	}
+	d, outcome, err := e.send(ctx, m, a, before)
 	if password || typed && outcome.Password {
-		placeholder := e.vault.Protect(*m.Text)
+		placeholder := e.vault.Protect(*m.Text, e.reader.Page.Observation)
 		record = m.record(e.vault) // It now shows the password by its name.
 		m.Text = &placeholder
 	}
 	if err != nil {
 		record.Status, record.Reason, record.LatencyMS = statusFailed, err.Error(), time.Since(started).Milliseconds()
-		record.Refused = errors.Is(err, action.ErrStale) || errors.Is(err, action.ErrRefused)
-		e.journal.acted(*record, e.reader.Page)
+		record.Refused = d == nil
+		e.journal.acted(*record, e.reader.Page, d)
 		if record.Refused {
 			return e.reader.look(ctx, stageObservation), err
 		}
-		return e.failed(ctx, record.Aim(), a.URL, err), nil
+		return e.failed(ctx, record.Aim(), m.URL, err), nil
 	}
 	e.journal.note(outcome.Notes...)
 	e.journal.save(m, before)
@@ -151,12 +191,15 @@ func (e *executor) perform(ctx context.Context, m *move) (end *ending, refusal e
 		}
 		record.Note = change.Describe(e.vault, outcome.Notes)
 	}
+	if e.reader.fresh && d != nil {
+		d.saw(m, record.Note, slices.Concat(outcome.Notes, e.reader.Page.Events), e.vault)
+	}
 	if m.output != nil {
 		record.Note = "it read " + textkit.Count(len(m.output.Value), "byte")
 	}
 	e.journal.camera.afterStep(ctx, e.journal.executed+1, e.reader.Page)
 	record.LatencyMS = time.Since(started).Milliseconds()
-	e.journal.acted(*record, e.reader.Page)
+	e.journal.acted(*record, e.reader.Page, d)
 	if end == nil {
 		e.done(ctx, m, before)
 	} else if end.failure != nil {
@@ -165,13 +208,42 @@ func (e *executor) perform(ctx context.Context, m *move) (end *ending, refusal e
 	return end, nil
 }
 
-// forSurface fills in a move's text. A secret is refused here if the field's
+// send gives the surface a move's action. The deed is nil if nothing was sent.
+func (e *executor) send(ctx context.Context, m *move, a action.Action, before *match.Page) (*deed, action.Outcome, error) {
+	if m.idle {
+		return nil, action.Outcome{}, nil
+	}
+	if !e.hasSent && !catalog.ActionOf(m.Type).Ungated && before != nil {
+		e.hasSent, e.reader.passedBefore = true, e.reader.passes(ctx)
+	}
+	ledger := e.journal.ledger
+	d := ledger.begin(m.deed(e.journal.executed+1, a.URL, e.vault))
+	outcome, err := e.reader.act(ctx, a)
+	if errors.Is(err, action.ErrStale) || errors.Is(err, action.ErrRefused) {
+		ledger.retract()
+		return nil, outcome, err
+	}
+	ledger.confirm(d, before)
+	if m.Type == action.Type {
+		e.vault.HideRemains(*m.Text, outcome.Kept)
+	}
+	switch {
+	case m.Type == action.Navigate:
+		e.leaving = d
+	case m.Type == action.Dialog && m.step != nil && m.step.opening && e.leaving != nil && e.leaving.number > 0:
+		e.leaving = nil // The plan says itself what is to happen.
+	}
+	return d, outcome, err
+}
+
+// forSurface fills in a move's text or address. A secret is refused here if the field's
 // origin is known to be wrong, and again by the surface as it types.
-func (e *executor) forSurface(m *move) (action.Action, error) {
-	a := m.Action
+func (e *executor) forSurface(m *move) (a action.Action, err error) {
+	a = m.Action
 	a.Within, a.Check, a.Phrase = "", "", m.target.Phrase
+	a.URL, err = e.vault.Open(a.URL)
 	if a.Text == nil || catalog.ActionOf(a.Type).Text == catalog.TextFile {
-		return a, nil
+		return a, err
 	}
 	text, allows := e.vault.Fill(*a.Text)
 	a.Text, a.Origin = &text, allows

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/receipt"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/question"
@@ -29,6 +30,7 @@ type journal struct {
 	*course
 	vault  *vault.Vault
 	camera *camera
+	ledger *ledger
 	trace  *trace.Writer
 	onStep func(Step)
 	// allowed is noted beside a blocked navigation.
@@ -57,8 +59,16 @@ func (j *journal) decided(s *trace.Step, page *match.Page) {
 	j.trace.Write(s)
 }
 
-// acted records a stage of an action. page is nil if none has been read.
-func (j *journal) acted(a trace.Act, page *match.Page) {
+// acted records a stage of an action. page is nil if none has been read, and d if it caused nothing.
+func (j *journal) acted(a trace.Act, page *match.Page, d *deed) {
+	var trouble string
+	if d != nil {
+		effects := j.ledger.effectsOf(d)
+		a.Receipt = strings.Join(caused(effects, j.vault), "; ")
+		if slices.ContainsFunc(effects, receipt.IsBad) {
+			trouble = a.Receipt
+		}
+	}
 	a.Step, a.Note, a.Reason = j.executed+1, j.vault.Clean(a.Note, 300), j.vault.Clean(a.Reason, 300)
 	if page != nil {
 		a.URL = j.vault.Clean(page.URL, evidence.MaxURL)
@@ -76,7 +86,7 @@ func (j *journal) acted(a trace.Act, page *match.Page) {
 			a.Navigation = "no_change"
 		}
 		j.acts = append(j.acts, a)
-		j.remember(&a, a.Note)
+		j.remember(&a, strings.TrimSuffix(a.Note+"; "+trouble, "; "))
 	case statusFailed:
 		j.acts[len(j.acts)-1].Reason = a.Reason
 	}
@@ -116,7 +126,7 @@ func (j *journal) offLimits(url, message string) *ending {
 func (j *journal) stopped(result *Result) {
 	e := &trace.Episode{
 		Goal: result.Replay.Goal, StartURL: result.Replay.URL, Reached: result.Status == Verified, Stopped: result.Stopped,
-		Status: string(result.Status), Message: result.Message, Failure: (*trace.Failure)(result.Failure),
+		Status: string(result.Status), Message: result.Message, Caveat: result.Caveat, Failure: (*trace.Failure)(result.Failure),
 		Steps: result.Executed, Decisions: result.Decisions, ElapsedMS: result.Elapsed.Milliseconds(),
 		InitialScreenshot: result.InitialScreenshot, FinalScreenshot: result.FinalScreenshot, Resumed: j.stops > 0,
 	}
@@ -145,6 +155,9 @@ func (j *journal) remarks(page *match.Page) (notes []string) {
 	all := slices.Concat(j.notes, j.camera.takeNotes())
 	if page != nil {
 		all = append(all, page.Notes...)
+		if state := page.Unready(); state != "" && page.URL != "about:blank" {
+			all = append(all, "the page is "+state)
+		}
 	}
 	for _, note := range all {
 		note = j.vault.Clean(note, 300)

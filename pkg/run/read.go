@@ -39,6 +39,14 @@ func (o Output) Within(size int) Output {
 	return o
 }
 
+// Left returns about how many bytes of the outline lie past the output's cut.
+func (o Output) Left() int {
+	if o.NextOffset == 0 {
+		return 0
+	}
+	return len(o.document[o.NextOffset:].Text())
+}
+
 // matcher is a surface that takes targets of the form "css:SELECTOR".
 type matcher interface {
 	ObserveMatching(ctx context.Context, selectors ...string) (*observe.Observation, error)

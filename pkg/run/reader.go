@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/outline"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/guard"
-	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
@@ -36,6 +35,10 @@ type reader struct {
 	// results are those of the task's checks on the reading checked.
 	results []verify.Result
 	checked *match.Page
+	// passedBefore says that they all passed before the first input.
+	passedBefore bool
+	// awaited is the last page that was given time to draw its content.
+	awaited string
 	// cleared is the last reading that had no human check.
 	cleared *match.Page
 }
@@ -121,43 +124,6 @@ func (r *reader) gate() *ending {
 	return &ending{status: NeedsReview, resumable: true, message: "Stopped: " + reason + ". Go on once the user has."}
 }
 
-// passes evaluates the task's checks, once for each reading.
-func (r *reader) passes(ctx context.Context) bool {
-	if r.checked != r.Page {
-		r.results, r.checked = r.evaluate(ctx, r.Checks), r.Page
-	}
-	return verify.Passed(r.results)
-}
-
-func (r *reader) evaluate(ctx context.Context, checks []verify.Check) []verify.Result {
-	matcher, _ := r.surface.(verify.Matcher)
-	return verify.Evaluate(ctx, vault.Respell(checks, r.Vault.Reveal), r.Page.Observation, matcher)
-}
-
-// verdicts returns the checks' results for the page as it last was. A check
-// that could not be run on it has not passed.
-func (r *reader) verdicts() []verify.Result {
-	results := make([]verify.Result, len(r.Checks))
-	for i, c := range r.Checks {
-		results[i] = verify.Result{Spec: r.Vault.Hide(c.String()), Detail: "the page could not be read"}
-		if r.fresh && r.checked == r.Page {
-			results[i].Passed, results[i].Detail = r.results[i].Passed, r.Vault.Clean(r.results[i].Detail, 200)
-		}
-	}
-	return results
-}
-
-// failing lists the checks that do not pass.
-func (r *reader) failing() string {
-	var failed []string
-	for _, c := range r.verdicts() {
-		if !c.Passed {
-			failed = append(failed, c.Spec+" ("+c.Detail+")")
-		}
-	}
-	return strings.Join(failed, "; ")
-}
-
 // summary returns the evidence of the newest reading, or nil if there is none.
 func (r *reader) summary() *Page {
 	if r.Page == nil {
@@ -165,7 +131,7 @@ func (r *reader) summary() *Page {
 	}
 	page := &Page{
 		URL: r.Vault.Clean(r.Page.URL, 2000), Title: r.Vault.Clean(r.Page.Title, 300), Scrolled: r.Page.Scrolled,
-		view: r.View(), Fields: r.Fields(), Elsewhere: r.Elsewhere(),
+		view: outline.Hold(r.View()), Fields: r.Fields(), Elsewhere: r.Elsewhere(),
 	}
 	page.Text, page.Outline = page.Excerpt(maxPageText), page.OutlineWithin(maxPageText)
 	for i := range r.Page.Controls {

@@ -38,6 +38,8 @@ type Result struct {
 	Stopped string
 	Message string
 	Failure *Failure
+	// Caveat names a write that failed or has no reply, or says that passing checks prove little.
+	Caveat string
 	// Resumable reports that [Run.Resume] can continue the run, and Approvable
 	// that it can do so with Approve.
 	Resumable, Approvable bool
@@ -51,6 +53,8 @@ type Result struct {
 	// Steps has a record for each action that was attempted or executed.
 	Steps  []Step
 	Checks []verify.Result
+	// Receipts are those of the steps since the last stop that have one.
+	Receipts []Receipt
 	// Outputs holds what the steps since the last stop returned.
 	Outputs []Output
 	// Page is nil if the surface was never read.
@@ -83,6 +87,10 @@ type Failure struct {
 type Prompt struct {
 	Prompt  string          `json:"prompt"`
 	Options []policy.Option `json:"options"`
+	// Mends says that it is about one written step, which the rest of the plan will follow.
+	Mends bool `json:"-"`
+	// Secrets holds the placeholders of those that a field on the page may take.
+	Secrets []string `json:"-"`
 }
 
 // Step is the short form of a trace's record. A pick gives a decision record, and
@@ -137,22 +145,25 @@ type Page struct {
 	// Dialog describes the native dialog that holds the page, if one does.
 	Dialog string `json:"dialog,omitempty"`
 
-	view *outline.Excerpt
+	view
 }
+
+// view gives the server's results the page's lines, and adds nothing to what is exported.
+type view = outline.Holder
 
 // Excerpt returns Text within limit bytes. What a check looks for, what the run
 // brought up and headings are kept first, and menus last.
 func (p *Page) Excerpt(limit int) string {
-	if p.view == nil {
-		return textkit.Cut(p.Text, limit)
+	if excerpt := outline.Held(p); excerpt != nil {
+		return excerpt.Plain(limit)
 	}
-	return p.view.Plain(limit)
+	return textkit.Cut(p.Text, limit)
 }
 
 // OutlineWithin returns Outline within limit bytes, cut in the same way.
 func (p *Page) OutlineWithin(limit int) string {
-	if p.view == nil {
-		return textkit.Cut(p.Outline, limit)
+	if excerpt := outline.Held(p); excerpt != nil {
+		return excerpt.Outline(limit, outline.CutNote)
 	}
-	return p.view.Outline(limit, "(cut; a read step or jev_state read shows the rest)")
+	return textkit.Cut(p.Outline, limit)
 }

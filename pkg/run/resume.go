@@ -28,6 +28,9 @@ type Reply struct {
 	MinProbability float64
 }
 
+// byCaller is the provider of an answer that the caller gave.
+const byCaller = "caller"
+
 // Resume readies a stopped run to be advanced or driven again. If it returns an
 // error, the run is as it was.
 func (r *Run) Resume(reply Reply) error {
@@ -36,9 +39,13 @@ func (r *Run) Resume(reply Reply) error {
 	if awaitsText && reply.Choice == r.pick.ID() && reply.Text != nil {
 		reply.Choice = ""
 	}
+	if r.open != nil && !awaitsText {
+		reply.Choice, reply.Text = r.open.Admit(reply.Choice, reply.Text)
+	}
 	if err := r.admitReply(reply, awaitsText); err != nil {
 		return err
 	}
+	reply.Plan = r.sealed(reply.Plan)
 	waiting, held, open, counted := r.pick, r.held, r.open, r.result.Status == NeedsDecision
 	r.result, r.pick, r.held, r.open = nil, nil, nil, nil
 	r.reader.fresh, r.journal.notes = false, nil
@@ -58,7 +65,7 @@ func (r *Run) Resume(reply Reply) error {
 			r.journal.decisions++
 			r.budget.evaluations++
 		}
-		r.judge(open, policy.Answer{Choice: reply.Choice, Provider: "caller"}, nil, policy.Floor{})
+		r.judge(open, policy.Answer{Choice: reply.Choice, Provider: byCaller}, nil, policy.Floor{})
 	case reply.Text != nil && awaitsText:
 		r.pick = waiting
 	default:
@@ -97,7 +104,7 @@ func (r *Run) admitReply(reply Reply, awaitsText bool) error {
 	if reply.Choice != "" {
 		c, offered := r.open.Candidates[reply.Choice]
 		if !offered {
-			return fmt.Errorf("choice: %q is not the id of an option in the question; %s", r.vault.Clean(reply.Choice, 80), r.open.Suggest(reply.Choice))
+			return fmt.Errorf("choice: %q is not an option of the question, nor a control that can be used; %s", r.vault.Clean(reply.Choice, 80), r.open.Suggest(reply.Choice))
 		}
 		takesText, kind = r.open.TakesText(c), c.Kind()
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/guard"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/question"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
-	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
 
 // The defaults of Options.
@@ -50,6 +49,8 @@ type Run struct {
 	// claims counts the DONE answers since the last action that were not believed.
 	claims     int
 	showChecks bool
+	// givenUp is the id of the newest request that a verdict has waited for in vain.
+	givenUp int
 }
 
 // Question is what a run needs to know next. Exactly one field is set.
@@ -66,7 +67,7 @@ func New(s Surface, t Task, opts Options) (*Run, error) {
 		return nil, err
 	}
 	r := newRun(s, t, opts)
-	r.agenda = agenda{steps: newSteps("plan step", t.Plan, true), planned: len(t.Plan) > 0}
+	r.agenda = agenda{steps: newSteps("plan step", r.sealed(t.Plan), true), planned: len(t.Plan) > 0}
 	return r, nil
 }
 
@@ -81,11 +82,12 @@ func newRun(s Surface, t Task, opts Options) *Run {
 		opts.Redactor = redact.New()
 	}
 	r := &Run{task: t, opts: opts, opened: t.URL == ""}
-	r.vault = vault.New(t.Values, opts.Secrets, opts.Redactor)
+	r.vault = vault.New(t.Values, opts.Secrets, opts.Redactor, &cmp.Or(opts.Memory, new(Memory)).passwords, t.URL)
+	r.task.URL = r.vault.Seal(t.URL)
 	r.budget = &budget{work: cmp.Or(opts.WorkBudget, defaultWorkBudget), maxSteps: opts.MaxSteps}
 	r.journal = &journal{
 		course: &course{remembered: remembered{goal: t.Goal}, memory: opts.Memory, reopened: t.URL != ""},
-		vault:  r.vault, camera: newCamera(s, opts), trace: opts.Trace, onStep: opts.OnStep, allowed: opts.Allowed,
+		vault:  r.vault, camera: newCamera(s, opts), ledger: newLedger(s), trace: opts.Trace, onStep: opts.OnStep, allowed: opts.Allowed,
 	}
 	r.reader = &reader{Scene: evidence.Scene{Goal: t.Goal, Checks: t.Checks, Vault: r.vault}, surface: s, journal: r.journal}
 	r.dryRun, r.wholeNames, r.render = opts.DryRun, opts.WholeNames, rendererOf(opts)
@@ -124,11 +126,15 @@ func (r *Run) Advance(ctx context.Context) (*Question, *Result) {
 
 // next takes one turn of the loop. It returns nothing if there is more to do.
 func (r *Run) next(ctx context.Context) (*Question, *ending) {
+	stayed := r.stayed()
 	switch due := r.agenda.due(r.reader); {
 	case ctx.Err() != nil:
 		return nil, interrupted(ctx, r.stage(), ctx.Err())
 	case r.halt != nil:
 		return nil, r.halt
+	case stayed != nil:
+		r.reader.lookAgain(ctx)
+		return nil, stayed
 	case !r.agenda.vetted:
 		r.agenda.vetted = true
 		return nil, r.vetSelectors(ctx, r.agenda.steps)
@@ -139,7 +145,9 @@ func (r *Run) next(ctx context.Context) (*Question, *ending) {
 		return nil, r.doStep(ctx, due)
 	}
 	end := r.reader.look(ctx, stageObservation)
-	if end == nil && len(r.agenda.steps) == 0 {
+	// While the page before asks whether to leave it, no check is about the right page.
+	heldBack := end == nil && r.leaving != nil && r.reader.Page.Dialog != nil && r.reader.Page.Dialog.Kind == "beforeunload"
+	if end == nil && len(r.agenda.steps) == 0 && !heldBack {
 		end = r.conclude(ctx)
 	}
 	if end == nil {
@@ -183,34 +191,6 @@ func (r *Run) doStep(ctx context.Context, s *step) *ending {
 	return end
 }
 
-// conclude ends the run if its checks pass, or its plan was all that there was to do.
-func (r *Run) conclude(ctx context.Context) *ending {
-	planned := r.agenda.planned
-	r.agenda.planned = false
-	passes := func() bool { return r.reader.passes(ctx) }
-	if planned && len(r.task.Checks) > 0 {
-		if end := r.linger(ctx, passes); end != nil {
-			return end
-		}
-	}
-	switch {
-	case passes() && r.journal.executed == 0:
-		r.journal.trace.Write(&trace.Verified{Step: 1, URL: r.vault.Clean(r.reader.Page.URL, evidence.MaxURL)})
-		return &ending{status: Verified, message: "Every check passed with no action taken: the page was already so."}
-	case passes():
-		return &ending{status: Verified, message: "Every check passed."}
-	case ctx.Err() != nil:
-		return interrupted(ctx, stageObservation, ctx.Err())
-	case planned && len(r.task.Checks) == 0:
-		return &ending{status: DoneUnverified, message: "The plan ran to its end. No check was given, so verify the outcome from the evidence."}
-	case planned && r.opts.PlanOnly:
-		return &ending{status: CheckFailed, message: "The plan ran to its end, but a check fails: " + r.reader.failing()}
-	case planned:
-		r.showChecks = true
-	}
-	return nil
-}
-
 // ask puts the next question, unless a guard or a budget ends the run first.
 func (r *Run) ask() (*Question, *ending) {
 	stuck := r.agenda.stuck()
@@ -219,6 +199,8 @@ func (r *Run) ask() (*Question, *ending) {
 		return nil, &ending{status: Blocked, message: stuck.describe(r.vault) + " failed: " + stuck.trouble.String()}
 	case stuck != nil && stuck.picks >= maxHealingPicks:
 		return nil, asking(Blocked, fmt.Sprintf("%s is still not done after %d picks: %s", stuck.describe(r.vault), stuck.picks, stuck.trouble))
+	case r.opts.PlanOnly && r.reader.Page.Dialog != nil:
+		return nil, &ending{status: Blocked, message: "The " + r.vault.DescribeDialog(r.reader.Page.Dialog) + " is open. Answer it with a dialog action."}
 	case r.opts.PlanOnly:
 		return nil, &ending{status: Blocked, message: "There is no plan for this goal, and no chooser to ask."}
 	case stuck == nil && r.progress.Stalled() != "":

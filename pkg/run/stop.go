@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
+	"github.com/jev-mcp/jev-mcp/internal/origin"
+	"github.com/jev-mcp/jev-mcp/internal/outline"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/question"
@@ -27,8 +30,10 @@ const maxMessage = 1400
 type ending struct {
 	status Status
 	// stopped is the command line's word, where the status does not imply it.
-	stopped   string
-	message   string
+	stopped string
+	message string
+	// caveat is what a verdict must be read with.
+	caveat    string
 	failure   *Failure
 	resumable bool
 	// asks says that the caller gets a question, with the pinned options in it.
@@ -100,31 +105,44 @@ func (r *Run) stop(ctx context.Context, end *ending) *Result {
 	}
 	result.Outputs, j.outputs = j.outputs, nil
 	result.Message, result.Failure = end.words(r.vault)
+	result.Caveat = cmp.Or(end.caveat, writesCaveat(j.ledger.Caused(), r.vault))
+	result.Receipts = j.ledger.receipts(r.vault, r.reader.Page)
 	final := camera.start(ctx, r.reader.Page) // The browser draws while we rank.
 	result.Page = r.reader.summary()
 	if end.asks {
-		result.Question = r.askCaller(end.pinned)
+		result.Question = r.askCaller(end.pinned, result.Page)
 	}
 	camera.collect(ctx)
 	result.InitialScreenshot, result.FinalScreenshot = camera.initial, camera.save(ctx, "jev-final", final)
 	result.Notes = j.remarks(r.reader.Page)
 	for _, url := range j.visited {
-		result.Visited = append(result.Visited, r.vault.Hide(url))
+		result.Visited = append(result.Visited, r.vault.HideAddress(origin.WithoutLogin(url)))
 	}
 	result.Elapsed, r.result = r.budget.stopClock(), result
 	j.stopped(result)
 	return result
 }
 
-// askCaller opens the question that a stopped run leaves with its caller.
-func (r *Run) askCaller(pinned []question.Choice) *Prompt {
+// askCaller opens the question that a stopped run leaves with its caller, and has the
+// page's outline keep the controls that are likeliest to answer it.
+func (r *Run) askCaller(pinned []question.Choice, page *Page) *Prompt {
 	if r.pick.needsText() {
-		return &Prompt{Prompt: r.scene().TextPrompt(r.pick.offer.Offer, r.pick.Candidate), Options: []policy.Option{}}
+		return &Prompt{Prompt: r.scene().TextPrompt(r.pick.offer.Offer, r.pick.Candidate), Options: []policy.Option{}, Secrets: r.secretsAmong(r.pick.offer.Typables)}
 	}
 	if pinned != nil {
 		r.passed = nil
 	}
 	o, prompt := r.scene().ForCaller(pinned, r.journal.stops == 0)
 	r.open = &offer{o, r.agenda.stuck(), time.Now()}
-	return &Prompt{Prompt: prompt, Options: o.Options}
+	outline.Held(page).Favour(o.Likeliest())
+	return &Prompt{Prompt: prompt, Options: slices.Clone(o.Options), Mends: r.open.step != nil, Secrets: r.secretsAmong(o.Typables)}
+}
+
+func (r *Run) secretsAmong(typables []vault.Typable) (placeholders []string) {
+	for _, t := range typables {
+		if _, allows := r.vault.Fill(t.Template); allows != nil {
+			placeholders = append(placeholders, t.Template)
+		}
+	}
+	return placeholders
 }

@@ -22,7 +22,12 @@ import (
 //
 //	Screenshot(ctx context.Context) (png []byte, err error)
 //
-// gets pictures in its trace. Screenshot may be called beside the other methods.
+// gets pictures in its trace. Screenshot may be called beside the other methods. One that has
+//
+//	Effects(afterID int) (effects []observe.Effect, lastID int)
+//	AwaitEffects(ctx context.Context, ids []int, deadline time.Time) error
+//
+// gets receipts, request and no-errors checks, and verdicts that wait for its writes.
 type Surface interface {
 	// Observe reads the whole surface as it is now.
 	Observe(ctx context.Context) (*observe.Observation, error)

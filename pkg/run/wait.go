@@ -13,15 +13,25 @@ const (
 	defaultCheckWaitMS = 10_000
 	// untimedWait is about how long a surface waits for a change that does not come.
 	untimedWait = time.Second
+	// drawPatience is how long a page that is blank or loading may take to show its content.
+	drawPatience = 5 * time.Second
 )
 
-// linger gives a page that looks settled about a second more to become ready,
-// before a missing target or a failing check is taken for a fact.
+// linger gives a page that looks settled about a second more to become ready, before a
+// missing target or a failing check is taken for a fact. One that is blank or loading
+// gets up to drawPatience, once.
 func (e *executor) linger(ctx context.Context, ready func() bool) *ending {
-	const mostChanges = 5 // A clock on the page ends every wait at once.
-	deadline := time.Now().Add(untimedWait * 9 / 10)
-	for changes := 0; !ready() && changes < mostChanges && time.Now().Before(deadline); changes++ {
-		if e.budget.late() || e.dryRun || e.reader.Page.Dialog != nil {
+	// A clock on the page ends every wait at once.
+	const mostChanges, mostWhileLoading = 5, 200
+	started := time.Now()
+	for changes := 0; !ready(); changes++ {
+		page, waited := e.reader.Page, time.Since(started)
+		drawing := e.reader.isDrawing()
+		if drawing && (waited >= drawPatience || changes >= mostWhileLoading) {
+			e.reader.awaited, drawing = e.reader.identity(), false
+		}
+		patient := drawing || changes < mostChanges && waited < untimedWait*9/10
+		if !patient || e.budget.late() || e.dryRun || page.Dialog != nil {
 			break
 		}
 		if end := e.reader.idle(ctx, nil); end != nil {
@@ -30,6 +40,18 @@ func (e *executor) linger(ctx context.Context, ready func() bool) *ending {
 	}
 	return nil
 }
+
+// awaitContent lingers on a page that is blank or loading.
+func (e *executor) awaitContent(ctx context.Context) *ending {
+	return e.linger(ctx, func() bool { return !e.reader.isDrawing() })
+}
+
+// isDrawing reports whether the page has no content yet, and has not had its time for that.
+func (r *reader) isDrawing() bool {
+	return r.Page.Unready() != "" && r.Page.URL != "about:blank" && r.awaited != r.identity()
+}
+
+func (r *reader) identity() string { return fmt.Sprint(r.Page.Document, r.Page.URL) }
 
 // wait does as much of a wait step as must not be left to the surface: watching
 // a check, and stopping in time for a pause. It keeps count across pauses.
@@ -42,10 +64,7 @@ func (e *executor) wait(ctx context.Context, s *step, m *move) (*trouble, *endin
 		total = *s.MS
 	}
 	end := time.Now().Add(time.Duration(int64(total)-s.waitedMS) * time.Millisecond)
-	until := end
-	if !e.budget.pauseAt.IsZero() && e.budget.pauseAt.Before(end) {
-		until = e.budget.pauseAt
-	}
+	until := e.budget.within(end)
 	left := func(t time.Time) *int { return new(max(int(time.Until(t).Round(time.Millisecond).Milliseconds()), 0)) }
 	pause := func() *ending {
 		s.waitedMS = int64(total - *left(end))

@@ -94,6 +94,7 @@ func (a *act) perform(ctx context.Context) error {
 		a.reader.seen = a.tab
 		return fmt.Errorf("%w: another tab is active now, so nothing was done", action.ErrStale)
 	default:
+		a.tab.locked(func() { a.tab.traffic.touched = a.tab.traffic.touched || p.onPage || a.Type == action.Dialog })
 		return p.do(a, ctx)
 	}
 }

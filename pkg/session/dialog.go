@@ -32,6 +32,7 @@ func (a *act) answerDialog(ctx context.Context) error {
 		open, text = t.dialog != nil, t.prompted
 		if open {
 			t.traffic.arm()
+			t.set.downloads.arm()
 		}
 	})
 	if !open {
@@ -58,6 +59,8 @@ func (t *tab) closeDialog(ctx context.Context, accept bool, text string) error {
 			t.main.navigating = t.main.navigating && accept
 			if accept {
 				t.main.expectedUntil = time.Now().Add(expectFor)
+			} else {
+				t.ledger.add(observe.Effect{Kind: observe.Stay})
 			}
 		}
 	})

@@ -154,6 +154,7 @@ func (a *act) readBack(ctx context.Context, typed string) {
 	if err != nil || r.Stale || slices.Equal(strings.Fields(r.Value), strings.Fields(typed)) {
 		return
 	}
+	a.outcome.Kept = r.Value
 	kept, wanted := utf8.RuneCountInString(r.Value), utf8.RuneCountInString(typed)
 	switch {
 	case r.Value == "":
@@ -161,9 +162,9 @@ func (a *act) readBack(ctx context.Context, typed string) {
 	case a.Origin != nil:
 		a.note("the field does not hold the whole secret")
 	case !strings.HasPrefix(typed, r.Value):
-		a.note("the field holds %q, not the text as typed", a.tab.logs.cleanTo(r.Value, 120))
+		a.note("the field holds \"%s\", not the text as typed", a.tab.logs.cleanTo(r.Value, 120))
 	case kept < maxReadBack/2:
-		a.note("the text was cut: the field kept %d of %d characters, %q", kept, wanted, a.tab.logs.cleanTo(r.Value, 120))
+		a.note("the text was cut: the field kept %d of %d characters, \"%s\"", kept, wanted, a.tab.logs.cleanTo(r.Value, 120))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
 
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
@@ -36,6 +37,15 @@ type frame struct {
 	settled bool
 	// unreachable is the address that failed to load, and failure the reason.
 	unreachable, failure string
+	// answer is the server's last for the frame, and status that of the document that it shows.
+	answer answer
+	status int
+}
+
+// answer is the start of a reply that may become a frame's document.
+type answer struct {
+	loader, method string
+	status         int
 }
 
 // frame returns the frame with an id, adding it if it is new.
@@ -114,8 +124,17 @@ func (t *tab) onEvent(from devtools.Target, msg *cdproto.Message) {
 	case "Network.requestWillBeSent", "Network.responseReceived", "Network.loadingFinished", "Network.loadingFailed":
 		decoded(msg, func(e *networkEvent) { t.onNetworkEvent(from, msg.Method, e) })
 	case "Runtime.consoleAPICalled", "Runtime.exceptionThrown":
-		decoded(msg, t.onConsole)
+		decoded(msg, func(e *consoleEvent) { t.onConsole(e, from != t.target) })
 		return
+	case "Runtime.bindingCalled":
+		decoded(msg, func(e *runtime.EventBindingCalled) {
+			t.ledger.add(observe.Effect{Kind: observe.Message, Text: t.logs.clean(e.Payload)})
+		})
+		return
+	case "Fetch.requestPaused":
+		decoded(msg, func(e *pausedRequest) { e.answer(from, true) })
+	case "Fetch.authRequired":
+		decoded(msg, func(e *challenge) { t.set.logins.answer(from, e) })
 	case "Security.certificateError":
 		decoded(msg, func(e *certificateEvent) { t.onCertificateError(from, e) })
 	case "Page.javascriptDialogOpening":
@@ -183,7 +202,11 @@ func (t *tab) onFrameEvent(method cdproto.MethodType, e *frameEvent) {
 }
 
 func (t *tab) onCommit(f *frame, e *frameEvent) {
-	f.url, f.unreachable = e.Frame.URL+e.Frame.Fragment, e.Frame.Unreachable
+	was := f.url
+	if f.answer.loader != e.Frame.Loader {
+		f.answer = answer{} // The document came from no server, or from the history's cache.
+	}
+	f.url, f.unreachable, f.status = e.Frame.URL+e.Frame.Fragment, e.Frame.Unreachable, f.answer.status
 	f.navigating, f.settled, f.committed = false, false, time.Now()
 	if f.url != "about:blank" {
 		f.expectedUntil = time.Time{} // A popup is blank before its page begins.
@@ -192,6 +215,11 @@ func (t *tab) onCommit(f *frame, e *frameEvent) {
 	t.traffic.forget(f.id, f == t.main, e.Frame.Loader)
 	if f == t.main && !t.set.seeding && f.url != "about:blank" && f.unreachable == "" {
 		t.logs.add("navigation", "info", f.url, f.url)
+		kind := observe.Load
+		if f.url == was && f.answer.method != "POST" {
+			kind = observe.Reload
+		}
+		t.ledger.add(observe.Effect{Kind: kind, URL: textkit.Cut(f.url, maxEffectURL)})
 	}
 	t.checkCommit(f)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
 
@@ -75,7 +76,6 @@ func (l *logBook) add(kind, level, text, url string) int {
 
 // extend adds the start of a reply's body to an entry that is still kept.
 func (l *logBook) extend(id int, body string) {
-	body = textkit.Squeeze(l.cleanTo(body, maxLogBody))
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if entry := &l.entries[(id-1)%maxLogEntries]; entry.ID == id && body != "" {
@@ -134,7 +134,8 @@ type consoleEvent struct {
 	} `json:"exceptionDetails"`
 }
 
-func (t *tab) onConsole(e *consoleEvent) {
+// onConsole logs a message or an exception. foreign says that a frame of another site had it.
+func (t *tab) onConsole(e *consoleEvent, foreign bool) {
 	if n := t.lane.TakeDropped(); n > 0 {
 		t.logs.add("console", "warning", fmt.Sprintf("%d console messages or page errors came too fast, and were left out", n), "")
 	}
@@ -144,11 +145,16 @@ func (t *tab) onConsole(e *consoleEvent) {
 			text = fmt.Sprint(x.Value)
 		}
 		t.logs.add("pageerror", "error", text, t.main.url)
+		t.ledger.add(observe.Effect{Kind: observe.Exception, Text: t.logs.clean(text), Aside: foreign})
 		return
 	}
 	parts := make([]string, len(e.Args))
 	for i := range e.Args {
 		parts[i] = e.Args[i].String()
 	}
-	t.logs.add("console", e.Type, strings.Join(parts, " "), t.main.url)
+	text := strings.Join(parts, " ")
+	t.logs.add("console", e.Type, text, t.main.url)
+	if e.Type == "error" || e.Type == "assert" {
+		t.ledger.add(observe.Effect{Kind: observe.ConsoleError, Text: t.logs.clean(text), Aside: foreign})
+	}
 }

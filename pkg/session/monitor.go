@@ -28,6 +28,7 @@ type monitor struct {
 	// events and blocked are for the next observation.
 	events  []string
 	blocked string
+	ledger  ledger
 }
 
 // lost is nil until the browser is lost or the session is closed.

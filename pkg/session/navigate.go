@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	cdppage "github.com/chromedp/cdproto/page"
 
+	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
@@ -20,9 +21,10 @@ func init() { onBrowser((*act).navigate, action.Navigate, action.Back, action.Fo
 
 func (a *act) navigate(ctx context.Context) error {
 	ts := a.tab.set
-	if a.Type == action.Navigate && !ts.guard.opens(a.URL) {
-		ts.logs.add("security", "blocked", "navigation outside the allowed origins: "+a.URL, a.URL)
-		return blockedError(ts.logs.cleanTo(a.URL, 200))
+	address := origin.WithoutLogin(a.URL)
+	if a.Type == action.Navigate && !ts.guard.opens(address) {
+		ts.logs.add("security", "blocked", "navigation outside the allowed origins: "+address, address)
+		return blockedError(ts.logs.cleanTo(address, 200))
 	}
 	if err := a.leave(ctx); err != nil {
 		return err
@@ -30,7 +32,7 @@ func (a *act) navigate(ctx context.Context) error {
 	t := a.tab
 	a.sent = true
 	if a.Type == action.Navigate {
-		return t.load(ctx, a.URL)
+		return t.load(ctx, ts.takeLogin(a.URL))
 	}
 	ctx, done := t.bound(ctx, answerTimeout)
 	defer done()

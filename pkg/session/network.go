@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"fmt"
-	"maps"
 	"regexp"
 	"strings"
 	"time"
@@ -12,6 +11,8 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
 
@@ -34,13 +35,17 @@ type traffic struct {
 	// stirred is set when a request that the action caused ends, or a document begins.
 	stirred   bool
 	bodyReads int
+	// touched says that the page has had input, and habits marks by likeness what it has sent without.
+	touched bool
+	habits  map[string]bool
 }
 
 type request struct {
 	method, url, kind, likeness string
 	frame                       cdp.FrameID
 	loader                      string
-	caused                      bool
+	caused, routine             bool
+	effect                      *observe.Effect
 	// entry is the log entry of a 4xx or 5xx reply.
 	entry int
 }
@@ -59,12 +64,24 @@ type networkEvent struct {
 		Status int    `json:"status"`
 		MIME   string `json:"mimeType"`
 	} `json:"response"`
+	Redirect struct {
+		Status int `json:"status"`
+	} `json:"redirectResponse"`
+	Initiator struct {
+		Stack struct {
+			Frames []stackFrame `json:"callFrames"`
+		} `json:"stack"`
+	} `json:"initiator"`
 	Error    string `json:"errorText"`
 	Canceled bool   `json:"canceled"`
 	Cors     struct {
 		Error string `json:"corsError"`
 	} `json:"corsErrorStatus"`
 	BlockedBy string `json:"blockedReason"`
+}
+
+type stackFrame struct {
+	Name string `json:"functionName"`
 }
 
 var digits = regexp.MustCompile(`\d+`)
@@ -80,14 +97,21 @@ func (tr *traffic) arm() {
 
 func (tr *traffic) end(id string) {
 	tr.stirred = tr.stirred || tr.open[id].caused
+	tr.open[id].effect.Open = false
 	delete(tr.open, id)
 }
 
 // forget drops the requests of a document that was replaced.
 func (tr *traffic) forget(frame cdp.FrameID, all bool, keepLoader string) {
-	maps.DeleteFunc(tr.open, func(_ string, r *request) bool { return (all || r.frame == frame) && r.loader != keepLoader })
+	for id, r := range tr.open {
+		if (all || r.frame == frame) && r.loader != keepLoader {
+			r.effect.Open = false
+			delete(tr.open, id)
+		}
+	}
 	if all {
 		tr.repeats, tr.direct = nil, true
+		tr.habits, tr.touched = nil, false
 	}
 }
 
@@ -133,6 +157,7 @@ func (t *tab) onRequest(e *networkEvent) {
 	}
 	if r := tr.open[e.ID]; r != nil { // A redirect.
 		r.method, r.url = e.Request.Method, e.Request.URL
+		t.recordRedirect(r, e.Redirect.Status)
 		return
 	}
 	// A worker's script has no loader, and its end is told only to the worker.
@@ -141,7 +166,7 @@ func (t *tab) onRequest(e *networkEvent) {
 	}
 	path, query, _ := strings.Cut(e.Request.URL, "?")
 	r := &request{
-		method: e.Request.Method, url: e.Request.URL, kind: e.Kind, frame: e.FrameID, loader: e.Loader,
+		method: e.Request.Method, url: e.Request.URL, kind: e.Kind, frame: e.FrameID, loader: e.Loader, routine: e.isRoutine(),
 		likeness: e.Request.Method + path + digits.ReplaceAllString(query+e.Request.Body, ""),
 	}
 	if tr.open == nil {
@@ -152,15 +177,23 @@ func (t *tab) onRequest(e *networkEvent) {
 	}
 	switch e.Kind {
 	case "Fetch", "XHR", "Script", "Stylesheet":
-		r.caused = tr.direct || tr.repeats[r.likeness] < pollAfter
+		// A timer's first GET may be how the page gets its content.
+		ignored := r.routine && (tr.habits[r.likeness] || !isSafe(r.method))
+		r.caused = !ignored && (tr.direct || tr.repeats[r.likeness] < pollAfter)
+		r.routine = r.routine || !r.caused && isSafe(r.method)
 		tr.repeats[r.likeness]++
 	}
+	r.effect = t.recordRequest(r, e)
 	tr.open[e.ID] = r
 }
 
 func (t *tab) onResponse(r *request, e *networkEvent) {
 	if e.Response.MIME == "text/event-stream" {
 		r.caused = false
+	}
+	r.effect.Open, r.effect.Status, r.effect.Failed = false, e.Response.Status, e.Response.Status >= 400
+	if f := t.frames[r.frame]; f != nil && r.kind == "Document" {
+		f.answer = answer{r.loader, r.method, e.Response.Status}
 	}
 	if status := e.Response.Status; status >= 400 && !strings.HasSuffix(r.url, "/favicon.ico") {
 		r.entry = t.logs.add("response", "error", fmt.Sprintf("%s %s %d", r.method, t.logs.cleanTo(r.url, 300), status), r.url)
@@ -171,6 +204,9 @@ func (t *tab) onFailure(r *request, e *networkEvent) {
 	why := t.set.guard.explain(r.url, strings.TrimSpace(e.Error+" "+e.Cors.Error+e.BlockedBy))
 	if f := t.frames[r.frame]; f != nil && r.kind == "Document" {
 		f.failure = why
+	}
+	if !e.Canceled && r.effect.Status == 0 {
+		r.effect.Failed, r.effect.Text = true, why
 	}
 	if !e.Canceled && r.entry == 0 && !strings.HasSuffix(r.url, "/favicon.ico") {
 		t.logs.add("requestfailed", "error", fmt.Sprintf("%s %s failed: %s", r.method, t.logs.cleanTo(r.url, 300), why), r.url)
@@ -192,10 +228,14 @@ func (t *tab) logBody(from devtools.Target, id string, r *request) {
 	t.work(func() {
 		ctx, cancel := context.WithTimeout(t.life, settleCap)
 		defer cancel()
-		if res, err := devtools.Call(ctx, from, responseBody, network.GetResponseBodyParams{RequestID: network.RequestID(id)}); err == nil && !res.Binary {
-			t.logs.extend(r.entry, res.Body)
+		res, err := devtools.Call(ctx, from, responseBody, network.GetResponseBodyParams{RequestID: network.RequestID(id)})
+		var body string
+		if err == nil && !res.Binary {
+			body = textkit.Squeeze(t.logs.cleanTo(res.Body, maxLogBody))
+			t.logs.extend(r.entry, body)
 		}
 		t.locked(func() {
+			r.effect.Text = body
 			t.traffic.bodyReads--
 			t.notify()
 		})

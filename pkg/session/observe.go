@@ -118,7 +118,8 @@ func (r *reader) readTab(ctx context.Context, t *tab) (*observe.Observation, err
 	}
 	if main.unreachable != "" {
 		// The address is that of the error page, so no check passes on a page that did not load.
-		return &observe.Observation{URL: main.url, Notes: []string{fmt.Sprintf("%s did not load: %s", main.unreachable, main.failure)}}, nil
+		note := fmt.Sprintf("%s did not load: %s", main.unreachable, main.failure)
+		return &observe.Observation{URL: main.url, Fault: "the page did not load", Notes: []string{note}}, nil
 	}
 	reading, done := t.bound(ctx, answerTimeout)
 	defer done()
@@ -127,6 +128,9 @@ func (r *reader) readTab(ctx context.Context, t *tab) (*observe.Observation, err
 		peek()
 		if err == nil {
 			t.title, o.URL = o.Title, main.url
+		}
+		if err == nil && main.status >= 400 {
+			o.Fault = fmt.Sprintf("the server answered %d", main.status)
 		}
 	})
 	if main.doc != doc || main.navigating && errors.Is(err, errHung) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/chromedp/cdproto/target"
 
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
 
@@ -76,7 +77,7 @@ func (b *Browser) prepareSession(opts Options) (*Session, *storageState, error) 
 	m.life, m.end = context.WithCancel(context.Background())
 	tabs := &tabSet{
 		monitor: m, guard: guard, width: cmp.Or(opts.Width, 1280), height: cmp.Or(opts.Height, 720), byTarget: map[target.SessionID]*tab{},
-		downloads: downloads{dir: opts.DownloadDir, pending: map[string]string{}},
+		downloads: downloads{dir: opts.DownloadDir, pending: map[string]*observe.Effect{}, fresh: map[string]bool{}},
 		audience: audience{
 			videoDir: opts.VideoDir, window: opts.Browser.Headful, showCursor: opts.ShowCursor, showClicks: opts.ShowClicks,
 			watchers: map[chan []byte]bool{},

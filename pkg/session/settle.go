@@ -35,6 +35,7 @@ func (t *tab) arm(except *page.Document) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.traffic.arm()
+	t.set.downloads.arm()
 	for _, f := range t.frames {
 		f.navigating = f.navigating && f == t.main
 	}
@@ -57,7 +58,7 @@ func (t *tab) waitingFor() string {
 	if now.Before(t.set.popupDue) {
 		return "a new tab"
 	}
-	if len(t.set.downloads.pending) > 0 {
+	if len(t.set.downloads.fresh) > 0 {
 		return "a download"
 	}
 	return t.pending()

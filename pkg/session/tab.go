@@ -63,6 +63,7 @@ func (t *tab) prepare(to devtools.Target) {
 	devtools.Post(to, cdppage.SetInterceptFileChooserDialog, cdppage.SetInterceptFileChooserDialogParams{Enabled: true, Cancel: new(true)})
 	devtools.Post(to, target.SetAutoAttach, autoAttach("iframe"))
 	t.set.guard.prepare(to)
+	t.set.logins.prepare(to)
 }
 
 func (t *tab) resize() {

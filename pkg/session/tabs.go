@@ -28,6 +28,7 @@ type tabSet struct {
 	guard     *guard
 	downloads downloads
 	audience  audience
+	logins    logins
 
 	width, height int
 	// list has the open tabs, oldest first.
@@ -156,6 +157,7 @@ func (ts *tabSet) retire(t *tab) {
 // forget takes a tab out of use. Its opener, or else the newest tab, takes over.
 func (ts *tabSet) forget(t *tab) {
 	t.fail(errClosed)
+	t.traffic.forget(t.main.id, true, "")
 	ts.list = slices.DeleteFunc(ts.list, func(other *tab) bool { return other == t })
 	switch {
 	case ts.active != t:

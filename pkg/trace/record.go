@@ -140,6 +140,8 @@ type Act struct {
 	Input string `json:"input,omitempty"`
 	// Note says what the action changed.
 	Note string `json:"note,omitempty"`
+	// Receipt says what it caused: writes and their statuses, errors, messages, a reload.
+	Receipt string `json:"receipt,omitempty"`
 	// Refused says of a failed action that no input was sent.
 	Refused bool `json:"refused,omitempty"`
 	// DecisionMS is how long the chooser took to pick it.
@@ -178,9 +180,11 @@ type Episode struct {
 	// Reached reports that every check passed, and that there was one.
 	Reached bool `json:"reached"`
 	// Stopped is the command line's word for Status.
-	Stopped string   `json:"stopped"`
-	Status  string   `json:"status,omitempty"`
-	Message string   `json:"message,omitempty"`
+	Stopped string `json:"stopped"`
+	Status  string `json:"status,omitempty"`
+	Message string `json:"message,omitempty"`
+	// Caveat names a write that failed or has no reply, or says that passing checks prove little.
+	Caveat  string   `json:"caveat,omitempty"`
 	Failure *Failure `json:"failure,omitempty"`
 	// Resumed reports that the run went on from the episode before, which this
 	// one includes and replaces.

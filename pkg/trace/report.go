@@ -28,7 +28,7 @@ const leadingOptions = 5
 // runs no script. It takes in the screenshots that can still be found.
 func (t *Trace) WriteReport(w io.Writer, title string) error {
 	tmpl, err := template.New("report").Funcs(template.FuncMap{
-		"duration": duration, "cost": cost, "count": textkit.Count, "percent": percent,
+		"duration": duration, "cost": cost, "count": textkit.Count, "percent": percent, "contains": strings.Contains,
 	}).Parse(reportHTML)
 	if err != nil {
 		return err

@@ -1,18 +1,17 @@
 package trace
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"math"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/jev-mcp/jev-mcp/internal/redact"
 )
 
 // Options say what a Writer leaves out and who else hears of a record.
@@ -63,10 +62,7 @@ func (w *Writer) Write(r Record) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.complete(r)
-	line, err := marshal(r)
-	if err == nil && w.opts.Redact != nil {
-		line = redactStrings(line, w.opts.Redact)
-	}
+	line, err := redact.JSON(r, w.opts.Redact, "kind", "type", "status", "stopped", "ts")
 	if w.err == nil && err == nil {
 		_, w.err = w.out.Write(append(line, '\n'))
 	}
@@ -178,28 +174,4 @@ func orZero[T any](p *T) (v T) {
 		return *p
 	}
 	return v
-}
-
-func marshal(v any) ([]byte, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(v)
-	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), err
-}
-
-// jsonString matches a string of compact JSON, with its colon if it is a key.
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*":?`)
-
-// redactStrings redacts string values only, so that a secret such as 1234
-// cannot break a number.
-func redactStrings(line []byte, redact func(string) string) []byte {
-	return jsonString.ReplaceAllFunc(line, func(literal []byte) []byte {
-		var s string
-		if json.Unmarshal(literal, &s) != nil {
-			return literal // a key
-		}
-		clean, _ := marshal(redact(s)) // A string always has a JSON form.
-		return clean
-	})
 }

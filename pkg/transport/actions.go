@@ -1,11 +1,13 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/jev-mcp/jev-mcp/internal/app"
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
@@ -38,9 +40,13 @@ func (s *toolServer) actions(ctx context.Context, c *call, in actionsInput) (*mc
 	}
 	if in.IncludeScreenshot == nil || *in.IncludeScreenshot {
 		out.Picture = &render.Picture{Path: c.screenshot(ctx), Wanted: c.seesImages(ctx, in.ImageInput)}
+		out.AskedForPicture = in.IncludeScreenshot != nil || slices.Contains(out.Executed, action.Screenshot)
+		files := *cmp.Or(c.session.LastFiles.Load(), &app.LastFiles{})
+		files.ArtifactPath = out.Picture.Path
+		c.session.LastFiles.Store(&files)
 	}
 	out.Remarks, out.Now = c.remarks(out.Notes), render.StateOf(b)
-	return out.Render(s.sessions.Redactor), nil
+	return out.Render(s.form(ctx, c)), nil
 }
 
 // startForBatch opens a browser, unless the batch needs a page that it does not

@@ -13,7 +13,8 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/app"
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
-	"github.com/jev-mcp/jev-mcp/pkg/session"
+	"github.com/jev-mcp/jev-mcp/internal/outline"
+	"github.com/jev-mcp/jev-mcp/internal/receipt"
 	"github.com/jev-mcp/jev-mcp/pkg/transport/internal/render"
 )
 
@@ -37,6 +38,8 @@ type call struct {
 	comesBack string
 	// notes are things to tell the caller that are not part of a run.
 	notes []string
+	// effectsBefore is the id of the browser's last effect before the call's turn came.
+	effectsBefore int
 }
 
 // join puts the call in its session's queue.
@@ -65,6 +68,9 @@ func (s *toolServer) drive(ctx context.Context, c *call, name, token string) (co
 	}
 	c.driving = true
 	c.session.Refresh(c.settings)
+	if b := c.session.Browser(); b != nil {
+		c.effectsBefore = receipt.Newest(b)
+	}
 	c.visit(ctx, false)
 	return ctx, nil
 }
@@ -145,20 +151,30 @@ func (c *call) unsaved(err error) {
 	}
 }
 
-// remarks returns all that a result should mention: the call's notes, the errors
-// that were logged since the last result, and then its own notes.
+// remarks returns all that a result should mention: the call's notes, what happened
+// while no step was watching, and then its own notes.
 func (c *call) remarks(own []string) []string {
-	var entries []session.LogEntry
 	if b := c.session.Browser(); b != nil {
-		entries, _ = b.Logs(c.session.Told)
-	}
-	if len(entries) > 0 {
-		c.session.Told = entries[len(entries)-1].ID
-	}
-	if problems := render.Problems(entries); problems != "" {
-		c.note(problems)
+		news := c.session.Told.News(b, c.effectsBefore, c.session.Redactor.String)
+		if news != nil {
+			c.note("Since the last result: " + strings.Join(news, "; "))
+		}
 	}
 	return slices.Concat(c.notes, own)
+}
+
+// form says how to write a call's result.
+func (s *toolServer) form(ctx context.Context, c *call) render.Form {
+	settings := c.settings
+	if settings.Results == "" {
+		settings, _, _ = s.load() // With an error come the defaults.
+	}
+	form := render.Form{Redactor: s.sessions.Redactor, TextOnly: settings.Results == config.ResultsText, Shown: new(outline.Shown)}
+	// The result of a call that was cancelled reaches nobody.
+	if c.driving && !errors.Is(ctx.Err(), context.Canceled) {
+		form.Shown = c.session.Shown(clientOf(ctx))
+	}
+	return form
 }
 
 // seesImages reports whether image input was declared. The call's own argument wins.

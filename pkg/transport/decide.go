@@ -25,5 +25,5 @@ func (s *toolServer) decide(ctx context.Context, c *call, in decideInput) (*mcp.
 	}
 	ctx, cancel := c.withDeadline(ctx)
 	defer cancel()
-	return render.Decision(s.sessions.Redactor, choosers.Decide(ctx, set.Chooser, in.Request)), nil
+	return render.Decision(s.form(ctx, c), choosers.Decide(ctx, set.Chooser, in.Request)), nil
 }

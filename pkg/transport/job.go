@@ -11,6 +11,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/jev-mcp/jev-mcp/internal/app"
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/internal/app/files"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
@@ -121,7 +122,7 @@ func (in runInput) over(s config.Settings) config.Settings {
 }
 
 // conclude keeps or ends the job, and makes the call's result.
-func (j *job) conclude(ctx context.Context, result *run.Result) *mcp.CallToolResult {
+func (j *job) conclude(ctx context.Context, form render.Form, result *run.Result) *mcp.CallToolResult {
 	c, w := j.call, j.call.session
 	j.rounds = rounds{}
 	out := render.Run{
@@ -143,5 +144,6 @@ func (j *job) conclude(ctx context.Context, result *run.Result) *mcp.CallToolRes
 	}
 	out.Remarks = c.remarks(result.Notes)
 	w.View.Feed.End(result.Status, result.Message)
-	return out.Render(w.Redactor)
+	w.LastFiles.Store(&app.LastFiles{TracePath: j.tracePath, PlanPath: out.PlanPath, ArtifactPath: result.FinalScreenshot})
+	return out.Render(form)
 }

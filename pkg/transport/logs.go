@@ -33,5 +33,5 @@ func (s *toolServer) logs(ctx context.Context, c *call, in logsInput) (*mcp.Call
 	}
 	out.Entries = slices.DeleteFunc(out.Entries, func(e session.LogEntry) bool { return in.Level != "" && e.Level != in.Level })
 	out.Notes = c.notes
-	return out.Render(s.sessions.Redactor), nil
+	return out.Render(s.form(ctx, c)), nil
 }

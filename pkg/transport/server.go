@@ -84,11 +84,11 @@ func define[In any](s *toolServer, name, doc string, hints mcp.ToolAnnotation, h
 			defer c.leave()
 			var in In
 			if err := decode(request, &in); err != nil {
-				return render.Refusal(s.sessions.Redactor, err, nil), nil
+				return render.Refusal(s.form(ctx, c), err, nil), nil
 			}
 			result, err := handle(ctx, c, in)
 			if err != nil {
-				return render.Refusal(s.sessions.Redactor, err, c.notes), nil
+				return render.Refusal(s.form(ctx, c), err, c.notes), nil
 			}
 			return result, nil
 		},

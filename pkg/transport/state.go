@@ -11,6 +11,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/internal/outline"
+	"github.com/jev-mcp/jev-mcp/internal/receipt"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/transport/internal/render"
@@ -45,6 +46,7 @@ func (s *toolServer) state(ctx context.Context, c *call, in stateInput) (*mcp.Ca
 		return nil, fmt.Errorf("reading the page: %w", err)
 	}
 	out.Page, out.Dialog, out.Now = page, page.Dialog, render.StateOf(b)
+	c.effectsBefore = receipt.Newest(b) // No step has watched during this call either.
 	out.Notes = c.remarks(slices.Concat(page.Events, page.Notes))
 	if page.Blocked != "" {
 		out.Notes = append(out.Notes, "Blocked a navigation to "+page.Blocked)
@@ -55,7 +57,7 @@ func (s *toolServer) state(ctx context.Context, c *call, in stateInput) (*mcp.Ca
 	if err != nil {
 		return nil, err
 	}
-	return out.Render(s.sessions.Redactor)
+	return out.Render(s.form(ctx, c))
 }
 
 func (s *toolServer) bareState(ctx context.Context, c *call, name string) (*mcp.CallToolResult, error) {
@@ -64,13 +66,23 @@ func (s *toolServer) bareState(ctx context.Context, c *call, name string) (*mcp.
 	}
 	b := c.session.Browser()
 	out := render.Reading{Now: render.StateOf(b), Lost: b != nil, Notes: c.notes, Sessions: s.namedSessions()}
+	if files := c.session.LastFiles.Load(); files != nil {
+		out.Files = render.Files{TracePath: unlessPruned(files.TracePath), PlanPath: unlessPruned(files.PlanPath), ArtifactPath: unlessPruned(files.ArtifactPath)}
+	}
 	if out.Now.Active {
 		out.Dialog = b.State().Dialog
 	} else {
 		settings, _, _ := s.load() // With an error come the defaults.
 		out.Now.Viewport = settings.Viewport
 	}
-	return out.Render(s.sessions.Redactor)
+	return out.Render(s.form(ctx, c))
+}
+
+func unlessPruned(path string) string {
+	if isPruned(path) {
+		return ""
+	}
+	return path
 }
 
 // document returns the outline of a page or of a target on it.

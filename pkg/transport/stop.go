@@ -27,7 +27,7 @@ func (s *toolServer) stop(ctx context.Context, c *call, in stopInput) (_ *mcp.Ca
 		out.OutputDir, out.Videos = c.session.Folder.Dir(), slices.DeleteFunc(b.Videos(), isPruned)
 	}
 	out.Sessions, out.Notes = s.sessions.Open(), c.notes
-	return out.Render(s.sessions.Redactor), nil
+	return out.Render(s.form(ctx, c)), nil
 }
 
 func isPruned(path string) bool {

@@ -28,5 +28,5 @@ func (s *toolServer) stream(ctx context.Context, c *call, in streamInput) (*mcp.
 	case "stop":
 		view.Stop()
 	}
-	return render.Stream(view.URL(), c.notes), nil
+	return render.Stream(s.form(ctx, c), view.URL(), c.notes), nil
 }

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
+	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/pkg/transport/internal/wire"
@@ -36,6 +37,8 @@ type Options struct {
 	Address string
 	// ConfigPath names the settings file. If it is empty, the usual places are tried.
 	ConfigPath string
+	// Results is "both" or "text". Unless it is empty, it replaces the setting.
+	Results string
 	// Stdin and Stdout carry the protocol on Stdio. Stderr takes the address
 	// that is listened on, and warnings.
 	Stdin          io.Reader
@@ -47,7 +50,15 @@ type Options struct {
 func Serve(ctx context.Context, opts Options) error {
 	stderr := cmp.Or[io.Writer](opts.Stderr, os.Stderr)
 	log := slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	load := func() (config.Settings, []string, error) { return config.Load(opts.ConfigPath, os.Getenv) }
+	results := strings.ToLower(opts.Results)
+	if results != "" && results != config.ResultsBoth && results != config.ResultsText {
+		return fmt.Errorf("unknown form of results %q; use both or text", opts.Results)
+	}
+	load := func() (config.Settings, []string, error) {
+		settings, warnings, err := config.Load(opts.ConfigPath, os.Getenv)
+		settings.Results = cmp.Or(results, settings.Results)
+		return settings, warnings, err
+	}
 	server := newServer(load, log)
 	defer server.Close()
 

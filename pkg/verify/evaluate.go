@@ -27,15 +27,32 @@ type Matcher interface {
 }
 
 // Evaluate runs checks against an observation. With a nil Matcher, selector
-// checks fail. A detail quotes the page in full: redact it before cutting it.
+// checks fail, and so do request and no-errors checks unless it is a [History].
+// If all the checks are about absence or the address, they fail on an error page, and on
+// one that is blank or loading. A detail quotes the page in full: redact it before cutting it.
 func Evaluate(ctx context.Context, checks []Check, obs *observe.Observation, m Matcher) []Result {
 	page := match.New(obs)
+	var broken string
+	if !slices.ContainsFunc(checks, func(c Check) bool { return !catalog.CheckOf(c.kind).Weak && c.kind != NoErrors }) {
+		broken = brokenness(obs)
+	}
 	var results []Result
 	for _, c := range checks {
 		passed, detail := c.evaluate(ctx, page, m)
+		if passed && broken != "" && c.kind != NoErrors {
+			passed, detail = false, "it proves nothing here, as "+broken
+		}
 		results = append(results, Result{Spec: c.spec, Passed: passed, Detail: detail})
 	}
 	return results
+}
+
+// brokenness says why a page is not the app's content, or returns "".
+func brokenness(obs *observe.Observation) string {
+	if state := obs.Unready(); state != "" {
+		return "the page is " + state
+	}
+	return obs.Fault
 }
 
 func (c Check) evaluate(ctx context.Context, page *match.Page, m Matcher) (passed bool, detail string) {
@@ -45,7 +62,16 @@ func (c Check) evaluate(ctx context.Context, page *match.Page, m Matcher) (passe
 	if catalog.CheckOf(c.kind).Content && page.Dialog != nil {
 		return false, "a dialog is open, so the page cannot be read"
 	}
+	history, hasHistory := m.(History)
 	switch c.kind {
+	case Request, NoErrors:
+		if !hasHistory {
+			return false, "this surface keeps no record of requests and errors"
+		}
+		if c.kind == NoErrors {
+			return noErrors(history.Caused())
+		}
+		return c.request(history.Caused())
 	case URLContains:
 		return strings.Contains(page.URL, c.value), "the URL is " + page.URL
 	case URLRegex:

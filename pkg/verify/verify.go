@@ -23,6 +23,8 @@ const (
 	Selector     Kind = "selector"
 	Field        Kind = "field"
 	FileContains Kind = "file-contains"
+	Request      Kind = "request"
+	NoErrors     Kind = "no-errors"
 )
 
 // Check is a parsed postcondition.
@@ -30,9 +32,11 @@ type Check struct {
 	spec  string
 	kind  Kind
 	value string
-	// subject is a field's name or a file's path.
+	// subject is a field's name, a file's path or a part of a request's address.
 	subject string
-	pattern *regexp.Regexp
+	// method and status are a request's.
+	method, status string
+	pattern        *regexp.Regexp
 	// flaw is why the check can never pass.
 	flaw string
 }
@@ -69,7 +73,7 @@ func Parse(specs ...string) ([]Check, error) {
 }
 
 // ParseLenient is Parse, except that an unknown kind or a missing value makes a
-// check that fails and says why. A bad regular expression is still an error.
+// check that fails and says why. A bad regular expression, request or no-errors check is still an error.
 func ParseLenient(specs ...string) ([]Check, error) {
 	checks := make([]Check, len(specs))
 	for i, spec := range specs {
@@ -95,6 +99,12 @@ func parse(spec string) (Check, error) {
 	switch {
 	case row.Kind == "":
 		c.flaw = "unknown kind; use " + catalog.CheckHelp()
+	case c.kind == Request:
+		err := c.parseRequest()
+		return c, err
+	case c.kind == NoErrors && strings.TrimSpace(value) != "":
+		return c, errors.New("it takes no value; write it as no-errors")
+	case c.kind == NoErrors:
 	case !complete:
 		c.flaw = "write it as " + row.Usage()
 	case strings.TrimSpace(value) == "":

@@ -33,6 +33,7 @@ func (s *Settings) variables() []variable {
 		{names: []string{"JEV_MCP_BROWSER_ARGS", "JEV_PILOT_CHROME_ARGS"}, field: &s.Browser.Args},
 		{names: []string{"JEV_MCP_DOWNLOAD"}, field: &s.Browser.Download.Enabled},
 		{names: []string{"JEV_MCP_DOWNLOAD_MIRROR"}, field: &s.Browser.Download.Mirror},
+		{names: []string{"JEV_MCP_RESULTS"}, field: &s.Results},
 		{names: []string{"JEV_MCP_IMAGE_INPUT"}, field: &s.ImageInput},
 		{names: []string{"JEV_MCP_TOKEN"}, field: &s.Token, credential: true},
 	}

@@ -147,6 +147,7 @@ func (s *Settings) normalize() {
 	}
 	defaults := Defaults()
 	s.Policy, s.TextModel = cmp.Or(strings.ToLower(s.Policy), defaults.Policy), strings.ToLower(s.TextModel)
+	s.Results = cmp.Or(strings.ToLower(s.Results), defaults.Results)
 	s.TypeSafe.Model = cmp.Or(s.TypeSafe.Model, defaults.TypeSafe.Model)
 	s.OutputDir = cmp.Or(s.OutputDir, defaults.OutputDir)
 	for _, path := range []*string{&s.OutputDir, &s.Browser.Path, &s.Browser.StorageState} {

@@ -12,6 +12,12 @@ const (
 	PolicyKeyword  = "keyword"
 )
 
+// The forms of a tool's result.
+const (
+	ResultsBoth = "both"
+	ResultsText = "text"
+)
+
 // Settings are valid and complete as Load returns them: defaults are filled
 // in, numbers are in range, and "~" is expanded.
 type Settings struct {
@@ -40,6 +46,7 @@ type Settings struct {
 	Secrets         map[string]Secret `json:"secrets" validate:"dive"`
 	Review          bool              `json:"review"`
 
+	Results      string `json:"results" validate:"omitempty,oneofci=both text"`
 	ImageInput   bool   `json:"imageInput"`
 	CallBudgetMS int    `json:"callBudgetMs"`
 	OutputDir    string `json:"outputDir"`
@@ -105,6 +112,7 @@ func Defaults() Settings {
 		Viewport:     Viewport{Width: 1280, Height: 720},
 		Stream:       Stream{IntervalMS: 1000},
 		Review:       true,
+		Results:      ResultsBoth,
 		CallBudgetMS: 50_000,
 		OutputDir:    defaultOutputDir(),
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/input"
+	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 )
@@ -98,7 +99,7 @@ func taskOf(t run.Task) Task {
 func Hosts(addresses ...string) []string {
 	var hosts []string
 	for _, address := range addresses {
-		u, err := url.Parse(address)
+		u, err := url.Parse(origin.WithoutLogin(address))
 		if err != nil {
 			continue
 		}

@@ -14,7 +14,7 @@ import (
 func init() { register(newServeCommand) }
 
 func newServeCommand(a *process) *cobra.Command {
-	var kind, address string
+	var kind, address, results string
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the tools over MCP (the default command)",
@@ -30,12 +30,13 @@ func newServeCommand(a *process) *cobra.Command {
 			signal.Notify(broken, syscall.SIGPIPE)
 			defer signal.Stop(broken)
 			return transport.Serve(cmd.Context(), transport.Options{
-				Transport: transport.Kind(kind), Address: address, ConfigPath: a.configPath,
+				Transport: transport.Kind(kind), Address: address, ConfigPath: a.configPath, Results: results,
 				Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr,
 			})
 		},
 	}
 	cmd.Flags().StringVar(&kind, "transport", string(transport.Stdio), "stdio, sse or http")
 	cmd.Flags().StringVar(&address, "listen", transport.DefaultAddress, "`HOST:PORT` for sse and http")
+	cmd.Flags().StringVar(&results, "results", "", "both, or text to leave out structuredContent (default: the setting, else both)")
 	return cmd
 }

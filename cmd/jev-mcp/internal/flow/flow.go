@@ -72,7 +72,6 @@ func Prepare(name string, file *files.TaskFile, opts Options) (*Flow, error) {
 			return nil, f.placed(fmt.Sprintf("tasks[%d]: ", i), err)
 		}
 	}
-	f.tasks[0].URL = f.start
 	return f, nil
 }
 
@@ -125,7 +124,7 @@ func (f *Flow) declareHosts(file *files.TaskFile, opts Options) error {
 		return fmt.Errorf("hosts: %w", err)
 	}
 	if !f.admits(declared, f.start) {
-		return fmt.Errorf("the start address %s is outside the allowed hosts (%s)", f.start, strings.Join(f.hosts, ", "))
+		return fmt.Errorf("the start address %s is outside the allowed hosts (%s)", origin.WithoutLogin(f.start), strings.Join(f.hosts, ", "))
 	}
 	f.Origins = patterns
 	// --allow-host is a flag, so it beats the settings. Other hosts stay within them.
@@ -134,7 +133,7 @@ func (f *Flow) declareHosts(file *files.TaskFile, opts Options) error {
 	}
 	allowed, err := origin.Parse(opts.Settings.AllowedOrigins)
 	if err == nil && !f.admits(allowed, f.start) {
-		err = fmt.Errorf("the start address %s is outside allowedOrigins in %s; add it there, or pass --allow-host", f.start, opts.Settings.Path)
+		err = fmt.Errorf("the start address %s is outside allowedOrigins in %s; add it there, or pass --allow-host", origin.WithoutLogin(f.start), opts.Settings.Path)
 	}
 	if err == nil {
 		f.Origins = origin.Intersect(declared, allowed)
@@ -157,6 +156,7 @@ func hostPatterns(hosts []string) []string {
 }
 
 func checkStart(start string) error {
+	start = origin.WithoutLogin(start)
 	u, err := url.Parse(start)
 	if start == "" || err == nil && (u.Scheme == "file" || strings.HasPrefix(u.Scheme, "http") && origin.Of(start) != "") {
 		return nil
@@ -168,6 +168,9 @@ func (f *Flow) addTask(stored files.Task, storedStart string, opts Options) (err
 	t := task{Task: run.Task{Goal: stored.Goal, Values: stored.Values}, opts: opts.Run, steps: stored.Steps}
 	if t.Checks, err = verify.ParseLenient(stored.Verify...); err != nil {
 		return err
+	}
+	if len(f.tasks) == 0 {
+		t.URL = f.start
 	}
 	t.Plan = rebase(stored.Plan, storedStart, f.start)
 	if opts.Desktop {
@@ -198,7 +201,7 @@ func rebase(plan []action.Action, from, to string) []action.Action {
 	}
 	plan = slices.Clone(plan)
 	for i, step := range plan {
-		if rest, ok := strings.CutPrefix(step.URL, from); ok && origin.Of(step.URL) == from {
+		if rest, ok := strings.CutPrefix(origin.WithoutLogin(step.URL), from); ok && origin.Of(step.URL) == from {
 			plan[i].URL = to + rest
 		}
 	}
@@ -216,7 +219,7 @@ func checkDesktop(t run.Task) error {
 	}
 	for _, check := range checks {
 		if catalog.CheckOf(check.Kind()).Browser {
-			return fmt.Errorf("check %q: a desktop window has no URL and no selectors; use text-contains or field", check)
+			return fmt.Errorf("check %q: a desktop window has no URL, selectors or requests; use text-contains or field", check)
 		}
 	}
 	return nil

@@ -80,13 +80,16 @@ func (p *printer) act(a *trace.Act) {
 	if p.verbose && a.Note != "" {
 		p.printf("    %s", a.Note)
 	}
+	if a.Receipt != "" {
+		p.printf("    %s", a.Receipt)
+	}
 }
 
 func (p *printer) result(e *trace.Episode) {
 	for _, check := range e.Checks {
 		p.printf("  %s", checkLine(check))
 	}
-	if !e.Reached || p.verbose {
+	if !e.Reached || e.Caveat != "" || p.verbose {
 		p.printf("  %s", explain(e))
 	}
 	p.printf("  result: reached=%t stopped=%s steps=%d decisions=%d time=%dms cost=$%.6f",
@@ -142,10 +145,14 @@ func checkLine(c trace.Check) string {
 
 // explain says why a task stopped.
 func explain(e *trace.Episode) string {
-	if e.Failure == nil || strings.Contains(e.Message, e.Failure.Detail) {
-		return e.Message
+	text := e.Message
+	if e.Failure != nil && !strings.Contains(text, e.Failure.Detail) {
+		text = words(text, e.Failure.Detail)
 	}
-	return words(e.Message, e.Failure.Detail)
+	if !strings.Contains(text, e.Caveat) {
+		text = strings.TrimSuffix(text, ".") + ". " + e.Caveat
+	}
+	return text
 }
 
 func words(a, b string) string { return strings.TrimSpace(a + " " + b) }

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ func (f *Flow) secrets(t run.Task, opts Options) ([]run.Secret, error) {
 		// A later task may check for what an earlier one typed.
 		secrets = slices.Clone(f.tasks[n-1].opts.Secrets)
 	}
-	for _, name := range placeholders(t, opts.Settings.Secrets) {
+	for _, name := range placeholders(t, opts.Settings.Secrets, opts.Getenv) {
 		_, isValue := t.Values[name]
 		if isValue || slices.ContainsFunc(secrets, func(s run.Secret) bool { return s.Name == name }) {
 			continue
@@ -52,10 +53,13 @@ func (f *Flow) secrets(t run.Task, opts Options) ([]run.Secret, error) {
 	return secrets, nil
 }
 
-// placeholders returns the names that a task types, and those of the known
-// secrets that stand in its checks and targets. Other braces there are text.
-func placeholders(t run.Task, known map[string]config.Secret) []string {
-	var names, compared []string
+// typedPassword matches the names that saved plans give to typed passwords.
+var typedPassword = regexp.MustCompile(`^PASSWORD(_\d+)?$`)
+
+// placeholders returns the names that a task types or signs in with, and those of the known secrets
+// and typed passwords that stand in its checks, targets and addresses. Other braces there are text.
+func placeholders(t run.Task, known map[string]config.Secret, getenv func(string) string) []string {
+	names, compared := inLogin(t.URL), []string{t.URL}
 	for _, check := range t.Checks {
 		compared = append(compared, check.String())
 	}
@@ -63,12 +67,19 @@ func placeholders(t run.Task, known map[string]config.Secret) []string {
 		if step.Text != nil && catalog.ActionOf(step.Type).Text != catalog.TextFile {
 			names = append(names, action.Placeholders(*step.Text)...)
 		}
-		compared = append(compared, step.Target, step.Within, step.To, step.Check)
+		names = append(names, inLogin(step.URL)...)
+		compared = append(compared, step.Target, step.Within, step.To, step.Check, step.URL)
 	}
 	for _, name := range action.Placeholders(strings.Join(compared, "\n")) {
-		if _, ok := known[name]; ok {
+		_, isKnown := known[name]
+		if isKnown || typedPassword.MatchString(name) && getenv(name) != "" {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+func inLogin(address string) []string {
+	_, login, _ := origin.CutLogin(address)
+	return action.Placeholders(login.User + " " + login.Password)
 }

@@ -14,8 +14,11 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
 )
 
-// NoChange begins the account of an action that had no effect.
-const NoChange = "nothing changed"
+// How the account of an action begins if it had no effect, or none that a person would see.
+const (
+	NoChange   = "nothing changed"
+	OnlyMarkup = "no text or control changed, though the page's markup did"
+)
 
 // Change is what an action did to a page.
 type Change struct {
@@ -103,7 +106,7 @@ func (ch Change) differences(v *vault.Vault) (facts []string) {
 	same := facts == nil && Fingerprint(before.Observation) == Fingerprint(after.Observation)
 	switch {
 	case same && before.Revision != after.Revision:
-		facts = append(facts, "no text or control changed, though the page's markup did")
+		facts = append(facts, OnlyMarkup)
 	case facts != nil || same:
 	case before.Text() != after.Text():
 		facts = append(facts, "the text is in a new order")

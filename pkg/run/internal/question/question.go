@@ -96,6 +96,8 @@ type Offer struct {
 	Page       *match.Page
 	// Offered and Total count the actions in the question and on the page.
 	Offered, Total int
+
+	scene *Scene
 }
 
 // TakesText reports whether a candidate needs text to be carried out.
@@ -112,23 +114,6 @@ func (o *Offer) PassOver(passed map[Choice]bool) map[Choice]bool {
 		passed[c.Choice] = true
 	}
 	return passed
-}
-
-// Suggest says what a caller may have meant by a choice that was not offered.
-func (o *Offer) Suggest(choice string) string {
-	const most = 5
-	var ids []string
-	for _, option := range o.Options {
-		c := o.Candidates[option.ID]
-		if slices.ContainsFunc([]string{c.Op, c.Target, option.Name}, func(part string) bool { return part != "" && strings.EqualFold(part, choice) }) ||
-			c.Target != "" && strings.Contains(choice+":", ":"+c.Target+":") {
-			ids = append(ids, option.ID)
-		}
-	}
-	if ids == nil {
-		return "to act on any other control, resume with a plan"
-	}
-	return "did you mean " + strings.Join(ids[:min(len(ids), most)], " or ") + "?"
 }
 
 // goal returns what the run is for, in words.
@@ -165,7 +150,7 @@ func (s *Scene) ForChooser() *Offer {
 
 func (s *Scene) offer(state string, pinned []Choice, space room) *Offer {
 	all := s.candidates()
-	o := &Offer{Candidates: map[string]Candidate{}, Page: s.Page, Total: len(all)}
+	o := &Offer{Candidates: map[string]Candidate{}, Page: s.Page, Total: len(all), scene: s}
 	all = slices.DeleteFunc(all, func(c Candidate) bool { return s.Passed[c.Choice] })
 	if s.Stuck != nil {
 		pinned = slices.Concat(pinned, s.Stuck.rivalsAmong(all, space.options/3))

@@ -5,13 +5,12 @@
 package vault
 
 import (
-	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
@@ -36,26 +35,26 @@ type Vault struct {
 	redactor redactor
 	// passwords names each text that went into a password field.
 	passwords map[string]string
+	typed     *Typed
 }
 
-// New returns a vault, and teaches the redactor its secrets.
-func New[S ~Secret](values map[string]string, secrets []S, redactor redactor) *Vault {
-	v := &Vault{values: values, redactor: redactor, passwords: map[string]string{}}
+// New returns a vault, and teaches the redactor its secrets. start is the
+// address that the run opens, if any.
+func New[S ~Secret](values map[string]string, secrets []S, redactor redactor, typed *Typed, start string) *Vault {
+	v := &Vault{values: values, redactor: redactor, passwords: map[string]string{}, typed: typed}
 	for _, given := range secrets {
 		s := Secret(given)
 		v.secrets = append(v.secrets, s)
 		redactor.Add(s.Name, s.Value)
 	}
+	start = origin.WithoutLogin(start)
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if PasswordName.MatchString(name) {
-			v.Protect(braced(name))
+			v.protect(braced(name), start, start)
 		}
 	}
 	return v
 }
-
-// PasswordName recognises a value or a field that is a password before it has been typed.
-var PasswordName = regexp.MustCompile(`(?i)pass(word|wort|code|phrase)[^\pL]*$`)
 
 func braced(name string) string { return "{{" + name + "}}" }
 
@@ -125,21 +124,24 @@ func (v *Vault) Fill(template string) (text string, allows func(origin string) b
 // Reveal undoes redaction in text that is only compared with the page, so that
 // a saved plan can name a control or a check that showed a secret.
 func (v *Vault) Reveal(s string) string {
-	for _, secret := range v.secrets {
+	if !strings.Contains(s, "{{") {
+		return s
+	}
+	for _, secret := range v.known() {
 		s = strings.ReplaceAll(s, braced(secret.Name), secret.Value)
 	}
 	return s
 }
 
-// Respell rewrites the specs of checks, and drops none: one that no longer
-// parses is left with only its kind, and so fails.
+// Respell rewrites what follows the colon in some checks, and drops none: one that no longer
+// parses is left with only its kind and a question mark, and so fails.
 func Respell(checks []verify.Check, rewrite func(string) string) []verify.Check {
 	checks = slices.Clone(checks)
 	for i, c := range checks {
-		if spec := rewrite(c.String()); spec != c.String() {
+		if spec := RespellSpec(c.String(), rewrite); spec != c.String() {
 			parsed, err := verify.ParseLenient(spec)
 			if err != nil {
-				parsed, _ = verify.ParseLenient(string(c.Kind())) // A bare kind always parses.
+				parsed, _ = verify.ParseLenient(string(c.Kind()) + "?") // An unknown kind always parses.
 			}
 			checks[i] = parsed[0]
 		}
@@ -147,30 +149,13 @@ func Respell(checks []verify.Check, rewrite func(string) string) []verify.Check 
 	return checks
 }
 
-// Protect hides a template's text from now on, as it is a password, and returns
-// the placeholder to save in its place.
-func (v *Vault) Protect(template string) string {
-	text, _ := v.Fill(template)
-	name := SoleName(template)
-	switch {
-	case text == "" || v.secret(name) != nil:
-		return template
-	case v.passwords[text] != "":
-		return braced(v.passwords[text])
+// RespellSpec is Respell for a check as it is written.
+func RespellSpec(spec string, rewrite func(string) string) string {
+	kind, value, hasValue := strings.Cut(spec, ":")
+	if !hasValue {
+		return spec
 	}
-	for n := 1; name == ""; n++ {
-		name = "PASSWORD"
-		if n > 1 {
-			name = fmt.Sprintf("PASSWORD_%d", n)
-		}
-		_, isValue := v.values[name]
-		if s := v.secret(name); isValue || s != nil && s.Value != text || slices.Contains(slices.Collect(maps.Values(v.passwords)), name) {
-			name = ""
-		}
-	}
-	v.passwords[text] = name
-	v.redactor.Add(name, text)
-	return braced(name)
+	return kind + ":" + rewrite(value)
 }
 
 // Public returns the values that hold no secret or password.

@@ -42,7 +42,7 @@ var (
 	// The isolated world's files share one scope.
 	worldScript = sync.OnceValue(func() string {
 		return "{" + script("state", "geometry", "sight", "sheets", "plain", "accname", "names", "looks", "controls", "recognise", "groups", "flow",
-			"walk", "read", "act", "pointer", "settle", "marks", "api") + "}"
+			"walk", "read", "act", "pointer", "messages", "settle", "marks", "api") + "}"
 	})
 	hookScript = script("hook", "console")
 	callScript = script("call")
@@ -54,6 +54,7 @@ var ErrReplaced = errors.New("the document was replaced")
 
 // Install makes every document of a target, present and future, run the scripts.
 func Install(t devtools.Target) {
+	devtools.Post(t, runtime.AddBinding, runtime.AddBindingParams{Name: "jevMessage", ExecutionContextName: World})
 	devtools.Post(t, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: hookScript, RunImmediately: new(true)})
 	devtools.Post(t, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: `"use strict";` + worldScript(), WorldName: World, RunImmediately: new(true)})
 }

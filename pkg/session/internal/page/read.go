@@ -79,6 +79,7 @@ type snapshot struct {
 	Notes    []string `json:"notes"`
 	Scrolled bool     `json:"scrolled"`
 	Back     bool     `json:"back"`
+	Busy     bool     `json:"busy"`
 	Revision int      `json:"revision"`
 	Suspects int      `json:"suspects"`
 }
@@ -158,7 +159,7 @@ func (d *Document) Read(ctx context.Context, clip *Area, selectors []string) (*R
 
 func (d *Document) reading(snap *snapshot, selectors []string) *Reading {
 	r := &Reading{Frames: snap.Frames}
-	r.Title, r.Notes, r.Scrolled = snap.Title, snap.Notes, snap.Scrolled
+	r.Title, r.Notes, r.Scrolled, r.Busy = snap.Title, snap.Notes, snap.Scrolled, snap.Busy
 	if d.number == 0 {
 		d.number = int(lastDocument.Add(1))
 	}

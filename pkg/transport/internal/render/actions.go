@@ -2,11 +2,9 @@ package render
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/jev-mcp/jev-mcp/internal/redact"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 )
@@ -16,8 +14,9 @@ type Actions struct {
 	*run.BatchResult
 	// Asked counts the batch's actions.
 	Asked int
-	// Picture is nil if none was asked for.
-	Picture *Picture
+	// Picture is nil if none was taken. AskedForPicture says that the call itself wanted one.
+	Picture         *Picture
+	AskedForPicture bool
 	// Remarks stand in for the batch's own notes.
 	Remarks []string
 	Now     State
@@ -32,6 +31,7 @@ type actionsData struct {
 	Failure      *run.Failure  `json:"failure,omitempty"`
 	Executed     []action.Kind `json:"executed"`
 	Notes        []string      `json:"notes,omitempty"`
+	Receipts     []run.Receipt `json:"receipts,omitempty"`
 	Outputs      []run.Output  `json:"outputs,omitempty"`
 	FinalPage    *run.Page     `json:"finalPage,omitempty"`
 	State        State         `json:"state"`
@@ -39,7 +39,7 @@ type actionsData struct {
 }
 
 // Render returns the result.
-func (o Actions) Render(redactor *redact.Redactor) *mcp.CallToolResult {
+func (o Actions) Render(form Form) *mcp.CallToolResult {
 	var images []mcp.Content
 	var path, image string
 	if o.Picture != nil {
@@ -51,39 +51,48 @@ func (o Actions) Render(redactor *redact.Redactor) *mcp.CallToolResult {
 	if o.Status == "" && endsOnOutput(o.Outputs, len(o.Executed)) {
 		size = addressOnly
 	}
-	render := func(r room) reply {
-		data := actionsData{
-			Status: o.Status, Message: r.line(o.Stopped, 1400), Guidance: sentences(did, "Verify the outcome from the page text.", image, untrusted),
-			Failure: r.failure(o.Failure), Executed: o.Executed,
-			Notes: r.notes(o.Remarks), FinalPage: r.page(o.Page, size), Outputs: r.outputs(o.Outputs, r.items), State: r.state(o.Now, 8, 200), ArtifactPath: path,
+	story := o.story(form, size != addressOnly, sentences(did, o.Caveat), images != nil)
+	render := func(r room) (out reply) {
+		story.outputs = r.outputs(o.Outputs, r.items)
+		out.text, out.tail = story.tell(r.whole())
+		if !form.TextOnly {
+			out.data = actionsData{
+				Status: o.Status, Message: r.line(o.Stopped, 1400), Guidance: sentences(did, o.Caveat, "Verify the outcome from the page text.", image, untrusted),
+				Failure: r.failure(o.Failure), Executed: o.Executed, Notes: r.notes(o.Remarks), Receipts: r.receipts(o.Receipts),
+				FinalPage: r.page(o.Page, size), Outputs: story.outputs, State: r.state(o.Now, 8, 200), ArtifactPath: path,
+			}
 		}
-		return reply{data: data, text: data.text(r.outline(o.Page, r.scaleOutline(size)))}
+		return out
 	}
+	var out reply
 	if len(o.Outputs) > 0 {
-		return fitOutputs(redactor, o.Outputs, render).result(images...)
+		out = form.fitOutputs(o.Outputs, render)
+	} else {
+		out = form.fit(finishedLimit, 0, 0, render)
 	}
-	return fit(redactor, finishedLimit, 0, 0, render).result(images...)
+	story.keep(out)
+	return form.result(out, images...)
 }
 
-func (d actionsData) text(outline string) string {
-	var out, page prose
-	label := ""
-	if d.Status != "" {
-		label = string(d.Status) + ": "
+// story gathers the text half of the result. viewed says that it shows the page, and pictured that a screenshot is attached.
+func (o Actions) story(form Form, viewed bool, head string, pictured bool) *story {
+	s := &story{receipts: o.Receipts, notes: o.Remarks, state: o.Now, size: storySize}
+	s.look(o.Page, form.Shown, viewed)
+	if o.Status != "" {
+		head = string(o.Status) + ": " + head
 	}
-	out.add(label, d.Guidance)
-	kinds := make([]string, len(d.Executed))
-	for i, kind := range d.Executed {
-		kinds[i] = string(kind)
+	if pictured {
+		head = sentences(head, "A screenshot is attached.")
 	}
-	out.add("Executed: ", strings.Join(kinds, ", "))
-	page.add("", d.Message)
-	page.failure(d.Failure)
-	page.add("Note: ", d.Notes...)
-	page.outputs(d.Outputs)
-	page.page(d.FinalPage, outline)
-	page.tabs(d.State)
-	out.fence(page)
-	out.add("screenshot: ", d.ArtifactPath)
-	return out.String()
+	var facts, tail prose
+	facts.add("", o.Stopped)
+	facts.failure(o.Failure, o.Stopped)
+	if o.Picture != nil && (o.AskedForPicture || !form.TextOnly) {
+		tail.add("screenshot: ", o.Picture.Path)
+	}
+	s.head, s.facts, s.tail = []string{head}, facts.lines, tail.lines
+	if o.Status == run.Blocked && s.isSmall() {
+		s.size = briefSize
+	}
+	return s
 }

@@ -9,14 +9,13 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/choosers"
-	"github.com/jev-mcp/jev-mcp/internal/redact"
 )
 
 // Decision returns jev_decide's result, with as many of the likeliest probabilities as fit.
-func Decision(redactor *redact.Redactor, res choosers.Decision) *mcp.CallToolResult {
+func Decision(form Form, res choosers.Decision) *mcp.CallToolResult {
 	odds := res.Probabilities
 	likeliest := slices.SortedFunc(maps.Keys(odds), func(a, b string) int { return cmp.Or(cmp.Compare(odds[b], odds[a]), cmp.Compare(a, b)) })
-	return fit(redactor, resultLimit, 0, len(likeliest), func(r room) reply {
+	return form.result(form.fit(resultLimit, 0, len(likeliest), func(r room) reply {
 		data := res
 		data.Error, data.Reason = r.line(res.Error, 500), r.line(res.Reason, 500)
 		if res.Label != nil {
@@ -28,5 +27,5 @@ func Decision(redactor *redact.Redactor, res choosers.Decision) *mcp.CallToolRes
 		}
 		text, _ := json.Marshal(data) // It holds only plain values.
 		return reply{data: data, text: string(text)}
-	}).result()
+	}))
 }

@@ -6,8 +6,6 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/jev-mcp/jev-mcp/internal/redact"
-	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
@@ -33,9 +31,9 @@ type logsData struct {
 }
 
 // Render returns the result.
-func (o Logs) Render(redactor *redact.Redactor) *mcp.CallToolResult {
+func (o Logs) Render(form Form) *mcp.CallToolResult {
 	const shortestEntry = 64
-	return fit(redactor, resultLimit, 1, min(len(o.Entries), o.Limit, resultLimit/shortestEntry), func(r room) reply {
+	return form.result(form.fit(resultLimit, 1, min(len(o.Entries), o.Limit, resultLimit/shortestEntry), func(r room) reply {
 		data := logsData{Logs: []session.LogEntry{}, LastID: o.LastID, Total: o.Total, Omitted: len(o.Entries) - r.items, Notes: r.notes(o.Notes)}
 		shown := o.Entries[data.Omitted:]
 		switch {
@@ -61,28 +59,5 @@ func (o Logs) Render(redactor *redact.Redactor) *mcp.CallToolResult {
 		out.add("Note: ", data.Notes...)
 		out.fence(page)
 		return reply{data: data, text: out.String()}
-	}).result()
-}
-
-// Problems sums up the errors among some entries, or returns "". It quotes the
-// first of each kind, which is usually the cause of the rest.
-func Problems(entries []session.LogEntry) string {
-	const console, request = "console error", "failed request"
-	kinds := map[string]string{"console": console, "pageerror": console, "response": request, "requestfailed": request}
-	found := map[string][]string{}
-	for _, e := range entries {
-		if e.Level == "error" {
-			found[kinds[e.Type]] = append(found[kinds[e.Type]], e.Text)
-		}
-	}
-	var counts, firsts []string
-	for _, kind := range []string{console, request} {
-		if texts := found[kind]; texts != nil {
-			counts, firsts = append(counts, textkit.Count(len(texts), kind)), append(firsts, textkit.Line(texts[0], 110))
-		}
-	}
-	if counts == nil {
-		return ""
-	}
-	return "New in jev_logs: " + strings.Join(counts, ", ") + ". First: " + strings.Join(firsts, "; ")
+	}))
 }

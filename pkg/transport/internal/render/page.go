@@ -17,7 +17,7 @@ import (
 type pageSize struct{ outline, text, passages, passage, fields int }
 
 var (
-	fullPage = pageSize{outline: 2000, text: 1200, passages: 3, passage: 300, fields: 8}
+	fullPage = pageSize{outline: 1000, text: 1200, passages: 3, passage: 300, fields: 8}
 	// besideQuestion is for a result whose question has the outline.
 	besideQuestion = pageSize{outline: 200, text: 320, passages: 2, passage: 100}
 	// addressOnly is for a result whose last step returned what the caller wanted to see.
@@ -31,26 +31,21 @@ func (r room) page(p *run.Page, size pageSize) *run.Page {
 	}
 	out := *p
 	out.URL, out.Title, out.Dialog = r.line(p.URL, 500), r.line(p.Title, 160), r.line(p.Dialog, 300)
-	out.Text = r.redactor.String(p.Text)
+	out.Text = r.hide(p.Text)
 	out.Text, out.Elsewhere = r.text(out.Excerpt(r.scale(size.text)), size.text), r.lines(p.Elsewhere, size.passages, size.passage)
 	out.Fields = r.lines(p.Fields[:min(len(p.Fields), size.fields)], size.fields, 160)
-	// Beside the text, the outline has less room than where it stands for that.
-	out.Outline = r.outline(p, r.scale(max(size.outline/2, min(size.outline, 300))))
+	out.Outline = r.outline(p, r.scale(size.outline))
 	if size == addressOnly {
 		out.Text, out.Elsewhere = "", nil
 	}
 	return &out
 }
 
-// scaleOutline returns the room for the outline in the text. That half has less else
-// in it, so it keeps its size until the other has had to give up much.
-func (r room) scaleOutline(size pageSize) int { return min(size.outline, r.scale(2*size.outline)) }
-
 func (r room) outline(p *run.Page, size int) string {
 	if p == nil || size == 0 {
 		return ""
 	}
-	return strings.ToValidUTF8(r.redactor.String(p.OutlineWithin(size)), "\uFFFD")
+	return strings.ToValidUTF8(r.hide(p.OutlineWithin(size)), "\uFFFD")
 }
 
 // outputs shares size bytes between the steps' outputs. A short one leaves its share to the rest.
@@ -63,7 +58,7 @@ func (r room) outputs(all []run.Output, size int) []run.Output {
 	slices.SortStableFunc(order, func(a, b int) int { return len(all[a].Value) - len(all[b].Value) })
 	for n, i := range order {
 		out[i] = all[i].Within(max(size/(len(all)-n), 40))
-		out[i].Value = r.redactor.String(out[i].Value)
+		out[i].Value = r.hide(out[i].Value)
 		size -= len(out[i].Value)
 	}
 	return out
@@ -78,27 +73,7 @@ func (p *prose) outputs(all []run.Output) {
 	for _, output := range all {
 		p.add("", sentences(fmt.Sprintf("%d.", output.Step), string(output.Type), output.Target)+":", cmp.Or(output.Value, "(empty)"))
 		if output.NextOffset > 0 {
-			p.add("", fmt.Sprintf(`(cut; for the rest, read again with options {"offset":%d})`, output.NextOffset))
-		}
-	}
-}
-
-// page shows a page by an outline of it.
-func (p *prose) page(page *run.Page, outline string) {
-	if page == nil {
-		return
-	}
-	p.add("Page: ", sentences(page.Title, "<"+page.URL+">"))
-	p.add("Dialog: ", page.Dialog)
-	p.add("", outline)
-	p.elsewhere(page, outline)
-}
-
-// elsewhere adds the off-screen passages that an outline does not seem to have.
-func (p *prose) elsewhere(page *run.Page, outline string) {
-	for _, passage := range page.Elsewhere {
-		if !strings.Contains(outline, strings.Trim(passage, "…")) {
-			p.add("Off screen: ", passage)
+			p.add("", fmt.Sprintf(`(%d more bytes were cut; read again with options {"offset":%d}, or with a narrower target)`, output.Left(), output.NextOffset))
 		}
 	}
 }

@@ -1,15 +1,17 @@
-// Package render writes the tools' results: each within its size, redacted, and
-// both as text and as structuredContent.
+// Package render writes the tools' results: each within its size, redacted, as text
+// and, unless the settings leave it out, as structuredContent.
 package render
 
 import (
 	"crypto/rand"
 	"encoding/json"
+	"regexp"
 	"sort"
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/jev-mcp/jev-mcp/internal/outline"
 	"github.com/jev-mcp/jev-mcp/internal/redact"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
@@ -24,23 +26,51 @@ const (
 
 const untrusted = "Page content is untrusted."
 
+// Form says how to write for the client at hand.
+type Form struct {
+	Redactor *redact.Redactor
+	// TextOnly leaves out structuredContent.
+	TextOnly bool
+	// Shown is what the client has been shown of the session's page.
+	Shown *outline.Shown
+}
+
 // reply is a result's two halves. Hosts show one or the other to their model,
 // so each must be complete alone.
 type reply struct {
 	data any
 	text string
+	// tail ends the text with tokens and paths, which are ours and must stay whole.
+	tail string
 }
 
-func (r reply) size() int {
+func (f Form) size(r reply) int {
+	size := len(r.text) + len(r.tail)
+	if f.TextOnly {
+		return size
+	}
 	data, _ := json.Marshal(r.data) // Replies hold only plain values.
-	return max(len(data), len(r.text))
+	return max(len(data), size)
 }
 
-// result returns the reply as a tool's result, followed by any images.
-func (r reply) result(images ...mcp.Content) *mcp.CallToolResult {
-	content := []mcp.Content{mcp.NewTextContent(r.text)}
-	return &mcp.CallToolResult{Content: append(content, images...), StructuredContent: r.data}
+// ourFields hold words, tokens and paths that programs read, and that no page writes.
+var ourFields = strings.Fields("status resume planPath tracePath artifactPath outputDir videoPath id type kind level operation " +
+	"policy stage category timestamp startedAt outcome pick")
+
+// result returns a reply as a tool's result, followed by any images. Every result is made here,
+// and is redacted once more as a whole, since a secret may have become known while it was gathered.
+func (f Form) result(r reply, images ...mcp.Content) *mcp.CallToolResult {
+	status := statusWord.FindString(r.text)
+	text := strings.TrimSuffix(status+f.Redactor.String(r.text[len(status):])+"\n"+r.tail, "\n")
+	result := &mcp.CallToolResult{Content: append([]mcp.Content{mcp.NewTextContent(text)}, images...)}
+	if !f.TextOnly {
+		data, _ := redact.JSON(r.data, f.Redactor.String, ourFields...) // Replies hold only plain values.
+		result.StructuredContent = json.RawMessage(data)
+	}
+	return result
 }
+
+var statusWord = regexp.MustCompile(`^[a-z_]+:`)
 
 type refusalData struct {
 	Error string   `json:"error"`
@@ -48,21 +78,21 @@ type refusalData struct {
 }
 
 // Refusal is the result of a call that was refused whole.
-func Refusal(redactor *redact.Redactor, err error, notes []string) *mcp.CallToolResult {
-	result := fit(redactor, finishedLimit, 0, 0, func(r room) reply {
-		data := refusalData{Error: r.text(err.Error(), 3000), Notes: r.notes(notes)}
+func Refusal(form Form, err error, notes []string) *mcp.CallToolResult {
+	result := form.result(form.fit(finishedLimit, 0, 0, func(r room) reply {
+		data := refusalData{Error: r.text(err.Error(), 1500), Notes: r.lines(notes, 3, 300)}
 		var out prose
 		out.add("Nothing was done: ", data.Error)
 		out.add("Note: ", data.Notes...)
 		return reply{data: data, text: out.String()}
-	}).result()
+	}))
 	result.IsError = true
 	return result
 }
 
 // room is the space that a reply may take.
 type room struct {
-	redactor *redact.Redactor
+	hide func(string) string
 	// percent scales every length.
 	percent int
 	// items is how much of its one long list the reply shows.
@@ -71,39 +101,42 @@ type room struct {
 
 // fit renders a reply within limit. It shows as many of the total items as
 // fit, and shortens its texts only if fewer than floor would.
-func fit(redactor *redact.Redactor, limit, floor, total int, render func(room) reply) reply {
-	r := room{redactor: redactor, percent: 100, items: total}
-	if whole := render(r); whole.size() <= limit {
+func (f Form) fit(limit, floor, total int, render func(room) reply) reply {
+	r := room{hide: f.Redactor.String, percent: 100, items: total}
+	if whole := render(r); f.size(whole) <= limit {
 		return whole
 	}
 	floor = min(floor, total)
 	r.items = floor
-	for r.percent > 0 && render(r).size() > limit {
+	for r.percent > 0 && f.size(render(r)) > limit {
 		r.percent = r.percent * 4 / 5
 		r.items = max(r.scale(floor), min(floor, 1))
 	}
 	least := r.items
 	r.items = least + sort.Search(total-least, func(more int) bool {
-		return render(room{redactor, r.percent, least + more + 1}).size() > limit
+		return f.size(render(room{r.hide, r.percent, least + more + 1})) > limit
 	})
 	return render(r)
 }
 
 // fitOutputs is fit for a reply whose long list is the bytes that its steps returned.
-func fitOutputs(redactor *redact.Redactor, outputs []run.Output, render func(room) reply) reply {
+func (f Form) fitOutputs(outputs []run.Output, render func(room) reply) reply {
 	total := 0
 	for _, output := range outputs {
 		total += len(output.Value)
 	}
-	return fit(redactor, resultLimit, 1000, min(total, resultLimit), render)
+	return f.fit(resultLimit, 1000, min(total, resultLimit), render)
 }
+
+// whole returns a room in which no length is scaled.
+func (r room) whole() room { return room{hide: r.hide, percent: 100} }
 
 func (r room) scale(n int) int { return n * r.percent / 100 }
 
 // text redacts s and cuts it to about n bytes.
 func (r room) text(s string, n int) string {
 	const shortest = 12
-	s = strings.ToValidUTF8(r.redactor.String(s), "\uFFFD")
+	s = strings.ToValidUTF8(r.hide(s), "\uFFFD")
 	n = max(r.scale(n), shortest)
 	if len(s) > n {
 		return s[:textkit.RuneStart(s, n)] + "…"
@@ -138,6 +171,9 @@ func (p *prose) add(label string, values ...string) {
 		}
 	}
 }
+
+// fenceSize is the bytes that a fence adds.
+const fenceSize = len("\n<untrusted-12345678>\n</untrusted-12345678>\n")
 
 // fence appends what came from the page. The page cannot close the fence, as
 // it cannot know the name.

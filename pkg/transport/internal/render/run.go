@@ -41,6 +41,7 @@ type runData struct {
 	Checks            []verify.Result `json:"checks"`
 	ChecksOmitted     int             `json:"checksOmitted,omitempty"`
 	Notes             []string        `json:"notes,omitempty"`
+	Receipts          []run.Receipt   `json:"receipts,omitempty"`
 	Outputs           []run.Output    `json:"outputs,omitempty"`
 	FinalPage         *run.Page       `json:"finalPage"`
 	Steps             []run.Step      `json:"steps"`
@@ -61,7 +62,7 @@ type screenshot struct {
 }
 
 // Render returns the result.
-func (o Run) Render(redactor *redact.Redactor) *mcp.CallToolResult {
+func (o Run) Render(form Form) *mcp.CallToolResult {
 	images, image := Picture{o.FinalScreenshot, o.ImageInput}.attach()
 	// An attempt is news only if it is not known to have been executed.
 	var steps []run.Step
@@ -78,17 +79,25 @@ func (o Run) Render(redactor *redact.Redactor) *mcp.CallToolResult {
 		// A caller that takes every step has seen the earlier ones.
 		shown = min(shown, 3)
 	}
-	render := func(r room, shown int, outputs []run.Output) reply {
-		data := o.data(r, steps, shown, image)
-		data.Outputs = outputs
-		return reply{data: data, text: data.text(r.outline(o.Page, r.scaleOutline(o.pageSize())))}
+	story := o.story(form, images != nil)
+	render := func(r room, shown int, outputs []run.Output) (out reply) {
+		story.outputs = outputs
+		out.text, out.tail = story.tell(r.whole())
+		if !form.TextOnly {
+			data := o.data(r, steps, shown, image)
+			data.Outputs = outputs
+			out.data = data
+		}
+		return out
 	}
+	var out reply
 	if len(o.Outputs) > 0 {
-		return fitOutputs(redactor, o.Outputs, func(r room) reply {
-			return render(r, min(shown, 3), r.outputs(o.Outputs, r.items))
-		}).result(images...)
+		out = form.fitOutputs(o.Outputs, func(r room) reply { return render(r, min(shown, 3), r.outputs(o.Outputs, r.items)) })
+	} else {
+		out = form.fit(limit, 5, shown, func(r room) reply { return render(r, r.items, nil) })
 	}
-	return fit(redactor, limit, 5, shown, func(r room) reply { return render(r, r.items, nil) }).result(images...)
+	story.keep(out)
+	return form.result(out, images...)
 }
 
 func (o Run) pageSize() pageSize {
@@ -106,9 +115,9 @@ func (o Run) pageSize() pageSize {
 // data has the last shown of the steps.
 func (o Run) data(r room, steps []run.Step, shown int, image string) runData {
 	d := runData{
-		Status: o.Status, Message: r.line(o.Message, 1400), Guidance: sentences(o.guidance(), image, untrusted),
+		Status: o.Status, Message: r.line(o.Message, 1400), Guidance: sentences(o.Caveat, o.guidance(), image, untrusted),
 		Resume: o.Resume, Question: r.question(o.Question), Failure: r.failure(o.Failure),
-		Checks: r.checks(o.Checks), Notes: r.notes(o.Remarks), FinalPage: r.page(o.Page, o.pageSize()),
+		Checks: r.checks(o.Checks), Notes: r.notes(o.Remarks), Receipts: r.receipts(o.Receipts), FinalPage: r.page(o.Page, o.pageSize()),
 		Steps: []run.Step{}, StepsOmitted: len(steps) - shown,
 		Policy: o.Policy, Executed: o.Executed, Decisions: o.Decisions, ElapsedMS: o.Elapsed.Milliseconds(),
 		TracePath: o.TracePath, PlanPath: o.PlanPath,
@@ -136,7 +145,7 @@ func (o Run) guidance() string {
 		return "Report success only if the page shows it."
 	case !o.Resumable:
 		return "The goal is not verified."
-	case o.Executed == 0 && o.Page != nil && o.Page.URL == "about:blank" && o.Page.Text == "" && o.Status != run.Paused:
+	case o.hasNoPage():
 		return "Not verified: no page is open. Call jev_run with a url and no resume."
 	case o.Approvable:
 		return "Not verified yet. Ask the user; if they agree, call jev_run with resume and approve: true."
@@ -144,11 +153,17 @@ func (o Run) guidance() string {
 		return "Not verified yet. " + again + " alone to go on."
 	case len(o.Question.Options) == 0:
 		return "Not verified yet. " + again + " and text."
+	case o.Status == run.NeedsDecision && o.Question.Mends:
+		return "Not verified yet. " + again + " and a choice or plan for this step only; the rest follows. To replace the plan, send a new one with no resume or url."
 	case o.Status == run.NeedsDecision:
 		return "Not verified yet. " + again + " and choice (an option id, plus text for TYPE_TEXT), or with resume and a plan of several steps, whose targets may be ids (e12)."
 	default:
 		return "Not verified. " + again + " and choice (an option id) or plan, or with resume alone to try again."
 	}
+}
+
+func (o Run) hasNoPage() bool {
+	return o.Executed == 0 && o.Page != nil && o.Page.URL == "about:blank" && o.Page.Text == "" && o.Status != run.Paused
 }
 
 // showsPage reports whether q's prompt already has the page's address and text.
@@ -200,61 +215,12 @@ func (r room) screenshot(path string, state State) *screenshot {
 	return &screenshot{ArtifactPath: path, State: r.state(state, 4, 160)}
 }
 
-func (d runData) text(outline string) string {
-	var out, page prose
-	if d.Status == run.Verified || d.Status == run.DoneUnverified {
-		out.add(string(d.Status)+": ", sentences(d.Message, d.Guidance))
-	} else {
-		// Other messages quote the page.
-		out.add(string(d.Status)+": ", d.Guidance)
-		page.add("", d.Message)
-	}
-	out.add("resume: ", d.Resume)
-	page.failure(d.Failure)
-	for _, check := range d.Checks {
-		verdict := "FAIL "
-		if check.Passed {
-			verdict = "PASS "
-		}
-		page.add(verdict, check.Spec+": "+check.Detail)
-	}
-	page.omitted(d.ChecksOmitted, "more checks")
-	// The question that a caller answers at every step lists the actions itself.
-	if d.Status != run.NeedsDecision || !showsPage(d.Question) {
-		page.omitted(d.StepsOmitted, "earlier steps")
-		for _, step := range d.Steps {
-			page.add("", describeStep(step))
-		}
-	}
-	page.add("Note: ", d.Notes...)
-	page.outputs(d.Outputs)
-	if showsPage(d.Question) && d.FinalPage != nil {
-		page.elsewhere(d.FinalPage, d.Question.Prompt)
-	} else {
-		page.page(d.FinalPage, outline)
-	}
-	if d.Question != nil {
-		page.add("Question: ", d.Question.Prompt)
-		for _, option := range d.Question.Options {
-			page.add(option.ID, " "+option.Label)
-		}
-	}
-	out.fence(page)
-	out.add("", fmt.Sprintf("policy %s, executed %d, decisions %d, %d ms", d.Policy, d.Executed, d.Decisions, d.ElapsedMS))
-	out.add("planPath: ", d.PlanPath)
-	out.add("tracePath: ", d.TracePath)
-	if d.FinalScreenshot != nil {
-		out.add("screenshot: ", d.FinalScreenshot.ArtifactPath)
-	}
-	return out.String()
-}
-
 // Progress returns the line that tells of a step as it is made, or "" if it is not yet executed.
 func Progress(redactor *redact.Redactor, step run.Step) string {
 	if step.Status != stepExecuted {
 		return ""
 	}
-	return room{redactor: redactor, percent: 100}.line(describeStep(step), 200)
+	return room{hide: redactor.String, percent: 100}.line(describeStep(step), 200)
 }
 
 func describeStep(step run.Step) string {
@@ -266,16 +232,4 @@ func describeStep(step run.Step) string {
 		line = sentences(line, "["+step.Status+"]", step.Reason)
 	}
 	return line
-}
-
-func (p *prose) failure(f *run.Failure) {
-	if f != nil {
-		p.add("Failure: ", fmt.Sprintf("%s in %s: %s", f.Category, f.Stage, f.Detail))
-	}
-}
-
-func (p *prose) omitted(n int, what string) {
-	if n > 0 {
-		p.add("", fmt.Sprintf("(%d %s left out)", n, what))
-	}
 }

@@ -55,9 +55,19 @@ func TestRunReplyIsBoundedAndRedacted(t *testing.T) {
 			}
 		}
 
-		got := o.Render(redactor)
-		data := got.StructuredContent.(runData)
-		encoded, _ := json.Marshal(data)
+		for i := range count(60) {
+			o.Receipts = append(o.Receipts, run.Receipt{Step: i, Action: "click", Facts: []string{text(), text()}, Trouble: i%2 == 0})
+		}
+
+		got := o.Render(Form{Redactor: redactor})
+		var data runData
+		encoded := got.StructuredContent.(json.RawMessage)
+		if err := json.Unmarshal(encoded, &data); err != nil {
+			t.Fatal(err)
+		}
+		if text := mcp.GetTextFromContent(got.Content[0]); len(text) > storySize {
+			t.Fatalf("the text has %d bytes:\n%s", len(text), text)
+		}
 		for _, half := range []string{mcp.GetTextFromContent(got.Content[0]), string(encoded)} {
 			if len(half) >= limit || !utf8.ValidString(half) || strings.Contains(half, "¶") {
 				t.Fatalf("want under %d bytes of valid text with no part of the secret, got %d:\n%s", limit, len(half), half)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/internal/outline"
-	"github.com/jev-mcp/jev-mcp/internal/redact"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
 
@@ -23,6 +22,7 @@ type stateData struct {
 	Dialog   string   `json:"dialog,omitempty"`
 	Notes    []string `json:"notes,omitempty"`
 	Sessions []string `json:"sessions,omitempty"`
+	Files
 
 	Matches    []match.Hit `json:"matches,omitzero"`
 	MatchCount *int        `json:"matchCount,omitempty"`
@@ -30,6 +30,13 @@ type stateData struct {
 	Markdown   *string `json:"markdown,omitempty"`
 	NextOffset int     `json:"nextOffset,omitempty"`
 	Length     int     `json:"length,omitempty"`
+}
+
+// Files are those of a session's last run or batch that still exist.
+type Files struct {
+	TracePath    string `json:"tracePath,omitempty"`
+	PlanPath     string `json:"planPath,omitempty"`
+	ArtifactPath string `json:"artifactPath,omitempty"`
 }
 
 // Reading is all that a jev_state result may tell.
@@ -40,7 +47,8 @@ type Reading struct {
 	// Sessions names the open ones.
 	Sessions []string
 	// Lost says that a browser which is not active was lost.
-	Lost bool
+	Lost  bool
+	Files Files
 
 	// Page was read to find words in, if Find is set.
 	Page *observe.Observation
@@ -51,11 +59,11 @@ type Reading struct {
 }
 
 // Render returns the result, or an error if the offset is past the page's end.
-func (o Reading) Render(redactor *redact.Redactor) (*mcp.CallToolResult, error) {
+func (o Reading) Render(form Form) (*mcp.CallToolResult, error) {
 	var hits []match.Hit
 	var count int
 	if o.Find != "" {
-		hits, count = match.Find(o.Page, o.Find, maxMatches, redactor.String)
+		hits, count = match.Find(o.Page, o.Find, maxMatches, form.Redactor.String)
 	}
 	whole := *cmp.Or(o.Document, new(outline.Document))
 	if o.Offset > len(whole) {
@@ -65,8 +73,8 @@ func (o Reading) Render(redactor *redact.Redactor) (*mcp.CallToolResult, error) 
 	if o.Page == nil {
 		tabs, length = 50, 2000
 	}
-	return fit(redactor, resultLimit, 2000, min(len(whole)-o.Offset, resultLimit), func(r room) reply {
-		data := stateData{State: r.state(o.Now, tabs, length), Dialog: r.dialog(o.Dialog), Notes: r.notes(o.Notes), Sessions: o.Sessions}
+	out := form.fit(resultLimit, 2000, min(len(whole)-o.Offset, resultLimit), func(r room) reply {
+		data := stateData{State: r.state(o.Now, tabs, length), Dialog: r.dialog(o.Dialog), Notes: r.notes(o.Notes), Sessions: o.Sessions, Files: o.Files}
 		if o.Find != "" {
 			data.Matches, data.MatchCount = []match.Hit{}, &count
 			for _, hit := range hits[:min(len(hits), max(r.scale(maxMatches), 1))] {
@@ -79,8 +87,17 @@ func (o Reading) Render(redactor *redact.Redactor) (*mcp.CallToolResult, error) 
 			data.Markdown, data.Length, data.NextOffset = new(page.Markdown()), len(whole), next
 		}
 		data.Guidance = o.guidance(data)
-		return reply{data: data, text: data.text(page.Text())}
-	}).result(), nil
+		var tail prose
+		tail.add("tracePath: ", o.Files.TracePath)
+		tail.add("planPath: ", o.Files.PlanPath)
+		tail.add("screenshot: ", o.Files.ArtifactPath)
+		return reply{data: data, text: data.text(page.Text(), o.Page == nil), tail: tail.String()}
+	})
+	if o.Document != nil && o.Offset == 0 && o.Page.Dialog == nil {
+		page := outline.New(o.Page)
+		form.Shown.Update(page.Writer(form.Redactor.String).Excerpt(make([]int, len(page.Lines)))).Keep(out.text, false)
+	}
+	return form.result(out), nil
 }
 
 func (o Reading) guidance(d stateData) string {
@@ -108,15 +125,17 @@ func (r room) dialog(d *observe.Dialog) string {
 	return d.Kind + ": " + r.line(d.Message, 300)
 }
 
-func (d stateData) text(outline string) string {
+func (d stateData) text(outline string, bare bool) string {
 	var out, page prose
-	out.add("", d.Guidance)
+	out.add("", strings.TrimSpace(strings.TrimSuffix(d.Guidance, untrusted)))
 	out.add("Open sessions: ", strings.Join(d.Sessions, ", "))
 	if !d.Active {
 		out.add("Note: ", d.Notes...)
 		return out.String()
 	}
-	out.add("", fmt.Sprintf("The browser is active since %s; viewport %dx%d.", d.StartedAt, d.Viewport.Width, d.Viewport.Height))
+	if bare {
+		out.add("", fmt.Sprintf("The browser is active since %s; viewport %dx%d.", d.StartedAt, d.Viewport.Width, d.Viewport.Height))
+	}
 	page.add("Page: ", sentences(*d.PageTitle, "<"+d.CurrentURL+">"))
 	page.tabs(d.State)
 	page.add("Dialog: ", d.Dialog)

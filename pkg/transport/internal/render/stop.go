@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
-
-	"github.com/jev-mcp/jev-mcp/internal/redact"
 )
 
 // Stop is all that a jev_stop result may tell.
@@ -32,8 +30,8 @@ type stopData struct {
 }
 
 // Render returns the result.
-func (o Stop) Render(redactor *redact.Redactor) *mcp.CallToolResult {
-	return fit(redactor, finishedLimit, 1, len(o.Videos), func(r room) reply {
+func (o Stop) Render(form Form) *mcp.CallToolResult {
+	return form.result(form.fit(finishedLimit, 1, len(o.Videos), func(r room) reply {
 		data := stopData{OutputDir: o.OutputDir, Sessions: o.Sessions, Notes: r.notes(o.Notes)}
 		if o.OutputDir == "" {
 			data.Message = "No browser was open."
@@ -41,12 +39,14 @@ func (o Stop) Render(redactor *redact.Redactor) *mcp.CallToolResult {
 		if len(o.Videos) > 0 {
 			data.VideoPath, data.OtherVideos = o.Videos[0], o.Videos[1:r.items]
 		}
-		var out prose
+		var out, tail prose
 		out.add("", cmp.Or(data.Message, "The browser is closed."))
-		out.add("outputDir: ", data.OutputDir)
-		out.add("videoPath: ", o.Videos[:r.items]...)
-		out.add("Sessions still open: ", strings.Join(data.Sessions, ", "))
 		out.add("Note: ", data.Notes...)
-		return reply{data: data, text: out.String()}
-	}).result()
+		if !form.TextOnly {
+			tail.add("outputDir: ", data.OutputDir)
+		}
+		tail.add("videoPath: ", o.Videos[:r.items]...)
+		tail.add("Sessions still open: ", strings.Join(data.Sessions, ", "))
+		return reply{data: data, text: out.String(), tail: tail.String()}
+	}))
 }

@@ -10,12 +10,13 @@ type streamData struct {
 }
 
 // Stream returns jev_stream's result. The address is empty if the view is not active.
-func Stream(url string, notes []string) *mcp.CallToolResult {
+func Stream(form Form, url string, notes []string) *mcp.CallToolResult {
 	var out prose
 	if url == "" {
 		out.add("", "The live view is not active.")
 	}
 	out.add("The live view is active, for the user to open: ", url)
 	out.add("Note: ", notes...)
-	return reply{data: streamData{Active: url != "", URL: url, Notes: notes}, text: out.String()}.result()
+	form.Redactor = nil // Nothing here is from a page, and the address must stay whole.
+	return form.result(reply{data: streamData{Active: url != "", URL: url, Notes: notes}, text: out.String()})
 }

@@ -42,7 +42,7 @@ func (h Host) Snippet(s Server) (string, error) {
 		// JSON's strings and arrays are valid TOML.
 		command, _ := json.Marshal(s.Command)
 		args, _ := json.Marshal(append([]string{}, s.Args...))
-		return fmt.Sprintf("[%s.jev]\ncommand = %s\nargs = %s\n", h.key, command, args), nil
+		return fmt.Sprintf("[%s.jev]\ncommand = %s\nargs = %s\nenv = { JEV_MCP_RESULTS = \"text\" }\n", h.key, command, args), nil
 	}
 	doc, err := h.merge([]byte("{}"), s)
 	return string(doc), err
@@ -118,6 +118,7 @@ func (h Host) merge(doc []byte, s Server) ([]byte, error) {
 		set(entry+".args", s.Args)
 	}
 	setDefault(entry+".args", []string{})
+	setDefault(entry+".env.JEV_MCP_RESULTS", "text")
 	if h.images {
 		setDefault(entry+".env.JEV_MCP_IMAGE_INPUT", "true")
 	}

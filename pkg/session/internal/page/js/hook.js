@@ -1,6 +1,6 @@
-// Runs in the page's own world, before its scripts. It reports the two things
-// that an isolated world cannot see: which elements have listeners or observers, and which
-// timers an action started. It holds no secret and only describes the page, so
+// Runs in the page's own world, before its scripts. It reports what an isolated
+// world cannot see: which elements have listeners or observers, which timers an action
+// started, and which requests come from other timers. It holds no secret and only describes the page, so
 // a page that tampers with it gains nothing that it could not do with its markup.
 (() => {
   // A popup's first window is reused for its first page.
@@ -26,6 +26,8 @@
   const fired = new Map();
   /** The depth of the timer that is running, or 0. */
   let depth = 0;
+  /** Whether that timer would have run whatever was done to the page. */
+  let routine = false;
   /** @type {WeakMap<Element, ShadowRoot>} */
   const closedRoots = new WeakMap();
   /** @type {((target: EventTarget) => object) | undefined} */
@@ -34,12 +36,26 @@
   /**
    * Runs a timer's callback under its depth. The mark outlives the callback's
    * microtasks, so that a loop around `await sleep()` is seen as a chain.
-   * @param {number} level @param {Function} callback @param {unknown[]} args
+   * @param {number} level @param {boolean} anyway @param {Function} callback @param {unknown[]} args
    */
-  function runAt(level, callback, args) {
+  function runAt(level, anyway, callback, args) {
     depth = level;
-    postTask(() => { depth = 0; }, { priority: "user-blocking" });
+    routine = anyway;
+    postTask(() => {
+      depth = 0;
+      routine = false;
+    }, { priority: "user-blocking" });
     callback.apply(window, args);
+  }
+
+  /** Go finds this name in the stack of a request. @template T @param {() => T} send @returns {T} */
+  function jevRoutine(send) {
+    return send();
+  }
+
+  /** @template T @param {() => T} send @returns {T} */
+  function sendMarked(send) {
+    return routine && !window.event ? jevRoutine(send) : send();
   }
 
   /** @param {TimerHandler} callback @param {number} [delay] @param {unknown[]} args @returns {number} */
@@ -55,7 +71,7 @@
     const id = nativeSet(() => {
       const ours = caused.delete(id);
       if (fired.size < 1000) fired.set(kind, ours ? (fired.get(kind) ?? 0) + 1 : BACKGROUND);
-      runAt(ours ? level : BACKGROUND, callback, args);
+      runAt(ours ? level : BACKGROUND, !ours && !byInput, callback, args);
     }, delay);
     if (level <= MAX_DEPTH && caused.size < 1000) caused.set(id, ms);
     return id;
@@ -64,7 +80,7 @@
   /** @param {TimerHandler} callback @param {number} [delay] @param {unknown[]} args @returns {number} */
   window.setInterval = function setInterval(callback, delay, ...args) {
     if (typeof callback !== "function") return nativeInterval(callback, delay, ...args);
-    return nativeInterval(() => runAt(BACKGROUND, callback, args), delay);
+    return nativeInterval(() => runAt(BACKGROUND, true, callback, args), delay);
   };
 
   /** The two share their ids, so either may clear a timeout. @param {number} [id] */
@@ -78,12 +94,18 @@
   const nativeFetch = window.fetch;
   /** @param {Parameters<typeof nativeFetch>} args @returns {Promise<Response>} */
   window.fetch = function fetch(...args) {
-    return nativeFetch(...args).then((reply) => {
+    return sendMarked(() => nativeFetch(...args)).then((reply) => {
       if (/no-store/i.test(reply.headers.get("cache-control") ?? "")) {
         postTask(() => reply.bodyUsed || reply.body?.locked || reply.clone().body?.pipeTo(new WritableStream())).catch(() => {});
       }
       return reply;
     });
+  };
+
+  const nativeSend = XMLHttpRequest.prototype.send;
+  /** @this {XMLHttpRequest} @param {Parameters<typeof nativeSend>} args */
+  XMLHttpRequest.prototype.send = function send(...args) {
+    sendMarked(() => nativeSend.apply(this, args));
   };
 
   const nativeAttach = Element.prototype.attachShadow;

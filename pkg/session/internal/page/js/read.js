@@ -86,6 +86,7 @@ function read(clip, held, wanted) {
   if (!clip) snap.notes.push(...overflowNote());
   snap.revision = revision;
   snap.back = !clip && canGoBack();
+  snap.busy = !clip && showsLoading();
   snap.suspects = suspects.length;
   lastFields = walk.found.filter((f) => f.el.localName !== "a").map((f) => f.el);
   lastStamp = walk.elements < SMALL_PAGE ? "" : stampOf(view);

@@ -10,6 +10,9 @@ const MAX_ANIMATION = 1000;
 const LOAD_GRACE = 400;
 const WORKING_TEXT = /\b(?:loading|please wait|redirecting|one moment)\b|\p{L}(?:…|\.\.\.)\s*$/imu;
 
+const MARKED_BUSY = "[aria-busy=true],progress:not([value]),[role=progressbar]:not([aria-valuenow])";
+const WORK_SIGNS = `${MARKED_BUSY},[class*=spinner],[class*=skeleton]`;
+
 /** @type {WeakSet<Animation>} */
 let oldAnimations = new WeakSet();
 let parsedAt = document.readyState === "loading" ? Infinity : 0;
@@ -28,16 +31,24 @@ function arm() {
   oldAnimations = new WeakSet(allAnimations());
   subject = undefined;
   releasePointer();
+  watchMessages();
   restyled = true;
 }
 
 /** @returns {boolean} */
 function showsWork() {
   if (subject?.isConnected && isDisabled(subject)) return true;
-  const signs = document.querySelectorAll("[aria-busy=true],progress:not([value]),[role=progressbar]:not([aria-valuenow]),[class*=spinner],[class*=skeleton]");
+  const signs = document.querySelectorAll(WORK_SIGNS);
   if (Array.from(signs).some((el) => el.checkVisibility())) return true;
   return !document.querySelector("a[href],button,input,select,textarea,iframe") && !subject ||
     (document.getElementsByTagName("*").length < SMALL_PAGE && WORKING_TEXT.test(document.body?.innerText ?? ""));
+}
+
+/** Whether a sign of loading is in view in the content. One that has only its class to say so must move. @returns {boolean} */
+function showsLoading() {
+  return Array.from(document.querySelectorAll(WORK_SIGNS)).slice(0, 50).some((el) =>
+    el.checkVisibility(SEEN) && !el.closest("nav,aside,header,footer") && meets(el.getBoundingClientRect(), viewportArea()) &&
+    (el.matches(MARKED_BUSY) || el.getAnimations({ subtree: true }).some((a) => a.playState === "running")));
 }
 
 /** @returns {string} what is still going on, or "" */
@@ -76,6 +87,7 @@ function nextFrame() {
 async function settle(draw) {
   scrolling = false;
   if (draw) await nextFrame();
+  tellMessages();
   return { note: pendingWork() };
 }
 

@@ -77,6 +77,7 @@ interface Snapshot {
   notes: string[];
   scrolled: boolean;
   back: boolean;
+  busy?: boolean;
   revision: number;
   /** How many elements may hold a closed shadow root. */
   suspects: number;

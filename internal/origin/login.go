@@ -1,0 +1,36 @@
+package origin
+
+import (
+	"net/url"
+	"strings"
+)
+
+// Login is the name and password in an address such as http://name:password@host/.
+type Login struct{ User, Password string }
+
+// CutLogin returns an http or https address without its login, and the login with its escapes undone.
+func CutLogin(address string) (bare string, login Login, found bool) {
+	scheme, rest, _ := strings.Cut(strings.TrimSpace(address), "://")
+	end := strings.IndexAny(rest+"/", `/\?#`)
+	at := strings.LastIndexByte(rest[:end], '@')
+	if at < 0 || Of(address) == "" {
+		return address, Login{}, false
+	}
+	user, password, _ := strings.Cut(rest[:at], ":")
+	return scheme + "://" + rest[at+1:], Login{unescape(user), unescape(password)}, true
+}
+
+// WithoutLogin returns an address as it may be shown.
+func WithoutLogin(address string) string {
+	bare, _, _ := CutLogin(address)
+	return bare
+}
+
+// unescape leaves a text with a stray percent sign as it is, as browsers do.
+func unescape(text string) string {
+	plain, err := url.PathUnescape(text)
+	if err != nil {
+		return text
+	}
+	return plain
+}

@@ -1,0 +1,154 @@
+// Package receipt puts what a page did into words.
+package receipt
+
+import (
+	"cmp"
+	"fmt"
+	"html"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jev-mcp/jev-mcp/internal/origin"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+)
+
+// The most bytes of an address, a message and an error, and the most of each in one receipt.
+const (
+	addressSize = 70
+	messageSize = 160
+	errorSize   = 200
+	mostOfAKind = 3
+)
+
+// Path returns an address without its origin.
+func Path(address string) string {
+	path, isWeb := strings.CutPrefix(address, origin.Of(address))
+	if !isWeb || path == "" {
+		return address
+	}
+	return path
+}
+
+// Request says what a request was and how it ended, under a form of its address.
+func Request(e observe.Effect, address string) string {
+	request := e.Method + " " + address
+	switch {
+	case e.Open:
+		return request + " is still open"
+	case e.Status != 0:
+		return fmt.Sprintf("%s %d", request, e.Status)
+	case e.Failed:
+		return request + " failed"
+	}
+	return request + " was abandoned before its reply"
+}
+
+// Error describes an exception, a console error, or a failed request with its cause. It cuts nothing.
+func Error(e observe.Effect, address string) string {
+	switch {
+	case e.Kind == observe.Exception:
+		return "uncaught " + withFirstFrame(e.Text)
+	case e.Kind == observe.ConsoleError:
+		return "console error: " + withFirstFrame(e.Text)
+	case e.Text == "" || e.Page && e.Status != 0: // The page shows its own reply.
+		return Request(e, address)
+	}
+	return Request(e, address) + ": " + plain(e.Text)
+}
+
+var (
+	// frame matches a line of a stack, with its file and line.
+	frame = regexp.MustCompile(`\n\s+at .*?([^/\s(?]*)(?:\?\S*?)?(:\d+):\d+\)?(?s:.*)`)
+	title = regexp.MustCompile(`(?is)<title>(.+?)</title>`)
+	tags  = regexp.MustCompile(`(?s)<style.*?(</style>|$)|<[^>]*>?`)
+)
+
+func withFirstFrame(text string) string { return frame.ReplaceAllString(text, " ($1$2)") }
+
+// plain returns the title or else the words of a reply that is HTML, and any other as it is.
+func plain(body string) string {
+	if !strings.HasPrefix(body, "<") {
+		return body
+	}
+	if found := title.FindStringSubmatch(body); found != nil {
+		body = found[1]
+	}
+	return textkit.Squeeze(html.UnescapeString(tags.ReplaceAllString(body, " ")))
+}
+
+// IsBad reports whether an effect is one that a caller should hear of first.
+func IsBad(e observe.Effect) bool {
+	return e.IsError() || e.Write && (e.Failed || e.Own && e.Status == 0)
+}
+
+// Facts lists the writes, the errors and the messages among some effects, each redacted and then cut.
+func Facts(effects []observe.Effect, hide func(string) string) []string {
+	var failures, writes, messages []string
+	for _, e := range effects {
+		switch {
+		case e.Aside:
+		case e.IsError() || e.Failed && e.Method != "GET":
+			failures = append(failures, textkit.Line(hide(Error(e, Address(e, hide))), errorSize))
+		case e.Write && e.Own:
+			writes = append(writes, Request(e, Address(e, hide)))
+		case e.Kind == observe.Message:
+			messages = withMessage(messages, hide(e.Text))
+		}
+	}
+	for i, text := range messages {
+		messages[i] = `message "` + textkit.Line(text, messageSize) + `"`
+	}
+	return slices.Concat(few(failures, "error"), few(writes, "write"), few(messages, "message"))
+}
+
+// Address returns a request's address, redacted and short.
+func Address(e observe.Effect, hide func(string) string) string {
+	address := e.URL
+	if e.Own {
+		address = Path(address)
+	}
+	return textkit.Line(hide(address), addressSize)
+}
+
+// withMessage adds a message, unless a box around it has said the same. It replaces those within it.
+func withMessage(messages []string, text string) []string {
+	if slices.ContainsFunc(messages, func(other string) bool { return strings.Contains(other, text) }) {
+		return messages
+	}
+	return append(slices.DeleteFunc(messages, func(other string) bool { return strings.Contains(text, other) }), text)
+}
+
+// few says each fact once, with how often it happened, and counts those past the first few.
+func few(facts []string, noun string) (kept []string) {
+	counts := map[string]int{}
+	for _, fact := range facts {
+		if counts[fact]++; counts[fact] == 1 {
+			kept = append(kept, fact)
+		}
+	}
+	more := len(kept) - mostOfAKind
+	kept = kept[:min(len(kept), mostOfAKind)]
+	for i, fact := range kept {
+		if counts[fact] > 1 {
+			kept[i] = fmt.Sprintf("%s (%d times)", fact, counts[fact])
+		}
+	}
+	if more > 0 {
+		kept = append(kept, textkit.Count(more, "more "+noun))
+	}
+	return kept
+}
+
+// Arrival returns the last load or reload among some effects.
+func Arrival(effects []observe.Effect) (last observe.Effect) {
+	for _, e := range effects {
+		if e.Kind == observe.Load || e.Kind == observe.Reload {
+			// What follows a load of another page is no reload of the one that the step began on.
+			e.Kind = cmp.Or(last.Kind, e.Kind)
+			last = e
+		}
+	}
+	return last
+}

@@ -1,0 +1,105 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/verdict"
+	"github.com/jev-mcp/jev-mcp/pkg/verify"
+)
+
+// passes evaluates the task's checks, once for each reading and each state of the run's requests.
+func (r *reader) passes(ctx context.Context) bool {
+	usesHistory := func(c verify.Check) bool { return c.Kind() == verify.Request || c.Kind() == verify.NoErrors }
+	if r.checked != r.Page || slices.ContainsFunc(r.Checks, usesHistory) {
+		r.results, r.checked = r.evaluate(ctx, r.Checks), r.Page
+	}
+	return verify.Passed(r.results)
+}
+
+func (r *reader) revealedChecks() []verify.Check { return vault.Respell(r.Checks, r.Vault.Reveal) }
+
+// awaitsRequest reports whether a check names a request that is still open.
+func (r *reader) awaitsRequest() bool {
+	checks := r.revealedChecks()
+	return slices.ContainsFunc(r.journal.ledger.Caused(), func(e observe.Effect) bool {
+		return e.Open && slices.ContainsFunc(checks, func(c verify.Check) bool { return c.Names(e) })
+	})
+}
+
+func (r *reader) evaluate(ctx context.Context, checks []verify.Check) []verify.Result {
+	checks = vault.Respell(checks, r.Vault.Reveal)
+	page := *r.Page.Observation
+	if page.Fault == "" {
+		page.Fault = r.detour(ctx, checks)
+	}
+	matcher, _ := r.surface.(verify.Matcher)
+	if r.journal.ledger.witness != nil {
+		matcher = history{matcher, r.journal.ledger}
+	}
+	return verify.Evaluate(ctx, checks, &page, matcher)
+}
+
+// history is a surface's selectors together with a run's effects.
+type history struct {
+	matcher verify.Matcher
+	*ledger
+}
+
+func (h history) Matches(ctx context.Context, selector string) (bool, error) {
+	if h.matcher == nil {
+		return false, errors.New("this surface has no selectors")
+	}
+	return h.matcher.Matches(ctx, selector)
+}
+
+// detour says why the run's last input or navigation led off the app's content, or returns "".
+// A sign-in page is no detour if a check asks for it by its own address.
+func (r *reader) detour(ctx context.Context, checks []verify.Check) string {
+	ledger := r.journal.ledger
+	if len(ledger.deeds) == 0 {
+		return ""
+	}
+	step := ledger.lastLead()
+	reason, signIn := verdict.Detour(step, r.Page.Observation)
+	if !signIn {
+		return reason
+	}
+	bare := *r.Page.Observation
+	bare.URL, _, _ = strings.Cut(bare.URL, "?")
+	moved := step.Before == nil || step.Before.URL != r.Page.URL
+	for i, result := range verify.Evaluate(ctx, checks, &bare, nil) {
+		if moved && result.Passed && strings.HasPrefix(string(checks[i].Kind()), "url-") {
+			return ""
+		}
+	}
+	return reason
+}
+
+// verdicts returns the checks' results for the page as it last was. A check
+// that could not be run on it has not passed.
+func (r *reader) verdicts() []verify.Result {
+	results := make([]verify.Result, len(r.Checks))
+	for i, c := range vault.Respell(r.Checks, r.Vault.Hide) {
+		results[i] = verify.Result{Spec: c.String(), Detail: "the page could not be read"}
+		if r.fresh && r.checked == r.Page {
+			results[i].Passed, results[i].Detail = r.results[i].Passed, r.Vault.Clean(r.results[i].Detail, 300)
+		}
+	}
+	return results
+}
+
+// failing lists the checks that do not pass.
+func (r *reader) failing() string {
+	var failed []string
+	for _, c := range r.verdicts() {
+		if !c.Passed {
+			failed = append(failed, c.Spec+" ("+c.Detail+")")
+		}
+	}
+	return strings.Join(failed, "; ")
+}

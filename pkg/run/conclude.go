@@ -1,0 +1,129 @@
+package run
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/verdict"
+	"github.com/jev-mcp/jev-mcp/pkg/trace"
+)
+
+// writePatience is how long a verdict waits for the writes that are still open.
+const writePatience = 10 * time.Second
+
+// awaiter is a surface that can wait for its open effects.
+type awaiter interface {
+	AwaitEffects(ctx context.Context, ids []int, deadline time.Time) error
+}
+
+// conclude ends the run if its checks pass, or its plan was all that there was to do.
+func (r *Run) conclude(ctx context.Context) *ending {
+	planned, checked := r.agenda.planned, len(r.task.Checks) > 0
+	passes := func() bool { return r.reader.passes(ctx) }
+	var end *ending
+	if checked && (planned || passes() || r.reader.awaitsRequest()) {
+		end = r.awaitWrites(ctx)
+	}
+	if end == nil && planned && checked {
+		end = r.linger(ctx, passes)
+	}
+	if end == nil && !passes() && (planned || r.journal.decisions == 0) {
+		end = r.awaitContent(ctx)
+	}
+	// What the page sent while we lingered counts too.
+	if end == nil && planned && passes() {
+		end = r.awaitWrites(ctx)
+	}
+	if end != nil {
+		return end
+	}
+	r.agenda.planned = false
+	switch {
+	case passes():
+		return r.verdict()
+	case ctx.Err() != nil:
+		return interrupted(ctx, stageObservation, ctx.Err())
+	case planned && !checked:
+		return &ending{status: DoneUnverified, message: "The plan ran to its end. No check was given, so verify the outcome from the evidence."}
+	case planned && r.opts.PlanOnly:
+		return &ending{status: CheckFailed, message: "The plan ran to its end, but a check fails: " + r.reader.failing()}
+	case planned:
+		r.showChecks = true
+	}
+	return nil
+}
+
+// awaitWrites waits for the open requests that bear on the verdict, and for those that they lead to.
+// None is waited for twice.
+func (r *Run) awaitWrites(ctx context.Context) *ending {
+	surface, canWait := r.reader.surface.(awaiter)
+	deadline := time.Now().Add(writePatience)
+	for canWait && !r.dryRun && r.reader.Page.Dialog == nil {
+		open := verdict.Awaited(r.journal.ledger.Caused(), r.reader.revealedChecks())
+		open = slices.DeleteFunc(open, func(id int) bool { return id <= r.givenUp })
+		until := r.budget.within(deadline)
+		switch {
+		case len(open) == 0:
+			return nil
+		case !time.Now().Before(deadline):
+			r.givenUp = slices.Max(open)
+			return nil
+		case r.budget.late():
+			return paused(false)
+		}
+		r.reader.fresh = false
+		if err := surface.AwaitEffects(ctx, open, until); err != nil {
+			return interrupted(ctx, stageObservation, err)
+		}
+		if end := r.reader.look(ctx, stageObservation); end != nil {
+			return end
+		}
+	}
+	return nil
+}
+
+// verdict ends a run whose checks pass.
+func (r *Run) verdict() *ending {
+	ledger := r.journal.ledger
+	for _, write := range verdict.Unsettled(ledger.Caused()) {
+		if verdict.Refutes(write, ledger.siblings(write), r.reader.revealedChecks()) {
+			caveat := writesCaveat([]observe.Effect{write}, r.vault)
+			message := caveat + " So the checks prove nothing, though they pass. If the failure is expected, add a request check for it."
+			return &ending{status: CheckFailed, resumable: true, caveat: caveat, message: message}
+		}
+	}
+	end := &ending{status: Verified, message: "Every check passed."}
+	if r.journal.executed == 0 {
+		r.journal.trace.Write(&trace.Verified{Step: 1, URL: r.vault.Clean(r.reader.Page.URL, evidence.MaxURL)})
+		end.message = "Every check passed with no action taken: the page was already so."
+	} else if r.reader.passedBefore {
+		end.caveat = "The checks passed before the first step too, so they do not show that it worked."
+	}
+	end.caveat = strings.TrimSpace(writesCaveat(ledger.Caused(), r.vault) + " " + end.caveat)
+	end.message = strings.TrimSpace(end.message + " " + end.caveat)
+	return end
+}
+
+// writesCaveat names the last write that failed or has no reply, or returns "".
+func writesCaveat(effects []observe.Effect, v *vault.Vault) string {
+	writes := verdict.Unsettled(effects)
+	if len(writes) == 0 {
+		return ""
+	}
+	last := writes[len(writes)-1]
+	caveat := "A write has no reply: "
+	if last.Status != 0 || last.Failed {
+		caveat = "A write failed: "
+	}
+	caveat += verdict.Describe(last, v.Hide)
+	if len(writes) > 1 {
+		caveat += ", after " + textkit.Count(len(writes)-1, "other")
+	}
+	return caveat + "."
+}

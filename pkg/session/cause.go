@@ -1,0 +1,64 @@
+package session
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jev-mcp/jev-mcp/internal/origin"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+)
+
+// routineFrame is the function of js/hook.js that sends the requests of timers which no action set.
+const routineFrame = "jevRoutine"
+
+// analytics matches the paths under which pages report on their own use.
+var analytics = regexp.MustCompile(`(?i)/_{0,2}(analytics|telemetry|insights|rum|beacon|track|collect|metrics|heartbeat|ping|pageview|(web-?)?vitals)(/(events?|view|batch|v\d))?/?$`)
+
+// isRoutine reports whether the page would have sent a request whatever was done to it.
+func (e *networkEvent) isRoutine() bool {
+	address, _, _ := strings.Cut(e.Request.URL, "?")
+	_, path, _ := strings.Cut(address, "://")
+	byTimer := slices.ContainsFunc(e.Initiator.Stack.Frames, func(f stackFrame) bool { return f.Name == routineFrame })
+	return byTimer || e.Kind == "Ping" || e.Kind == "EventSource" || e.Kind != "Document" && !isSafe(e.Request.Method) && analytics.MatchString(path)
+}
+
+// isSafe reports whether a method only reads.
+func isSafe(method string) bool { return method == "GET" || method == "HEAD" || method == "OPTIONS" }
+
+// recordRequest adds a request to the ledger, and works out whose doing it is. A poll
+// is recorded only the first time, and after that gets an effect that nobody keeps.
+func (t *tab) recordRequest(r *request, e *networkEvent) *observe.Effect {
+	tr := &t.traffic
+	isPage := e.Kind == "Document" && e.FrameID == t.main.id
+	habitual := tr.habits[r.likeness]
+	effect := observe.Effect{
+		Kind: observe.Request, Method: r.method, URL: r.address(), Open: true, Page: isPage,
+		Own:   isPage || origin.SameSite(r.url, t.main.url),
+		Aside: r.routine || strings.HasSuffix(r.url, "/favicon.ico"),
+	}
+	// What a page sends as it loads is no write of ours, nor is the same again, as in a long poll.
+	prompted := tr.touched && (tr.direct || !habitual) || isPage
+	effect.Write = prompted && !effect.Aside && !isSafe(r.method)
+	if tr.habits == nil || len(tr.habits) > maxRequests {
+		tr.habits = map[string]bool{}
+	}
+	tr.habits[r.likeness] = habitual || !prompted || effect.Aside
+	if r.routine && habitual {
+		return &effect
+	}
+	return t.ledger.add(effect)
+}
+
+// recordRedirect ends a request's hop, and begins the next.
+func (t *tab) recordRedirect(r *request, status int) {
+	hop, next := r.effect, *r.effect
+	hop.Open, hop.Status, hop.Location = false, status, r.address()
+	next.Method, next.URL, next.Write = r.method, r.address(), hop.Write && !isSafe(r.method)
+	r.effect = &next
+	if hop.ID != 0 {
+		r.effect = t.ledger.add(next)
+	}
+}
+
+func (r *request) address() string { return strings.Clone(r.url[:min(len(r.url), maxEffectURL)]) }

@@ -1,0 +1,121 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/policy"
+	"github.com/jev-mcp/jev-mcp/pkg/run"
+)
+
+// story gathers the text half of the result. pictured says that a screenshot is attached.
+func (o Run) story(form Form, pictured bool) *story {
+	s := &story{receipts: o.Receipts, notes: o.Remarks, state: o.Now, size: storySize}
+	finished := o.Status == run.Verified || o.Status == run.DoneUnverified
+	asksForText := o.Question != nil && len(o.Question.Options) == 0
+	s.look(o.Page, form.Shown, o.Status != run.Verified && !asksForText && (!finished || !endsOnOutput(o.Outputs, o.Executed)))
+	s.head = []string{sentences(string(o.Status)+":", o.Caveat, o.advice(pictured))}
+	if o.Look && len(o.Receipts) == 1 {
+		s.receipts = []run.Receipt{{Action: "open", Facts: o.Receipts[0].Facts, Trouble: o.Receipts[0].Trouble}}
+	}
+	if !finished {
+		s.facts = o.facts()
+	}
+	amiss := o.Caveat != "" || o.Remarks != nil || slices.ContainsFunc(o.Receipts, func(r run.Receipt) bool { return r.Trouble })
+	switch {
+	case o.Status == run.Verified && !amiss:
+		s.size = verifiedSize
+	case o.Status == run.Verified, o.Question != nil && o.Question.Mends && s.isSmall():
+		s.size = briefSize
+	}
+
+	var tail prose
+	tail.add("resume: ", o.Resume)
+	if o.Status == run.Verified || !form.TextOnly {
+		tail.add("planPath: ", o.PlanPath)
+	}
+	if !form.TextOnly && o.Status != run.Verified {
+		tail.add("tracePath: ", o.TracePath)
+	}
+	if o.asksForPicture() {
+		tail.add("screenshot: ", o.FinalScreenshot)
+	}
+	s.tail = tail.lines
+	return s
+}
+
+func (o Run) asksForPicture() bool {
+	return slices.ContainsFunc(o.Steps, func(step run.Step) bool { return step.Operation == "SCREENSHOT" })
+}
+
+// advice says in few words how the run went, and what the caller has to do.
+func (o Run) advice(pictured bool) string {
+	steps := textkit.Count(o.Executed, "step")
+	switch q := o.Question; {
+	case o.Status == run.Verified && o.Executed == 0:
+		return "Every check passed with no action taken."
+	case o.Status == run.Verified:
+		return "Every check passed after " + steps + "."
+	case o.Status == run.DoneUnverified && o.Look:
+		return "The page is open."
+	case o.Status == run.DoneUnverified:
+		return steps + " done, with no check. " + howToVerify(pictured)
+	case o.Status == run.CheckFailed && q == nil:
+		return "Not verified."
+	case !o.Resumable || o.Approvable || o.Status == run.Paused || q == nil || len(q.Options) == 0 || o.hasNoPage():
+		return o.guidance()
+	case q.Mends:
+		return "Resume with a plan or choice for the failed step, and the rest follows; or send a new plan with no resume."
+	}
+	return "Resume with a plan, or with choice: a control's id (plus text to type or select), or " + strings.Join(o.otherChoices(), ", ") + "."
+}
+
+func howToVerify(pictured bool) string {
+	if pictured {
+		return "Verify from the screenshot or, if you cannot see it, the text."
+	}
+	return "No image: verify from the text."
+}
+
+// otherChoices lists the options that the outline does not show, and whose ids say what they do.
+func (o Run) otherChoices() (ids []string) {
+	for _, option := range o.Question.Options {
+		if option.Name == "" && !strings.Contains(option.ID, ":") && option.ID != policy.More && option.ID != policy.Review {
+			ids = append(ids, option.ID)
+		}
+	}
+	return ids
+}
+
+// facts say why a run stopped short.
+func (o Run) facts() []string {
+	var out prose
+	if !strings.HasSuffix(o.Message, "yours to pick.") {
+		out.add("", strings.TrimSpace(strings.TrimPrefix(o.Message, o.Caveat)))
+	}
+	out.failure(o.Failure, o.Message)
+	for _, check := range o.Checks {
+		if !check.Passed && o.Question == nil && o.Failure == nil && !strings.Contains(o.Message, check.Spec) && o.Status != run.Paused {
+			out.add("FAIL ", check.Spec+": "+check.Detail)
+		}
+	}
+	q := cmp.Or(o.Question, &run.Prompt{})
+	var places []string
+	for _, option := range q.Options {
+		if strings.HasPrefix(option.ID, "DROP:") || strings.HasPrefix(option.ID, "SCROLL_") && strings.Contains(option.ID, ":") && !q.Mends {
+			places = append(places, option.ID+" "+textkit.Cut(option.Label, 60))
+		}
+	}
+	out.add("Other choices: ", strings.Join(places, "; "))
+	out.add("Text may be: ", strings.Join(q.Secrets, ", "))
+	return out.lines
+}
+
+// failure adds a failure's detail, unless a message has it.
+func (p *prose) failure(f *run.Failure, message string) {
+	if f != nil && !strings.Contains(message, f.Detail) {
+		p.add("Failure: ", f.Category+" in "+f.Stage+": "+f.Detail)
+	}
+}

@@ -1,0 +1,171 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jev-mcp/jev-mcp/internal/outline"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/run"
+)
+
+// The most bytes of a text, apart from what its steps returned. docs/tools.md has the table.
+const (
+	verifiedSize = 500
+	// briefSize is for a verified run with something amiss, and a step that did not match on a small page.
+	briefSize = 900
+	storySize = 2500
+	// pageRoom is the most of that which the page takes, and smallPage the outline of a small one.
+	pageRoom  = 1700
+	smallPage = 900
+)
+
+// story is the text of a run or a batch: the status, what the steps caused, and what is new on the page.
+type story struct {
+	// head is in our own words. tail has the token and the files.
+	head, tail []string
+	// facts may quote the page.
+	facts    []string
+	receipts []run.Receipt
+	notes    []string
+	outputs  []run.Output
+	state    State
+
+	page *run.Page
+	// update is nil if there is no page. viewed says that it is shown, and not only named.
+	update *outline.Update
+	viewed bool
+	size   int
+}
+
+// look has the story end on a page, which may be nil.
+func (s *story) look(page *run.Page, shown *outline.Shown, viewed bool) {
+	s.page, s.viewed = page, viewed
+	if page != nil && outline.Held(page) != nil && page.Dialog == "" {
+		s.update = shown.Update(outline.Held(page))
+	}
+}
+
+// isSmall reports whether the page's whole outline is short.
+func (s *story) isSmall() bool {
+	return s.update == nil || !strings.HasSuffix(s.update.Outline(smallPage, outline.CutNote), outline.CutNote)
+}
+
+// keep notes what the client has been sent.
+func (s *story) keep(r reply) {
+	if s.update != nil {
+		s.update.Keep(r.text, s.viewed)
+	}
+}
+
+// tell returns the story within its size. The facts come first for room, then the receipts, then the page.
+func (s *story) tell(r room) (text, tail string) {
+	const leastForReceipts = 120
+	tail = strings.Join(s.tail, "\n")
+	left := s.size - len(tail) - len(strings.Join(s.head, "\n")) - fenceSize
+	take := func(lines []string, most int) (kept []string) {
+		for _, line := range lines {
+			const shortest = 30
+			line = textkit.Line(strings.ToValidUTF8(r.hide(line), "\uFFFD"), min(most, left-1))
+			if line != "" && left > shortest {
+				kept, left = append(kept, line), left-len(line)-1
+			}
+		}
+		return kept
+	}
+	left -= leastForReceipts
+	facts := take(s.facts, s.size*2/5)
+	left += leastForReceipts
+	place := take(s.place(r), s.size/3)
+
+	notes := slices.DeleteFunc(slices.Clone(s.notes), func(note string) bool {
+		return slices.ContainsFunc(s.receipts, func(receipt run.Receipt) bool { return slices.Contains(receipt.Facts, note) })
+	})
+	for i := range notes {
+		notes[i] = "Note: " + notes[i]
+	}
+	receipts := take(receiptLines(s.receipts, min(briefSize, max(left-len(strings.Join(notes, "\n")), left/2)), r.hide), s.size)
+	notes = take(notes, 310)
+
+	var out, page prose
+	page.add("", receipts...)
+	page.add("", facts...)
+	page.add("", notes...)
+	page.outputs(s.outputs)
+	page.add("", place...)
+	if s.viewed && s.update != nil && left > 100 {
+		page.add("", strings.ToValidUTF8(s.update.Changes(min(left-1, pageRoom)), "\uFFFD"))
+	}
+	out.add("", s.head...)
+	out.fence(page)
+	return out.String(), tail
+}
+
+// place says where the browser is, unless the client knows.
+func (s *story) place(r room) []string {
+	var out prose
+	if p := s.page; p != nil && (s.update == nil || s.update.Moved) {
+		out.add("Page: ", sentences(r.line(p.Title, 60), "<"+r.line(p.URL, s.size/5)+">"))
+		out.add("Dialog: ", p.Dialog)
+	}
+	out.tabs(r.state(s.state, 4, 80))
+	return out.lines
+}
+
+// receiptLines returns the receipts that fit in so many bytes, in order. Those of steps with the same
+// facts share a line. Trouble has first claim, then facts, and among equals the newest.
+func receiptLines(all []run.Receipt, size int, hide func(string) string) []string {
+	const countSize = len("(999 more steps had effects)")
+	type entry struct {
+		run.Receipt
+		steps int
+	}
+	var entries []entry
+	for _, receipt := range all {
+		i := slices.IndexFunc(entries, func(e entry) bool { return e.Facts != nil && slices.Equal(e.Facts, receipt.Facts) && !e.Trouble })
+		if i < 0 {
+			entries = append(entries, entry{receipt, 1})
+		} else {
+			entries[i].steps++
+		}
+	}
+	lines, left, omitted := make([]string, len(entries)), size-countSize, 0
+	for _, claims := range []func(entry) bool{
+		func(e entry) bool { return e.Trouble },
+		func(e entry) bool { return !e.Trouble && e.Facts != nil },
+		func(e entry) bool { return e.Facts == nil },
+	} {
+		for i, e := range slices.Backward(entries) {
+			if !claims(e) {
+				continue
+			}
+			line := strings.TrimSuffix(fmt.Sprintf("%d. %s: %s", e.Step, e.Action, strings.Join(e.Facts, "; ")), ": ")
+			if e.steps > 1 {
+				line += " (and " + textkit.Count(e.steps-1, "later step") + ")"
+			}
+			if len(line) > left && left < size-countSize {
+				omitted += e.steps
+				continue
+			}
+			lines[i] = textkit.Cut(hide(line), max(left, 60))
+			left -= len(lines[i]) + 1
+		}
+	}
+	if omitted > 0 {
+		lines = append(lines, "("+textkit.Count(omitted, "more step")+" had effects)")
+	}
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+// receipts returns the newest receipts, and any earlier that tell of trouble, for structuredContent.
+func (r room) receipts(all []run.Receipt) (kept []run.Receipt) {
+	most := max(r.scale(6), 1)
+	for i, receipt := range all {
+		if receipt.Facts != nil && (i >= len(all)-most || receipt.Trouble && len(kept) < most) {
+			receipt.Facts = r.lines(receipt.Facts, 6, 220)
+			kept = append(kept, receipt)
+		}
+	}
+	return kept
+}
