@@ -44,6 +44,7 @@ type client struct {
 	waiting  map[string]chan message
 	progress []string
 	received bytes.Buffer
+	shown    string
 }
 
 type message struct {

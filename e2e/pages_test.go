@@ -43,7 +43,7 @@ func TestGoalReachesItsControlOnAHugePage(t *testing.T) {
 		for _, g := range goals {
 			r := c.call("jev_run", args(s, g.goal))
 			for _, pick := range g.picks {
-				r = c.call("jev_run", obj{"resume": r.says("left out", "MORE").Resume, "choice": r.option(pick)})
+				r = c.call("jev_run", obj{"resume": r.Resume, "choice": r.option(pick)})
 			}
 			r.is("verified")
 		}
@@ -53,7 +53,7 @@ func TestGoalReachesItsControlOnAHugePage(t *testing.T) {
 
 func TestReadingAHugePage(t *testing.T) {
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
-	r := c.call("jev_run", obj{"plan": s.open("/huge")["plan"], "verify": []string{"text-contains:Owner4321"}}).is("verified")
+	r := c.call("jev_run", obj{"url": s.url + "/huge", "verify": []string{"text-contains:Owner4321"}}).is("verified")
 	if r.says("Owner4321 | 12963 pages"); strings.Contains(r.FinalPage.Text, "Owner4321") || len(r.FinalPage.Elsewhere) != 1 {
 		t.Errorf("want the row under elsewhere alone, got %+v", r.FinalPage)
 	}

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -16,6 +17,8 @@ type result struct {
 	// structured is the other half, as it was sent.
 	structured string
 	images     []block
+	// shown holds the texts of the client's results so far.
+	shown string
 
 	Status, Message, Policy, Resume, PlanPath, TracePath, ArtifactPath string
 	Executed                                                           any
@@ -70,7 +73,13 @@ func (p pending) result() result {
 		t.Fatal(err)
 	}
 	r := result{t: t, isError: wire.IsError, text: wire.Content[0].Text, images: wire.Content[1:], structured: string(wire.StructuredContent)}
-	if err := json.Unmarshal(wire.StructuredContent, &r); err != nil {
+	p.c.mu.Lock()
+	p.c.shown += r.text
+	r.shown = p.c.shown
+	p.c.mu.Unlock()
+	if r.structured == "" {
+		r.readText()
+	} else if err := json.Unmarshal(wire.StructuredContent, &r); err != nil {
 		t.Fatalf("structuredContent: %v\n%s", err, r.structured)
 	}
 	t.Logf("size: %d and %d bytes\n%s\n%s", len(r.text), len(r.structured), r.text, r.structured)
@@ -80,6 +89,47 @@ func (p pending) result() result {
 	}
 	if len(r.text) >= limit || len(r.structured) >= limit {
 		t.Errorf("the halves have %d and %d bytes, want under %d", len(r.text), len(r.structured), limit)
+	}
+	return r
+}
+
+// readText fills in what a model would read from a result in the text form.
+func (r *result) readText() {
+	for pattern, field := range map[string]*string{`\A([a-z_]+): `: &r.Status, `(?m)^resume: (.+)`: &r.Resume, `(?m)^planPath: (.+)`: &r.PlanPath, `(?m)^tracePath: (.+)`: &r.TracePath} {
+		if found := regexp.MustCompile(pattern).FindStringSubmatch(r.text); found != nil {
+			*field = found[1]
+		}
+	}
+}
+
+// lacks requires that neither half has any of words.
+func (r result) lacks(words ...string) result {
+	r.t.Helper()
+	for _, word := range words {
+		if strings.Contains(r.text+r.structured, word) {
+			r.t.Errorf("the result says %q", word)
+		}
+	}
+	return r
+}
+
+// within requires a text of at most so many bytes.
+func (r result) within(size int) result {
+	r.t.Helper()
+	if len(r.text) > size {
+		r.t.Errorf("the text has %d bytes, want at most %d", len(r.text), size)
+	}
+	return r
+}
+
+// opens requires each of words in the text's first line.
+func (r result) opens(words ...string) result {
+	r.t.Helper()
+	first, _, _ := strings.Cut(r.text, "\n")
+	for _, word := range words {
+		if !strings.Contains(first, word) {
+			r.t.Errorf("the first line does not say %q", word)
+		}
 	}
 	return r
 }
@@ -115,7 +165,7 @@ func (r result) says(words ...string) result {
 		if !strings.Contains(r.text, word) {
 			r.t.Errorf("the text does not say %q", word)
 		}
-		if !strings.Contains(r.structured, word) {
+		if r.structured != "" && !strings.Contains(r.structured, word) {
 			r.t.Errorf("structuredContent does not say %q", word)
 		}
 	}
@@ -129,6 +179,11 @@ func (r result) option(parts ...string) string {
 	if id == "" {
 		r.t.Fatalf("no option has %q", parts)
 	}
-	r.says(id)
+	// The text has the control in its outline, unless an earlier result had it.
+	_, rest, hasControl := strings.Cut(id, ":")
+	control, _, _ := strings.Cut(rest, ":")
+	if hasControl && !strings.Contains(r.shown, "["+control+" ") && !strings.Contains(r.shown, " "+control+" ") {
+		r.t.Errorf("no text has shown %s", control)
+	}
 	return id
 }

@@ -220,7 +220,7 @@ func TestFindAndRead(t *testing.T) {
 func TestLogs(t *testing.T) {
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	c.call("jev_run", s.open("/shop.html")).is("done_unverified")
-	c.call("jev_actions", obj{"actions": []obj{click("Check address")}}).says("1 console error, 1 failed request")
+	holds(t, c.act(click("Check address")).says("validation failed", "POST /invalid 422", "five digits").structured, "1 console error, 1 failed request")
 	if r := c.call("jev_actions", obj{"actions": []obj{click("Chatter")}}); strings.Contains(r.text, "console error") {
 		t.Error("an error was announced twice")
 	}

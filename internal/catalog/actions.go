@@ -92,7 +92,7 @@ var Actions = []Action{
 	}, {
 		Type: "type", Takes: fields("target within index text submit"), Needs: []string{"text"},
 		Aim: AimField, Text: TextSecrets, Review: ReviewForm,
-		Hint: "replaces the content; {{NAME}} types a secret",
+		Hint: "replaces the content, or with no target adds at the caret; {{NAME}} types a secret",
 		Doc:  "replaces the target's content, or types at the focus. `submit` presses Enter after. Up to 100,000 bytes",
 	}, {
 		Type: "select", Takes: fields("target within index text"), Needs: []string{"target", "text or index"},

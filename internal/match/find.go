@@ -229,12 +229,18 @@ func BestOptions(options []observe.Option, query string) []int {
 }
 
 // Nearest returns up to limit controls to suggest for a target that matched
-// none: those that share its words, then those in view.
+// none: those that share its words, then the fields and buttons in view, then the rest.
 func (p *Page) Nearest(target, within string, limit int) []*observe.Control {
 	order := p.rankControls(NewRanker(target + " " + within))
-	for _, inView := range []bool{true, false} {
+	for _, wanted := range []func(c *observe.Control) bool{
+		func(c *observe.Control) bool {
+			return c.InView && c.CoveredBy == "" && c.Href == "" && !p.Outline().InMenu(c.Group)
+		},
+		func(c *observe.Control) bool { return c.InView },
+		func(*observe.Control) bool { return true },
+	} {
 		for i := range p.Controls {
-			if len(order) < 4*limit && p.Controls[i].InView == inView {
+			if len(order) < 4*limit && wanted(&p.Controls[i]) {
 				order = append(order, i)
 			}
 		}

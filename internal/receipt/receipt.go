@@ -85,22 +85,30 @@ func IsBad(e observe.Effect) bool {
 
 // Facts lists the writes, the errors and the messages among some effects, each redacted and then cut.
 func Facts(effects []observe.Effect, hide func(string) string) []string {
-	var failures, writes, messages []string
+	var writes, errors, messages []string
+	var failedURLs []string
 	for _, e := range effects {
+		// A page often logs a failed request once more itself.
+		echoes := e.Kind == observe.ConsoleError && slices.ContainsFunc(textkit.Last(failedURLs, mostOfAKind), func(url string) bool { return strings.Contains(e.Text, url) })
 		switch {
-		case e.Aside:
-		case e.IsError() || e.Failed && e.Method != "GET":
-			failures = append(failures, textkit.Line(hide(Error(e, Address(e, hide))), errorSize))
+		case e.Aside || echoes:
+		case e.Write && e.Failed:
+			writes = slices.Insert(writes, 0, textkit.Line(hide(Error(e, Address(e, hide))), errorSize))
+		case e.IsError():
+			errors = append(errors, textkit.Line(hide(Error(e, Address(e, hide))), errorSize))
 		case e.Write && e.Own:
 			writes = append(writes, Request(e, Address(e, hide)))
 		case e.Kind == observe.Message:
 			messages = withMessage(messages, hide(e.Text))
 		}
+		if e.Failed {
+			failedURLs = append(failedURLs, e.URL)
+		}
 	}
 	for i, text := range messages {
 		messages[i] = `message "` + textkit.Line(text, messageSize) + `"`
 	}
-	return slices.Concat(few(failures, "error"), few(writes, "write"), few(messages, "message"))
+	return slices.Concat(few(writes, "write"), few(errors, "error"), few(messages, "message"))
 }
 
 // Address returns a request's address, redacted and short.

@@ -91,7 +91,14 @@ func TestNoActionRunsTwiceOrUnoffered(t *testing.T) {
 			var reply run.Reply
 			switch kind := rapid.IntRange(0, 4).Draw(t, "reply"); {
 			case kind == 0 && result.Question != nil:
-				reply.Choice = answer(result.Question.Options)
+				// The caller may also answer with any control of the page.
+				onPage := slices.Clone(result.Question.Options)
+				for _, id := range []string{"a", "b"} {
+					if len(onPage) > 0 && result.Page != nil && strings.Contains(result.Page.Outline, "["+id+" ") {
+						onPage = append(onPage, policy.Option{ID: "CLICK:" + id})
+					}
+				}
+				reply.Choice = answer(onPage)
 			case kind == 1:
 				reply.Approve, approved = true, result.Approvable
 			case kind == 2:

@@ -26,6 +26,8 @@ type Receipt struct {
 	Facts []string `json:"facts,omitempty"`
 	// Trouble says that a fact tells of an error, of a write that did not succeed, or of no effect.
 	Trouble bool `json:"trouble,omitempty"`
+	// Minor says that the facts only tell what was hit, or where that led.
+	Minor bool `json:"-"`
 }
 
 // deed is an action that was sent, kept so that what comes of it late is still laid to it.
@@ -186,6 +188,7 @@ func (d *deed) receipt(effects []observe.Effect, v *vault.Vault, finalURL string
 	if d.idle && facts == nil && arrival.Kind == "" && d.notes == nil {
 		r.Facts, r.Trouble = append(r.Facts, evidence.NoChange), true
 	}
+	r.Minor = !r.Trouble && facts == nil && d.notes == nil
 	return r
 }
 

@@ -153,14 +153,16 @@ func (c *call) unsaved(err error) {
 
 // remarks returns all that a result should mention: the call's notes, what happened
 // while no step was watching, and then its own notes.
-func (c *call) remarks(own []string) []string {
+func (c *call) remarks(own []string) render.Remarks {
+	var news []string
+	var summary string
 	if b := c.session.Browser(); b != nil {
-		news := c.session.Told.News(b, c.effectsBefore, c.session.Redactor.String)
-		if news != nil {
-			c.note("Since the last result: " + strings.Join(news, "; "))
-		}
+		news, summary = c.session.Told.News(b, c.effectsBefore, c.session.Redactor.String)
 	}
-	return slices.Concat(c.notes, own)
+	if news != nil {
+		c.note("Since the last result: " + strings.Join(news, "; "))
+	}
+	return render.Remarks{Notes: slices.Concat(c.notes, own), Errors: summary}
 }
 
 // form says how to write a call's result.

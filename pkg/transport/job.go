@@ -126,7 +126,7 @@ func (j *job) conclude(ctx context.Context, form render.Form, result *run.Result
 	c, w := j.call, j.call.session
 	j.rounds = rounds{}
 	out := render.Run{
-		Result: result, Policy: c.settings.Policy, TracePath: j.tracePath, Look: j.args.looks(),
+		Result: result, Policy: c.settings.Policy, TracePath: j.tracePath, Look: j.args.looks(), Planned: len(j.args.Plan) > 0,
 		ImageInput: c.seesImages(ctx, j.args.ImageInput), Opened: j.opened, Now: render.StateOf(w.Browser()),
 	}
 	if result.Resumable {

@@ -47,7 +47,7 @@ func (s *toolServer) state(ctx context.Context, c *call, in stateInput) (*mcp.Ca
 	}
 	out.Page, out.Dialog, out.Now = page, page.Dialog, render.StateOf(b)
 	c.effectsBefore = receipt.Newest(b) // No step has watched during this call either.
-	out.Notes = c.remarks(slices.Concat(page.Events, page.Notes))
+	out.Notes = c.remarks(slices.Concat(page.Events, page.Notes)).Notes
 	if page.Blocked != "" {
 		out.Notes = append(out.Notes, "Blocked a navigation to "+page.Blocked)
 	}

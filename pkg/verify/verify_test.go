@@ -93,10 +93,11 @@ func TestNoChecksNeverPass(t *testing.T) {
 func TestEveryCheckOfTheCatalogIsEvaluated(t *testing.T) {
 	unknown := verify.Evaluate(t.Context(), []verify.Check{{}}, &observe.Observation{}, nil)[0].Detail
 	for _, row := range catalog.Checks {
-		if _, err := verify.Parse(row.Usage()); err != nil {
+		spec := strings.NewReplacer("METHOD", "POST", "STATUS", "2xx").Replace(row.Usage())
+		if _, err := verify.Parse(spec); err != nil {
 			t.Error(err)
 		}
-		if got := evaluate(t, &observe.Observation{}, selectors{}, row.Usage()); got.Detail == unknown {
+		if got := evaluate(t, &observe.Observation{}, selectors{}, spec); got.Detail == unknown {
 			t.Errorf("%s has no code", row.Kind)
 		}
 	}

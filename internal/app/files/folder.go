@@ -4,7 +4,7 @@
 //
 //	<outputDir>/<epoch ms>-<8 hex>/
 //		jev-<uuid>.jsonl
-//		plan-<uuid>.json
+//		plan-<id>.json
 //		screenshots/<epoch ms>-<label>.png
 //		videos/<epoch ms>-<label>.mp4
 package files
@@ -57,7 +57,7 @@ func (f *Folder) TracePath() (string, error) {
 
 // PlanPath returns a new path for a saved plan, which the cap never removes.
 func (f *Folder) PlanPath() (string, error) {
-	return f.path("", "plan-"+uuid.NewString()+".json")
+	return f.path("", "plan-"+uuid.NewString()[:8]+".json")
 }
 
 // VideoDir returns the folder for recordings.

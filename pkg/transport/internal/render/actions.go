@@ -17,9 +17,8 @@ type Actions struct {
 	// Picture is nil if none was taken. AskedForPicture says that the call itself wanted one.
 	Picture         *Picture
 	AskedForPicture bool
-	// Remarks stand in for the batch's own notes.
-	Remarks []string
-	Now     State
+	Remarks         Remarks
+	Now             State
 }
 
 // actionsData is jev_actions' structuredContent. It has a status only if the
@@ -51,14 +50,14 @@ func (o Actions) Render(form Form) *mcp.CallToolResult {
 	if o.Status == "" && endsOnOutput(o.Outputs, len(o.Executed)) {
 		size = addressOnly
 	}
-	story := o.story(form, size != addressOnly, sentences(did, o.Caveat), images != nil)
+	story := o.story(form, size != addressOnly, sentences(did, o.Caveat), image)
 	render := func(r room) (out reply) {
 		story.outputs = r.outputs(o.Outputs, r.items)
 		out.text, out.tail = story.tell(r.whole())
 		if !form.TextOnly {
 			out.data = actionsData{
 				Status: o.Status, Message: r.line(o.Stopped, 1400), Guidance: sentences(did, o.Caveat, "Verify the outcome from the page text.", image, untrusted),
-				Failure: r.failure(o.Failure), Executed: o.Executed, Notes: r.notes(o.Remarks), Receipts: r.receipts(o.Receipts),
+				Failure: r.failure(o.Failure), Executed: o.Executed, Notes: r.remarks(o.Remarks), Receipts: r.receipts(o.Receipts),
 				FinalPage: r.page(o.Page, size), Outputs: story.outputs, State: r.state(o.Now, 8, 200), ArtifactPath: path,
 			}
 		}
@@ -74,25 +73,25 @@ func (o Actions) Render(form Form) *mcp.CallToolResult {
 	return form.result(out, images...)
 }
 
-// story gathers the text half of the result. viewed says that it shows the page, and pictured that a screenshot is attached.
-func (o Actions) story(form Form, viewed bool, head string, pictured bool) *story {
-	s := &story{receipts: o.Receipts, notes: o.Remarks, state: o.Now, size: storySize}
+// story gathers the text half of the result. viewed says that it shows the page, and image whether a screenshot is attached.
+func (o Actions) story(form Form, viewed bool, head, image string) *story {
+	s := &story{receipts: o.Receipts, notes: o.Remarks.Notes, state: o.Now, size: storySize}
 	s.look(o.Page, form.Shown, viewed)
 	if o.Status != "" {
 		head = string(o.Status) + ": " + head
 	}
-	if pictured {
-		head = sentences(head, "A screenshot is attached.")
-	}
-	var facts, tail prose
+	var facts prose
 	facts.add("", o.Stopped)
 	facts.failure(o.Failure, o.Stopped)
-	if o.Picture != nil && (o.AskedForPicture || !form.TextOnly) {
-		tail.add("screenshot: ", o.Picture.Path)
-	}
-	s.head, s.facts, s.tail = []string{head}, facts.lines, tail.lines
+	s.head, s.facts = head, facts.lines
 	if o.Status == run.Blocked && s.isSmall() {
 		s.size = briefSize
+	}
+	if p := o.Picture; p != nil {
+		s.name("screenshot: ", p.Path, o.AskedForPicture, form)
+		if p.Wanted || o.AskedForPicture || !form.TextOnly {
+			s.head = sentences(head, image)
+		}
 	}
 	return s
 }

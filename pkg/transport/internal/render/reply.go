@@ -158,6 +158,20 @@ func (r room) lines(list []string, count, n int) []string {
 	return out
 }
 
+// Remarks stand in for a run's or a batch's own notes.
+type Remarks struct {
+	Notes []string
+	// Errors sums up those since the last result. The text leaves it to the receipts.
+	Errors string
+}
+
+func (r room) remarks(all Remarks) []string {
+	if all.Errors == "" {
+		return r.notes(all.Notes)
+	}
+	return append(r.notes(all.Notes), r.line(all.Errors, 350))
+}
+
 func (r room) notes(list []string) []string { return r.lines(list, 8, 300) }
 
 // prose builds a reply's text half.

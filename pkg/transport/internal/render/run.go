@@ -21,11 +21,10 @@ const (
 type Run struct {
 	*run.Result
 	Policy, Resume, TracePath, PlanPath string
-	// Look says that the call only opened a page.
-	Look       bool
-	ImageInput bool
-	// Remarks stand in for the run's own notes.
-	Remarks []string
+	// Look says that the call only opened a page, and Planned that it began with a plan.
+	Look, Planned bool
+	ImageInput    bool
+	Remarks       Remarks
 	// Opened and Now are the browser as the two screenshots show it.
 	Opened, Now State
 }
@@ -79,7 +78,7 @@ func (o Run) Render(form Form) *mcp.CallToolResult {
 		// A caller that takes every step has seen the earlier ones.
 		shown = min(shown, 3)
 	}
-	story := o.story(form, images != nil)
+	story := o.story(form, image)
 	render := func(r room, shown int, outputs []run.Output) (out reply) {
 		story.outputs = outputs
 		out.text, out.tail = story.tell(r.whole())
@@ -117,7 +116,7 @@ func (o Run) data(r room, steps []run.Step, shown int, image string) runData {
 	d := runData{
 		Status: o.Status, Message: r.line(o.Message, 1400), Guidance: sentences(o.Caveat, o.guidance(), image, untrusted),
 		Resume: o.Resume, Question: r.question(o.Question), Failure: r.failure(o.Failure),
-		Checks: r.checks(o.Checks), Notes: r.notes(o.Remarks), Receipts: r.receipts(o.Receipts), FinalPage: r.page(o.Page, o.pageSize()),
+		Checks: r.checks(o.Checks), Notes: r.remarks(o.Remarks), Receipts: r.receipts(o.Receipts), FinalPage: r.page(o.Page, o.pageSize()),
 		Steps: []run.Step{}, StepsOmitted: len(steps) - shown,
 		Policy: o.Policy, Executed: o.Executed, Decisions: o.Decisions, ElapsedMS: o.Elapsed.Milliseconds(),
 		TracePath: o.TracePath, PlanPath: o.PlanPath,

@@ -45,7 +45,7 @@ func TestRunReplyIsBoundedAndRedacted(t *testing.T) {
 			o.Steps = append(o.Steps, run.Step{Step: i + 1, Status: stepExecuted, Target: text()})
 		}
 		for range count(50) {
-			o.Checks, o.Remarks = append(o.Checks, verify.Result{Spec: text(), Detail: text()}), append(o.Remarks, text())
+			o.Checks, o.Remarks.Notes = append(o.Checks, verify.Result{Spec: text(), Detail: text()}), append(o.Remarks.Notes, text())
 		}
 		limit := 4000
 		if options := count(30); options > 0 {
@@ -65,7 +65,7 @@ func TestRunReplyIsBoundedAndRedacted(t *testing.T) {
 		if err := json.Unmarshal(encoded, &data); err != nil {
 			t.Fatal(err)
 		}
-		if text := mcp.GetTextFromContent(got.Content[0]); len(text) > storySize {
+		if text := mcp.GetTextFromContent(got.Content[0]); len(text) > storySize+3*len("screenshot: "+path) {
 			t.Fatalf("the text has %d bytes:\n%s", len(text), text)
 		}
 		for _, half := range []string{mcp.GetTextFromContent(got.Content[0]), string(encoded)} {

@@ -10,39 +10,42 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 )
 
-// story gathers the text half of the result. pictured says that a screenshot is attached.
-func (o Run) story(form Form, pictured bool) *story {
-	s := &story{receipts: o.Receipts, notes: o.Remarks, state: o.Now, size: storySize}
-	finished := o.Status == run.Verified || o.Status == run.DoneUnverified
+// story gathers the text half of the result. image says whether a screenshot is attached.
+func (o Run) story(form Form, image string) *story {
+	s := &story{receipts: o.Receipts, notes: o.Remarks.Notes, state: o.Now, size: storySize}
+	verified := o.Status == run.Verified
+	finished := verified || o.Status == run.DoneUnverified
 	asksForText := o.Question != nil && len(o.Question.Options) == 0
-	s.look(o.Page, form.Shown, o.Status != run.Verified && !asksForText && (!finished || !endsOnOutput(o.Outputs, o.Executed)))
-	s.head = []string{sentences(string(o.Status)+":", o.Caveat, o.advice(pictured))}
+	// The checks of a plan are its proof, and its writer knows where it led.
+	hidesPage := verified && o.Planned || asksForText || finished && endsOnOutput(o.Outputs, o.Executed)
+	s.look(o.Page, form.Shown, !hidesPage)
+	s.glimpse = verified
+	if !o.ImageInput && (o.Status != run.DoneUnverified || o.Look || hidesPage) {
+		image = ""
+	}
+	s.head = sentences(string(o.Status)+":", o.Caveat, o.advice(), image)
 	if o.Look && len(o.Receipts) == 1 {
-		s.receipts = []run.Receipt{{Action: "open", Facts: o.Receipts[0].Facts, Trouble: o.Receipts[0].Trouble}}
+		s.receipts = []run.Receipt{o.Receipts[0]}
+		s.receipts[0].Step, s.receipts[0].Action = 0, "open"
 	}
-	if !finished {
-		s.facts = o.facts()
-	}
-	amiss := o.Caveat != "" || o.Remarks != nil || slices.ContainsFunc(o.Receipts, func(r run.Receipt) bool { return r.Trouble })
 	switch {
-	case o.Status == run.Verified && !amiss:
+	case !finished:
+		s.facts = o.facts()
+	case !o.Planned && !hidesPage && o.Page != nil && len(o.Page.Elsewhere) > 0:
+		s.facts = []string{"Off screen: " + o.Page.Elsewhere[0]}
+	}
+	amiss := o.Caveat != "" || len(s.notes) > 0 || slices.ContainsFunc(o.Receipts, func(r run.Receipt) bool { return r.Trouble })
+	switch {
+	case verified && o.Planned && !amiss:
 		s.size = verifiedSize
-	case o.Status == run.Verified, o.Question != nil && o.Question.Mends && s.isSmall():
+	case verified, o.Question != nil && o.Question.Mends && s.isSmall():
 		s.size = briefSize
 	}
 
-	var tail prose
-	tail.add("resume: ", o.Resume)
-	if o.Status == run.Verified || !form.TextOnly {
-		tail.add("planPath: ", o.PlanPath)
-	}
-	if !form.TextOnly && o.Status != run.Verified {
-		tail.add("tracePath: ", o.TracePath)
-	}
-	if o.asksForPicture() {
-		tail.add("screenshot: ", o.FinalScreenshot)
-	}
-	s.tail = tail.lines
+	s.tail.add("resume: ", o.Resume)
+	s.name("planPath: ", o.PlanPath, verified, form)
+	s.name("tracePath: ", o.TracePath, false, form)
+	s.name("screenshot: ", o.FinalScreenshot, o.asksForPicture(), form)
 	return s
 }
 
@@ -51,7 +54,7 @@ func (o Run) asksForPicture() bool {
 }
 
 // advice says in few words how the run went, and what the caller has to do.
-func (o Run) advice(pictured bool) string {
+func (o Run) advice() string {
 	steps := textkit.Count(o.Executed, "step")
 	switch q := o.Question; {
 	case o.Status == run.Verified && o.Executed == 0:
@@ -61,7 +64,7 @@ func (o Run) advice(pictured bool) string {
 	case o.Status == run.DoneUnverified && o.Look:
 		return "The page is open."
 	case o.Status == run.DoneUnverified:
-		return steps + " done, with no check. " + howToVerify(pictured)
+		return steps + " done, with no check, so verify from the text."
 	case o.Status == run.CheckFailed && q == nil:
 		return "Not verified."
 	case !o.Resumable || o.Approvable || o.Status == run.Paused || q == nil || len(q.Options) == 0 || o.hasNoPage():
@@ -70,13 +73,6 @@ func (o Run) advice(pictured bool) string {
 		return "Resume with a plan or choice for the failed step, and the rest follows; or send a new plan with no resume."
 	}
 	return "Resume with a plan, or with choice: a control's id (plus text to type or select), or " + strings.Join(o.otherChoices(), ", ") + "."
-}
-
-func howToVerify(pictured bool) string {
-	if pictured {
-		return "Verify from the screenshot or, if you cannot see it, the text."
-	}
-	return "No image: verify from the text."
 }
 
 // otherChoices lists the options that the outline does not show, and whose ids say what they do.

@@ -24,7 +24,8 @@ const (
 // story is the text of a run or a batch: the status, what the steps caused, and what is new on the page.
 type story struct {
 	// head is in our own words. tail has the token and the files.
-	head, tail []string
+	head string
+	tail prose
 	// facts may quote the page.
 	facts    []string
 	receipts []run.Receipt
@@ -36,7 +37,20 @@ type story struct {
 	// update is nil if there is no page. viewed says that it is shown, and not only named.
 	update *outline.Update
 	viewed bool
-	size   int
+	// glimpse says that the room for it is too small for it to count as shown.
+	glimpse bool
+	size    int
+}
+
+// name adds a file, if that is of use to a model. Beside structuredContent every file is named, on top of the size.
+func (s *story) name(label, path string, ofUse bool, form Form) {
+	if path == "" || !ofUse && form.TextOnly {
+		return
+	}
+	s.tail.add(label, path)
+	if !ofUse {
+		s.size += len(label + path + "\n")
+	}
 }
 
 // look has the story end on a page, which may be nil.
@@ -55,15 +69,15 @@ func (s *story) isSmall() bool {
 // keep notes what the client has been sent.
 func (s *story) keep(r reply) {
 	if s.update != nil {
-		s.update.Keep(r.text, s.viewed)
+		s.update.Keep(r.text, s.viewed && !s.glimpse)
 	}
 }
 
 // tell returns the story within its size. The facts come first for room, then the receipts, then the page.
 func (s *story) tell(r room) (text, tail string) {
 	const leastForReceipts = 120
-	tail = strings.Join(s.tail, "\n")
-	left := s.size - len(tail) - len(strings.Join(s.head, "\n")) - fenceSize
+	tail = s.tail.String()
+	left := s.size - len(tail) - len(s.head) - fenceSize
 	take := func(lines []string, most int) (kept []string) {
 		for _, line := range lines {
 			const shortest = 30
@@ -97,7 +111,7 @@ func (s *story) tell(r room) (text, tail string) {
 	if s.viewed && s.update != nil && left > 100 {
 		page.add("", strings.ToValidUTF8(s.update.Changes(min(left-1, pageRoom)), "\uFFFD"))
 	}
-	out.add("", s.head...)
+	out.add("", s.head)
 	out.fence(page)
 	return out.String(), tail
 }
@@ -114,9 +128,9 @@ func (s *story) place(r room) []string {
 }
 
 // receiptLines returns the receipts that fit in so many bytes, in order. Those of steps with the same
-// facts share a line. Trouble has first claim, then facts, and among equals the newest.
+// facts share a line. Trouble has first claim, then writes and messages, and among equals the newest.
 func receiptLines(all []run.Receipt, size int, hide func(string) string) []string {
-	const countSize = len("(999 more steps had effects)")
+	const countSize = len("(999 more receipts; see the trace)")
 	type entry struct {
 		run.Receipt
 		steps int
@@ -133,8 +147,8 @@ func receiptLines(all []run.Receipt, size int, hide func(string) string) []strin
 	lines, left, omitted := make([]string, len(entries)), size-countSize, 0
 	for _, claims := range []func(entry) bool{
 		func(e entry) bool { return e.Trouble },
-		func(e entry) bool { return !e.Trouble && e.Facts != nil },
-		func(e entry) bool { return e.Facts == nil },
+		func(e entry) bool { return !e.Trouble && !e.Minor },
+		func(e entry) bool { return e.Minor },
 	} {
 		for i, e := range slices.Backward(entries) {
 			if !claims(e) {
@@ -145,7 +159,9 @@ func receiptLines(all []run.Receipt, size int, hide func(string) string) []strin
 				line += " (and " + textkit.Count(e.steps-1, "later step") + ")"
 			}
 			if len(line) > left && left < size-countSize {
-				omitted += e.steps
+				if !e.Minor {
+					omitted += e.steps
+				}
 				continue
 			}
 			lines[i] = textkit.Cut(hide(line), max(left, 60))
@@ -153,16 +169,17 @@ func receiptLines(all []run.Receipt, size int, hide func(string) string) []strin
 		}
 	}
 	if omitted > 0 {
-		lines = append(lines, "("+textkit.Count(omitted, "more step")+" had effects)")
+		lines = append(lines, "("+textkit.Count(omitted, "more receipt")+"; see the trace)")
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
 
 // receipts returns the newest receipts, and any earlier that tell of trouble, for structuredContent.
 func (r room) receipts(all []run.Receipt) (kept []run.Receipt) {
-	most := max(r.scale(6), 1)
+	most := max(r.scale(5), 1)
 	for i, receipt := range all {
-		if receipt.Facts != nil && (i >= len(all)-most || receipt.Trouble && len(kept) < most) {
+		newest := i >= len(all)-most && (!receipt.Minor || i >= len(all)-2)
+		if receipt.Facts != nil && (newest || receipt.Trouble && len(kept) < most) {
 			receipt.Facts = r.lines(receipt.Facts, 6, 220)
 			kept = append(kept, receipt)
 		}

@@ -55,12 +55,12 @@ func wantJSON(t *testing.T, got, want string) {
 }
 
 func TestEachHostGetsItsFileAndOptions(t *testing.T) {
-	const images = `"env":{"JEV_MCP_IMAGE_INPUT":"true"}`
+	const images = `"env":{"JEV_MCP_RESULTS":"text","JEV_MCP_IMAGE_INPUT":"true"}`
 	for name, want := range map[string]struct{ file, json string }{
 		"claude-desktop": {"config/Claude/claude_desktop_config.json", `{"mcpServers":{"jev":{"command":CMD,"args":[],` + images + `}}}`},
 		"Claude Code":    {".claude.json", `{"mcpServers":{"jev":{"type":"stdio","command":CMD,"args":[],` + images + `}}}`},
 		"pi":             {".pi/agent/mcp.json", `{"mcpServers":{"jev":{"command":CMD,"args":[],"exposure":"direct",` + images + `}}}`},
-		"cursor":         {".cursor/mcp.json", `{"mcpServers":{"jev":{"command":CMD,"args":[]}}}`},
+		"cursor":         {".cursor/mcp.json", `{"mcpServers":{"jev":{"command":CMD,"args":[],"env":{"JEV_MCP_RESULTS":"text"}}}}`},
 		"vs-code":        {"config/Code/User/mcp.json", `{"servers":{"jev":{"type":"stdio","command":CMD,"args":[],` + images + `}}}`},
 		"gemini-cli":     {".gemini/settings.json", `{"mcpServers":{"jev":{"command":CMD,"args":[],` + images + `}}}`},
 	} {
@@ -82,7 +82,7 @@ func TestTheRestOfTheFileSurvivesAndIsBackedUp(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = `{"z":12345678901234567890,"mcpServers":{"a.b":{"url":"http://x/?a=1&b=<é>"},"jev":{"command":"/bin/jev-mcp","args":[]}},"a":1.50}`
+	const want = `{"z":12345678901234567890,"mcpServers":{"a.b":{"url":"http://x/?a=1&b=<é>"},"jev":{"command":"/bin/jev-mcp","args":[],"env":{"JEV_MCP_RESULTS":"text"}}},"a":1.50}`
 	if got := strings.Join(strings.Fields(read(t, path)), ""); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -98,14 +98,14 @@ func TestTheRestOfTheFileSurvivesAndIsBackedUp(t *testing.T) {
 }
 
 func TestExistingEntries(t *testing.T) {
-	const fresh = `{"command":CMD,"args":[],"env":{"JEV_MCP_IMAGE_INPUT":"true"},"exposure":"direct"}`
+	const fresh = `{"command":CMD,"args":[],"env":{"JEV_MCP_RESULTS":"text","JEV_MCP_IMAGE_INPUT":"true"},"exposure":"direct"}`
 	for name, c := range map[string]struct{ servers, want string }{
 		"the user's choices are kept": {
-			`{"jev":{"command":"/old/jev-mcp","args":["serve"],"timeout":9,"exposure":"deferred","env":{"K":"v","JEV_MCP_IMAGE_INPUT":"false"}}}`,
-			`{"command":CMD,"args":["serve"],"timeout":9,"exposure":"deferred","env":{"K":"v","JEV_MCP_IMAGE_INPUT":"false"}}`},
+			`{"jev":{"command":"/old/jev-mcp","args":["serve"],"timeout":9,"exposure":"deferred","env":{"K":"v","JEV_MCP_RESULTS":"both","JEV_MCP_IMAGE_INPUT":"false"}}}`,
+			`{"command":CMD,"args":["serve"],"timeout":9,"exposure":"deferred","env":{"K":"v","JEV_MCP_RESULTS":"both","JEV_MCP_IMAGE_INPUT":"false"}}`},
 		"another program's arguments go": {
 			`{"jev":{"command":"npx","args":["other"],"env":{"K":"v"}}}`,
-			`{"command":CMD,"args":[],"exposure":"direct","env":{"K":"v","JEV_MCP_IMAGE_INPUT":"true"}}`},
+			`{"command":CMD,"args":[],"exposure":"direct","env":{"K":"v","JEV_MCP_RESULTS":"text","JEV_MCP_IMAGE_INPUT":"true"}}`},
 		"an address goes": {`{"jev":{"type":"http","url":"http://127.0.0.1:1/mcp"}}`, fresh},
 		"null env":        {`{"jev":{"command":"jev-mcp","env":null}}`, fresh},
 		"null servers":    {`null`, fresh},
@@ -129,7 +129,7 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 			if _, err := host(t, "cursor").Register(path, server); err != nil {
 				t.Fatal(err)
 			}
-			wantJSON(t, read(t, path), `{"theme":"café","mcpServers":{"jev":{"command":CMD,"args":[]}}}`)
+			wantJSON(t, read(t, path), `{"theme":"café","mcpServers":{"jev":{"command":CMD,"args":[],"env":{"JEV_MCP_RESULTS":"text"}}}}`)
 		})
 	}
 }
@@ -156,7 +156,7 @@ func TestALinkedFileStaysLinkedAndKeepsItsMode(t *testing.T) {
 	if _, err := host(t, "cursor").Register(link, server); err != nil {
 		t.Fatal(err)
 	}
-	wantJSON(t, read(t, target), `{"mcpServers":{"jev":{"command":CMD,"args":[]}}}`)
+	wantJSON(t, read(t, target), `{"mcpServers":{"jev":{"command":CMD,"args":[],"env":{"JEV_MCP_RESULTS":"text"}}}}`)
 	if after, _ := os.Stat(target); after.Mode() != before.Mode() {
 		t.Errorf("mode %v became %v", before.Mode(), after.Mode())
 	}
@@ -164,7 +164,7 @@ func TestALinkedFileStaysLinkedAndKeepsItsMode(t *testing.T) {
 
 func TestCodexGetsTOML(t *testing.T) {
 	got, err := host(t, "codex").Snippet(Server{Command: `C:\Tools\jev-mcp.exe`, Args: []string{"--config", "a b"}})
-	const want = "[mcp_servers.jev]\ncommand = \"C:\\\\Tools\\\\jev-mcp.exe\"\nargs = [\"--config\",\"a b\"]\n"
+	const want = "[mcp_servers.jev]\ncommand = \"C:\\\\Tools\\\\jev-mcp.exe\"\nargs = [\"--config\",\"a b\"]\nenv = { JEV_MCP_RESULTS = \"text\" }\n"
 	if err != nil || got != want {
 		t.Errorf("got %q, %v", got, err)
 	}

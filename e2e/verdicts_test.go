@@ -1,0 +1,146 @@
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
+)
+
+const savePage = `<title>Notes</title><h1>Notes</h1><p id=out></p>
+<button onclick="post('status=201').then(() => out.append('Saved'))">Save</button>
+<button onclick="out.append('Saved'); post('status=500&body=disk+full')">Hope</button>
+<button onclick="post('status=503').then(() => out.append('Could not save'))">Admit</button>
+<button onclick="out.append('Uploading'); fetch('/never', {method: 'PUT'})">Upload</button>
+<button onclick="console.error('no such theme')">Complain</button>
+<form method=post action="/reply?status=500&body=Trouble">Invoice 7 <button>Remove</button></form> <a href=/login>Log out</a>`
+
+// cli runs the command line, and returns its output and exit code.
+func (m *machine) cli(args ...string) (string, int) {
+	out, err := m.command(testkit.Binary(m.t), args...).CombinedOutput()
+	m.t.Logf("%s", out)
+	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
+		return string(out), exit.ExitCode()
+	} else if err != nil {
+		m.t.Fatal(err)
+	}
+	return string(out), 0
+}
+
+func holds(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in:\n%s", part, text)
+		}
+	}
+}
+
+func TestRequestAndErrorChecks(t *testing.T) {
+	s, _ := newPages(t, map[string]string{"/notes": savePage})
+	m := newMachine(t, obj{"results": "text"})
+	c := m.stdio(host{})
+	for _, spec := range []string{"request:/reply=201", "request:POST /reply", "request:POST /reply=20", "request:SEND /reply=201", "request:POST =201", "no-errors:console"} {
+		s.do(c, "/notes", []obj{click("Save")}, spec).refused("write it as")
+		c.act(obj{"type": "navigate", "url": s.url + "/notes"}, click("Save"), obj{"type": "wait", "check": spec}).refused("actions[2].check")
+		if out, code := m.cli("run", "--start", s.url+"/notes", "--provider", "mock", "--goal", "Save", "--verify", spec); code != 2 || !strings.Contains(out, "write it as") {
+			t.Errorf("%s exits %d", spec, code)
+		}
+	}
+	s.saw(t)
+
+	saved := s.do(c, "/notes", []obj{click("Save")}, "request:post /reply?status=201=2xx", "no-errors").is("verified")
+	s.do(c, "", []obj{click("Complain")}, "request:POST /reply=201", "no-errors").is("needs_decision").says("caused no such request", "console error: no such theme")
+	s.do(c, "/notes", []obj{click("Save"), click("Admit")}, "request:POST /reply=201").is("needs_decision").says("status=503 503")
+	c.act(click("Save"), obj{"type": "wait", "check": "request:POST /reply=201"}).ok()
+
+	report := filepath.Join(m.home, "report.html")
+	if _, code := m.cli("run", "--task-file", saved.PlanPath, "--report", report); code != 0 {
+		t.Errorf("the replay exits %d", code)
+	}
+	holds(t, string(must(os.ReadFile(report))), "POST "+s.url+"/reply?status=201 201", "the run caused no error")
+}
+
+func TestTheFirstLineSaysWhatAVerdictIsWorth(t *testing.T) {
+	s, _ := newPages(t, map[string]string{"/notes": savePage, "/login": `<h1>Sign in</h1><input type=password aria-label=Password>`})
+	c := textClient(t)
+	s.do(c, "/notes", []obj{click("Hope")}, "text-contains:Saved").is("check_failed").opens("A write failed", "500").says("disk full")
+	s.do(c, "/notes", []obj{click("Hope")}, "text-contains:Saved", "request:POST /reply=500").is("verified").opens("A write failed")
+	s.do(c, "/notes", []obj{click("Admit")}, "text-contains:Could not save").is("verified").opens("A write failed", "503")
+	s.do(c, "/notes", []obj{click("Admit"), click("Save")}, "text-contains:Saved").is("verified").lacks("A write failed")
+	s.do(c, "/notes", []obj{click("Upload")}, "text-contains:Uploading").is("verified").opens("PUT /never is still open")
+	s.do(c, "/notes", []obj{click("Save")}, "text-contains:Notes").is("verified").opens("before the first step")
+	s.do(c, "/notes", []obj{click("Log out")}, "text-absent:Invoice 7").is("verified")
+	c.call("jev_run", obj{"url": s.url + "/login", "verify": []string{"text-absent:Invoice 7"}}).is("verified")
+	c.call("jev_run", obj{"url": s.url + "/gone", "verify": []string{"url-contains:/gone"}}).is("check_failed").says("the server answered 404")
+	c.call("jev_run", obj{"url": s.url + "/gone", "verify": []string{"url-contains:/gone", "text-contains:not found"}}).is("verified")
+}
+
+func TestTheExitCodeAndJUnitFollowTheVerdict(t *testing.T) {
+	s, _ := newPages(t, map[string]string{"/notes": savePage})
+	m := newMachine(t, nil)
+	for button, check := range map[string]string{"Remove": "text-absent:Invoice 7", "Hope": "text-contains:Saved"} {
+		flow := m.write("flow.json", fmt.Sprintf(`{"start":%q,"tasks":[{"plan":[{"type":"click","target":%q}],"verify":[%q]}]}`, s.url+"/notes", button, check))
+		junit := filepath.Join(m.home, "junit.xml")
+		out, code := m.cli("run", "--task-file", flow, "--junit", junit)
+		if code != 1 {
+			t.Errorf("%s exits %d", button, code)
+		}
+		holds(t, out, "A write failed: POST /reply", " 500")
+		holds(t, string(must(os.ReadFile(junit))), `failures="1"`, "A write failed: POST /reply")
+	}
+}
+
+func TestARunNeverStartsOnThePageBefore(t *testing.T) {
+	const form = `<label>Name <input></label><button onclick="post('status=200&on=' + location.pathname); this.after('Saved')">Save</button>`
+	s, _ := newPages(t, map[string]string{"/old": form + `<script>onbeforeunload = (e) => e.preventDefault()</script>`, "/new": form})
+	c := newMachine(t, nil).stdio(host{})
+	s.do(c, "/old", []obj{click("Name"), fill("Name", "Ana")})
+	dismiss := obj{"type": "dialog", "accept": false}
+
+	r := s.do(c, "/new", []obj{click("Save")}, "text-contains:Saved").is("needs_decision").says("beforeunload")
+	c.call("jev_run", obj{"resume": r.Resume, "choice": "DIALOG_DISMISS"}).is("blocked").says("/new was not opened")
+	r = s.do(c, "", []obj{{"type": "navigate", "url": s.url + "/new"}, click("Save")}).is("needs_decision")
+	c.act(dismiss).ok()
+	c.call("jev_run", obj{"resume": r.Resume}).is("blocked")
+	s.do(c, "/new", []obj{dismiss, click("Save")}).is("blocked")
+	c.call("jev_run", obj{"url": s.url + "/new", "verify": []string{"url-contains:127.0.0.1"}}).is("blocked").says("beforeunload")
+	c.act(dismiss).ok()
+	s.saw(t)
+
+	r = s.do(c, "/new", []obj{click("Save")}, "text-contains:Saved").is("needs_decision")
+	c.call("jev_run", obj{"resume": r.Resume, "plan": []obj{{"type": "dialog", "accept": true}}}).is("verified")
+	s.saw(t, "POST /reply?status=200&on=/new")
+}
+
+func TestASlowDownloadHoldsUpOnlyItsOwnStep(t *testing.T) {
+	s, mux := newPages(t, map[string]string{"/files": `<a href=/big>Export</a> <button onclick="post('status=200'); this.after('Pinned')">Pin</button>`})
+	pinned := make(chan struct{})
+	mux.HandleFunc("/big", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Disposition", "attachment; filename=big.csv")
+		_, _ = io.WriteString(w, strings.Repeat("a,b\n", 1000))
+		w.(http.Flusher).Flush()
+		select {
+		case <-pinned:
+			_, _ = io.WriteString(w, "the,end\n")
+		case <-r.Context().Done():
+		}
+	})
+	mux.HandleFunc("/release", func(http.ResponseWriter, *http.Request) { close(pinned) })
+	m := newMachine(t, nil)
+	flow := m.write("flow.json", fmt.Sprintf(`{"start":%q,"tasks":[
+		{"plan":[{"type":"click","target":"Export"}],"verify":["text-contains:Export"]},
+		{"plan":[{"type":"click","target":"Pin"}],"verify":["text-contains:Pinned"]},
+		{"plan":[{"type":"navigate","url":%q}],"verify":["request:GET /release=200"]}]}`, s.url+"/files", s.url+"/release"))
+	out, code := m.cli("run", "--task-file", flow, "--download-dir", filepath.Join(m.home, "downloads"))
+	if code != 0 || strings.Count(out, "still busy") != 1 {
+		t.Errorf("exits %d; want 0, and only the first step said to be busy", code)
+	}
+}
