@@ -61,8 +61,6 @@ function targetRows(tools, all, names) {
   return [
     ...against('all journeys', all.all, 2, 3),
     ...names.flatMap((name) => against(name, all[name], 1, 1.5)),
-    ...against('bytes returned to the host', all.bytes, 50, 100, peers.filter((tool) => !tool.searches)),
-    ...against('bytes returned to the host', all.bytes, 50, 100, peers.filter((tool) => tool.searches)),
     ...against('process start to first click done', all.start, 1, 1.3),
     ...against('memory with the browser', all.memory, 1 / 1.1, 1),
     limitRow('tool list', value(ours, all.toolList), ' bytes', 9000, 7000),

@@ -92,7 +92,7 @@ func TestSixtyDecisionsBySampling(t *testing.T) {
 	s := newSite(t)
 	r := newMachine(t, nil).stdio(host{model: picking(`"Next"`)}).call("jev_run", s.walk(60)).is("verified")
 	s.saw(t, steps(60)...)
-	if r.Decisions != 60 || len(r.Steps) < 10 || !strings.Contains(r.text, "\n60. CLICK") {
+	if r.Decisions != 60 || len(r.Steps) < 10 || !strings.Contains(r.text, `60. click link "Next"`) {
 		t.Errorf("%d decisions and %d steps shown, want 60 and the newest that fit", r.Decisions, len(r.Steps))
 	}
 }

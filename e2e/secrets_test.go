@@ -68,6 +68,15 @@ func TestAPasswordThatIsAnOrdinaryWord(t *testing.T) {
 	}
 }
 
+func TestWhatASavedPlanKeepsOfSecretsAndTheirLikes(t *testing.T) {
+	s, _ := newPages(t, map[string]string{"/": `<label>User <input></label><label>Password <input type=password></label>`})
+	c := newMachine(t, obj{"secrets": obj{"KEY": obj{"env": "KEY", "origins": []string{s.url}}}}, "KEY=xkqzpwmrtvbn").stdio(host{})
+	c.call("jev_run", obj{"url": s.url + "/home/{{KEY}}"})
+	r := s.do(c, "", []obj{fill("User", "testuser1"), fill("Password", "testuser1!")}, "field:User=testuser1").is("verified")
+	holds(t, string(must(os.ReadFile(r.PlanPath))), "/home/{{KEY}}", `"text": "testuser1"`, `"text": "{{PASSWORD}}"`)
+	c.call("jev_run", obj{"url": strings.Replace(s.url, "//", "//ana:Zq9#tPx77@", 1)}).lacks("tPx77").refused("%23")
+}
+
 func TestALoginInAnAddressIsASecret(t *testing.T) {
 	const secret, escaped = "s3same/open now", "s3same%2Fopen%20now"
 	s, mux := newPages(t, nil)

@@ -77,7 +77,7 @@ func TestAResultShowsWhatChangedForItsOwnClient(t *testing.T) {
 	first, second := m.relay("v1", "http", address, host{}), m.relay("v1", "http", address, host{})
 	first.call("jev_run", obj{"url": s.url + "/list"}).says("ferry", "Post the parcel")
 	first.act(fill("Errand", "Milk"), click("Add")).says("Changed:", "- Milk").lacks("ferry", "Post the parcel", "Page: ")
-	first.act(click("Rotate")).says("Changed:", "- Post the parcel").lacks("Gone", "Milk")
+	first.act(click("Rotate")).says("Changed or moved:", "- Post the parcel").lacks("Gone", "Milk")
 	first.act(obj{"type": "wait", "ms": 1}).says("as last shown")
 	second.act(click("Drop first")).says("ferry", "Milk", "Page: Errands")
 	first.act(obj{"type": "wait", "ms": 1}).says("Gone: - Collect the key", "Another client").lacks("ferry")
@@ -87,6 +87,13 @@ func TestAResultShowsWhatChangedForItsOwnClient(t *testing.T) {
 	first.act(fill("Errand", "Eggs"), obj{"type": "read", "target": "Errand", "index": 0}).lacks("Bread")
 	first.act(obj{"type": "wait", "ms": 1}).says("- Bread").lacks("ferry")
 	first.act(click("Settings")).says("Quiet hours", "menus as before").lacks("Errands")
+}
+
+func TestAChangeSaysWhatWentAndWhere(t *testing.T) {
+	s, _ := newPages(t, map[string]string{"/": `<h2>Pears</h2><p>In stock</p><h2>Plums</h2><p id=plums>In stock</p><button onclick="plums.textContent = 'Sold out'">Sell</button>`})
+	c := textClient(t)
+	c.call("jev_run", obj{"url": s.url})
+	c.act(click("Sell")).within(450).says("## Plums\nSold out\nGone: In stock").lacks("Pears")
 }
 
 func TestAnyControlAnswersAQuestion(t *testing.T) {

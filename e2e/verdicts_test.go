@@ -9,7 +9,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
@@ -19,6 +21,12 @@ const savePage = `<title>Notes</title><h1>Notes</h1><p id=out></p>
 <button onclick="out.append('Saved'); post('status=500&body=disk+full')">Hope</button>
 <button onclick="post('status=503').then(() => out.append('Could not save'))">Admit</button>
 <button onclick="out.append('Uploading'); fetch('/never', {method: 'PUT'})">Upload</button>
+<label>Note <input id=note></label><button onclick="out.append(note.value); post('status=422')">Add</button>
+<button onclick="out.append('Done'); fetch('/each', {method: 'POST', body: 7}).then(() => fetch('/each', {method: 'POST', body: 8}))">Both</button>
+<button onclick="fetch('/each', {method: 'POST', body: 7}).then(r => out.append(r.ok ? 'Saved' : 'Busy'))">Try</button>
+<button onclick="out.append('Opened'); fetch('/api/events', {method: 'POST'})">Open</button>
+<button onclick="out.append('Saved'); fetch('/lists/3/track', {method: 'POST'})">Track</button>
+<button onclick="out.append('Saved'); fetch('/trailing', {method: 'POST'}).then(r => r.text()).then(() => out.replaceChildren())">Trail</button>
 <button onclick="console.error('no such theme')">Complain</button>
 <form method=post action="/reply?status=500&body=Trouble">Invoice 7 <button>Remove</button></form> <a href=/login>Log out</a>`
 
@@ -74,13 +82,49 @@ func TestTheFirstLineSaysWhatAVerdictIsWorth(t *testing.T) {
 	s.do(c, "/notes", []obj{click("Hope")}, "text-contains:Saved").is("check_failed").opens("A write failed", "500").says("disk full")
 	s.do(c, "/notes", []obj{click("Hope")}, "text-contains:Saved", "request:POST /reply=500").is("verified").opens("A write failed")
 	s.do(c, "/notes", []obj{click("Admit")}, "text-contains:Could not save").is("verified").opens("A write failed", "503")
-	s.do(c, "/notes", []obj{click("Admit"), click("Save")}, "text-contains:Saved").is("verified").lacks("A write failed")
 	s.do(c, "/notes", []obj{click("Upload")}, "text-contains:Uploading").is("verified").opens("PUT /never is still open")
 	s.do(c, "/notes", []obj{click("Save")}, "text-contains:Notes").is("verified").opens("before the first step")
 	s.do(c, "/notes", []obj{click("Log out")}, "text-absent:Invoice 7").is("verified")
 	c.call("jev_run", obj{"url": s.url + "/login", "verify": []string{"text-absent:Invoice 7"}}).is("verified")
 	c.call("jev_run", obj{"url": s.url + "/gone", "verify": []string{"url-contains:/gone"}}).is("check_failed").says("the server answered 404")
 	c.call("jev_run", obj{"url": s.url + "/gone", "verify": []string{"url-contains:/gone", "text-contains:not found"}}).is("verified")
+}
+
+func TestWhichFailuresOutweighPassingChecks(t *testing.T) {
+	s, mux := newPages(t, map[string]string{
+		"/notes": savePage, "/login": `<h1>Sign in</h1><input type=password aria-label=Password>`,
+		"/data": `<h1>Invoices</h1><script>fetch("/reply?status=500").then(() => document.body.append("Hm."))</script>`,
+		"/jobs": `<table><tr><td>Job 1<td>Loading…</table>`,
+	})
+	var sevens atomic.Int64
+	mux.HandleFunc("/each", func(w http.ResponseWriter, r *http.Request) {
+		if string(must(io.ReadAll(r.Body))) == "7" && sevens.Add(1) < 3 {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+	})
+	for _, path := range []string{"/api/events", "/lists/3/track"} {
+		mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
+	}
+	mux.HandleFunc("/trailing", func(w http.ResponseWriter, _ *http.Request) {
+		w.(http.Flusher).Flush()
+		time.Sleep(3500 * time.Millisecond)
+		_, _ = io.WriteString(w, "refused")
+	})
+	mux.Handle("/account/auth/invoices", http.RedirectHandler("/login?next=/account/auth/invoices", http.StatusFound))
+	c := textClient(t)
+	s.do(c, "/notes", []obj{click("Both")}, "text-contains:Done").is("check_failed")
+	s.do(c, "/notes", []obj{click("Try"), click("Try")}, "text-contains:Saved").is("verified").lacks("A write failed")
+	s.do(c, "/notes", []obj{fill("Note", "Buy milk"), click("Add")}, "text-contains:Buy milk").is("check_failed")
+	s.do(c, "/notes", []obj{click("Track")}, "text-contains:Saved").is("check_failed")
+	s.do(c, "/notes", []obj{click("Open")}, "text-contains:Opened").is("verified").opens("/api/events 503")
+	s.do(c, "/notes", []obj{click("Trail")}, "text-contains:Saved").is("needs_decision").says("A check fails")
+	look := func(path, check string) result {
+		return c.call("jev_run", obj{"url": s.url + path, "verify": []string{check}})
+	}
+	look("/account/auth/invoices", "url-contains:/invoices").is("check_failed").says("asks to sign in")
+	look("/account/auth/invoices", "url-contains:/login").is("verified")
+	look("/data", "text-absent:Invoice 7").is("check_failed").says("did not get its data")
+	look("/jobs", "text-absent:Job 2").is("verified")
 }
 
 func TestTheExitCodeAndJUnitFollowTheVerdict(t *testing.T) {

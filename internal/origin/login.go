@@ -20,6 +20,14 @@ func CutLogin(address string) (bare string, login Login, found bool) {
 	return scheme + "://" + rest[at+1:], Login{unescape(user), unescape(password)}, true
 }
 
+// HasBrokenLogin reports whether a web address seems to have a login with a character that ends its host early.
+func HasBrokenLogin(address string) bool {
+	return strings.HasPrefix(strings.ToLower(strings.TrimSpace(address)), "http") && strings.Contains(address, "@") && Of(address) == ""
+}
+
+// BrokenLogin says how to mend such an address, which must not be quoted.
+const BrokenLogin = "is not a valid address; in its login, write / as %2F, ? as %3F and # as %23"
+
 // WithoutLogin returns an address as it may be shown.
 func WithoutLogin(address string) string {
 	bare, _, _ := CutLogin(address)

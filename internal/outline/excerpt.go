@@ -16,6 +16,7 @@ const (
 	worthAlert   = 8
 	worthInView  = 4
 	worthField   = 2 // it has a field or a form's button
+	worthSubmit  = 3 // and that button sends the form
 	worthHeading = 2 // in view; the others are listed after the excerpt
 	worthMain    = 1
 	worthMenu    = -8
@@ -41,6 +42,8 @@ type Excerpt struct {
 	// favoured marks the lines that come first. omitted, unless it is nil, marks those that are left out with no sign.
 	favoured map[int]bool
 	omitted  []bool
+	// foldsMenus says that long menus are folded even if there is room for them.
+	foldsMenus bool
 }
 
 // CutNote ends an outline that a caller can read the rest of.
@@ -88,6 +91,7 @@ func (w *Writer) Excerpt(extra []int) *Excerpt {
 		add(worthAlert, l.alert)
 		add(worthInView, l.InView)
 		add(worthField, hasField && l.row == none && l.menu == none)
+		add(worthSubmit, l.row == none && l.menu == none && !l.InView && w.hasControl(l, func(c *observe.Control) bool { return c.Submits }))
 		add(worthHeading, l.Heading > 0 && l.InView)
 		add(worthMain, l.main)
 		add(worthMenu, l.menu != none && (!hasField || !l.InView))
@@ -111,8 +115,12 @@ func (p *Page) isCovered(l Line, modal bool) bool {
 }
 
 func (p *Page) hasField(l Line) bool {
+	return p.hasControl(l, func(c *observe.Control) bool { return isField(c) || c.Submits })
+}
+
+func (p *Page) hasControl(l Line, wanted func(*observe.Control) bool) bool {
 	return slices.ContainsFunc(p.Spans[l.From:l.To], func(s observe.Span) bool {
-		return s.Kind == observe.ControlStart && (isField(&p.Controls[s.Index]) || p.Controls[s.Index].Submits)
+		return s.Kind == observe.ControlStart && wanted(&p.Controls[s.Index])
 	})
 }
 
@@ -120,8 +128,13 @@ func (p *Page) hasField(l Line) bool {
 // an ellipsis marks each gap, and it ends with the headings further down and with cutNote.
 func (e *Excerpt) Outline(limit int, cutNote string) string {
 	var whole lines
+	folds := map[int]string{}
+	if e.foldsMenus {
+		folds = e.folds(limit / 4)
+	}
 	for i, l := range e.Lines {
-		if !e.omits(i) {
+		whole.add(e.Writer, l, folds[i])
+		if !e.omits(i) && (!e.foldsMenus || l.menu == none || e.worth[i] > 0) {
 			whole.add(e.Writer, l, e.Line(l))
 		}
 		if whole.Len() > limit {
@@ -134,7 +147,7 @@ func (e *Excerpt) Outline(limit int, cutNote string) string {
 	if limit < smallest {
 		cutNote = ""
 	}
-	folds := e.folds(limit/4 - shortestCut)
+	folds = e.folds(limit/4 - shortestCut)
 	room := limit - len(cutNote) - min(limit/12, 100)
 	for _, fold := range folds {
 		room -= len(fold) + 1

@@ -9,11 +9,14 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
 
 const (
 	// maxMenuLines is how many lines of menus are remembered.
 	maxMenuLines = 5000
+	// longMenus is the bytes past which a page's menus are folded.
+	longMenus = 200
 	// goneSize is the most bytes that quote the lines which went.
 	goneSize = 130
 )
@@ -45,8 +48,9 @@ type Update struct {
 	// texts and known are by line. They are worked out only once two results are of one document.
 	texts []string
 	known []knowledge
-	// gone holds the lines that the reader knew of, which went with nothing in their place.
-	gone []string
+	// gone holds the lines that the reader knew of, which went. reordered says that some changed places.
+	gone      []string
+	reordered bool
 	// told is the text of the result, and viewed says that this held the outline.
 	told   string
 	viewed bool
@@ -72,7 +76,7 @@ func (s *Shown) Update(e *Excerpt) *Update {
 				u.known[to] = last.known[from]
 			}
 		}
-		for i := edit.Start + (edit.ReplEnd - to); i < edit.End; i++ {
+		for i := edit.Start; i < edit.End; i++ {
 			if last.known[i] != unseen && last.texts[i] != "" {
 				u.gone = append(u.gone, last.texts[i])
 			}
@@ -83,13 +87,40 @@ func (s *Shown) Update(e *Excerpt) *Update {
 	return u
 }
 
-// dropMoved takes the lines that only changed places from those that went.
+var anID = regexp.MustCompile(`\[e\d+\b`)
+
+// dropMoved takes from the lines that went those that only changed places, and those whose control is in a new line.
 func (u *Update) dropMoved() {
-	present := make(map[string]bool, len(u.texts))
+	fresh := map[string]bool{}
 	for i, text := range u.texts {
-		present[text] = present[text] || u.known[i] == unseen
+		if u.known[i] == unseen && text != "" {
+			fresh[text] = true
+			for _, id := range anID.FindAllString(text, -1) {
+				fresh[id] = true
+			}
+		}
 	}
-	u.gone = slices.DeleteFunc(slices.Clone(u.gone), func(text string) bool { return present[text] })
+	u.gone = slices.DeleteFunc(slices.Clone(u.gone), func(text string) bool {
+		u.reordered = u.reordered || fresh[text]
+		return fresh[text] || fresh[anID.FindString(text)]
+	})
+}
+
+// anchor shows the heading above each new line that has no id to place it by, if the page has several.
+func (u *Update) anchor(omitted []bool) {
+	heading, headings := none, 0
+	var needed []int
+	for i, l := range u.Lines {
+		switch {
+		case l.Heading > 0:
+			heading, headings = i, headings+1
+		case !omitted[i] && heading != none && u.texts[i] != "" && l.dialog == none && !anID.MatchString(u.texts[i]):
+			needed = append(needed, heading)
+		}
+	}
+	for _, i := range needed {
+		omitted[i] = omitted[i] && headings < 2
+	}
 }
 
 // write puts every line into words.
@@ -131,16 +162,25 @@ func (u *Update) Keep(text string, viewed bool) {
 	if s.menus == nil || len(s.menus) > maxMenuLines {
 		s.menus = map[string]bool{}
 	}
-	for _, l := range u.Lines {
-		if viewed && l.menu != none && len(s.menus) <= maxMenuLines {
+	for i, l := range u.Lines {
+		if viewed && u.isMenu(i) && len(s.menus) <= maxMenuLines {
 			s.menus[u.withoutIDs(l)] = true
 		}
 	}
 }
 
-var anID = regexp.MustCompile(`\[e\d+`)
+// isMenu also takes a line of links at the top of the page for one, as many sites mark no header.
+func (u *Update) isMenu(line int) bool {
+	const topLines = 4
+	l := u.Lines[line]
+	atTop := line < topLines && !l.main && !l.alert && l.dialog == none && l.row == none && len(u.Lines) > 4*topLines
+	return l.menu != none || atTop && !u.hasField(l) && u.hasControl(l, func(c *observe.Control) bool { return c.Href != "" })
+}
 
-func (u *Update) withoutIDs(l Line) string { return anID.ReplaceAllLiteralString(u.Line(l), "[") }
+// varying matches what differs in one menu from page to page.
+var varying = regexp.MustCompile(`\[e\d+|, (current|marked)\b`)
+
+func (u *Update) withoutIDs(l Line) string { return varying.ReplaceAllLiteralString(u.Line(l), "") }
 
 // Changes returns, within limit bytes, the outline without what the reader has been shown:
 // the lines of this document that are as they were, or the menus that it shares with an earlier one.
@@ -155,10 +195,11 @@ func (u *Update) Changes(limit int) string {
 		case u.favoured[i]:
 		case u.Same && u.known[i] == passed:
 			rest.omitted[i] = true
-		case l.menu != none && !familiar:
+		case !familiar && u.isMenu(i):
 			rest.omitted[i] = u.shown.menus[u.withoutIDs(l)]
 		}
 	}
+	rest.foldsMenus = (!familiar || u.Moved) && rest.menuSize() > longMenus
 	if !familiar {
 		note := ""
 		if slices.Contains(rest.omitted, true) {
@@ -166,7 +207,11 @@ func (u *Update) Changes(limit int) string {
 		}
 		return strings.TrimPrefix(rest.Outline(limit-len(note), CutNote)+note, "\n")
 	}
-	const heading = "Changed:\n"
+	heading := "Changed:\n"
+	if u.reordered {
+		heading = "Changed or moved:\n"
+	}
+	u.anchor(rest.omitted)
 	gone := u.describeGone()
 	changed := rest.Outline(limit-len(heading)-len(gone), CutNote)
 	if changed == "" && gone == "" {
@@ -178,16 +223,28 @@ func (u *Update) Changes(limit int) string {
 	return strings.TrimPrefix(changed+gone, "\n")
 }
 
+// menuSize returns the bytes of the menus' lines that are not omitted, as far as they matter.
+func (e *Excerpt) menuSize() (size int) {
+	for i, l := range e.Lines {
+		if l.menu != none && !e.omits(i) && size <= longMenus {
+			size += len(e.Line(l))
+		}
+	}
+	return size
+}
+
 // hasKnown reports whether the reader knows of any line.
 func (u *Update) hasKnown() bool {
 	return len(u.gone) > 0 || slices.ContainsFunc(u.known, func(k knowledge) bool { return k != unseen })
 }
 
 func (u *Update) describeGone() string {
-	switch len(u.gone) {
-	case 0:
+	switch {
+	case len(u.gone) == 0:
 		return ""
-	case 1:
+	case len(u.gone) > 3 && u.Moved:
+		return fmt.Sprintf("\nGone: %d lines", len(u.gone))
+	case len(u.gone) == 1:
 		return "\nGone: " + textkit.Line(u.gone[0], goneSize)
 	}
 	return fmt.Sprintf("\nGone, %d lines: %s", len(u.gone), textkit.Line(strings.Join(u.gone[:min(len(u.gone), 20)], " / "), goneSize))

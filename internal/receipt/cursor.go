@@ -47,9 +47,9 @@ func (c *Cursor) News(w Witness, untilID int, hide func(string) string) (facts [
 			errors = append(errors, e)
 		}
 		switch {
-		case e.Write && e.Own && e.Open:
+		case e.Write && e.Own && e.Open && e.Status == 0:
 			open = append(open, e.ID)
-		case awaited || unwatched:
+		case awaited || unwatched && !e.Aside:
 			news = append(news, e)
 		}
 	}

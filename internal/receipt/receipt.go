@@ -35,7 +35,7 @@ func Path(address string) string {
 func Request(e observe.Effect, address string) string {
 	request := e.Method + " " + address
 	switch {
-	case e.Open:
+	case e.Open && e.Status == 0:
 		return request + " is still open"
 	case e.Status != 0:
 		return fmt.Sprintf("%s %d", request, e.Status)
@@ -85,12 +85,14 @@ func IsBad(e observe.Effect) bool {
 
 // Facts lists the writes, the errors and the messages among some effects, each redacted and then cut.
 func Facts(effects []observe.Effect, hide func(string) string) []string {
-	var writes, errors, messages []string
+	var writes, errors, messages, asides []string
 	var failedURLs []string
 	for _, e := range effects {
 		// A page often logs a failed request once more itself.
 		echoes := e.Kind == observe.ConsoleError && slices.ContainsFunc(textkit.Last(failedURLs, mostOfAKind), func(url string) bool { return strings.Contains(e.Text, url) })
 		switch {
+		case e.Aside && e.Own && e.Failed && e.Method != "GET":
+			asides = append(asides, "aside, "+Request(e, Address(e, hide)))
 		case e.Aside || echoes:
 		case e.Write && e.Failed:
 			writes = slices.Insert(writes, 0, textkit.Line(hide(Error(e, Address(e, hide))), errorSize))
@@ -108,7 +110,7 @@ func Facts(effects []observe.Effect, hide func(string) string) []string {
 	for i, text := range messages {
 		messages[i] = `message "` + textkit.Line(text, messageSize) + `"`
 	}
-	return slices.Concat(few(writes, "write"), few(errors, "error"), few(messages, "message"))
+	return slices.Concat(few(writes, "write"), few(errors, "error"), few(messages, "message"), asides[:min(len(asides), 1)])
 }
 
 // Address returns a request's address, redacted and short.

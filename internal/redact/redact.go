@@ -24,6 +24,9 @@ const (
 	minAnyCase = 10
 	// minPiece is the least of a secret that is recognised where a page has cut it.
 	minPiece = 8
+	// With no ellipsis to show the cut, the secret must be this long and the piece lack so much
+	// of it. A test account's password is often its name and a little more.
+	minCutSecret, minCutOff = 16, 4
 	// maxWord is the most letters of an ordinary word.
 	maxWord = 15
 )
@@ -55,8 +58,10 @@ func (r *Redactor) AddCommon(name, value string) { r.add(name, value, true) }
 
 // IsWord reports whether a secret could be an ordinary word.
 func IsWord(value string) bool {
+	_, first := utf8.DecodeRuneInString(value)
 	notLetter := func(r rune) bool { return !unicode.IsLetter(r) }
-	return utf8.RuneCountInString(value) <= maxWord && !strings.ContainsFunc(value, notLetter)
+	oneCase := value[first:] == strings.ToLower(value[first:]) || value == strings.ToUpper(value)
+	return utf8.RuneCountInString(value) <= maxWord && oneCase && !strings.ContainsFunc(value, notLetter)
 }
 
 func (r *Redactor) add(name, value string, common bool) {

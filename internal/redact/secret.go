@@ -48,7 +48,11 @@ func newSecret(placeholder, value string, common bool) secret {
 
 // hasPiece reports whether a whole text is a long piece of the secret.
 func (s *secret) hasPiece(text string) bool {
-	return len(text) < len(s.value) && isTelling(text) && strings.Contains(s.value, strings.TrimSpace(text))
+	return s.mayBeCutTo(len(text)) && isTelling(text) && strings.Contains(s.value, strings.TrimSpace(text))
+}
+
+func (s *secret) mayBeCutTo(length int) bool {
+	return len(s.value) >= minCutSecret && length <= len(s.value)-minCutOff
 }
 
 // isTelling reports whether a piece of a secret is too long and too odd to be there by chance.
@@ -102,7 +106,7 @@ func (s *secret) match(text string, start int) int {
 			next = c.appendEnds(next, text, next[i])
 		}
 		if len(next) == 0 {
-			return cutAt(text, start, slices.Max(ends), k)
+			return s.cutAt(text, start, slices.Max(ends), k)
 		}
 		ends, next = next, ends[:0]
 	}
@@ -117,9 +121,9 @@ func (s *secret) match(text string, start int) int {
 }
 
 // cutAt returns end if the first count characters of a secret lie from start to there, where the text was cut, or 0.
-func cutAt(text string, start, end, count int) int {
+func (s *secret) cutAt(text string, start, end, count int) int {
 	rest := text[end:]
-	isCut := rest == "" || strings.HasPrefix(rest, "…") || strings.HasPrefix(rest, "...")
+	isCut := rest == "" && s.mayBeCutTo(count) || strings.HasPrefix(rest, "…") || strings.HasPrefix(rest, "...")
 	if count >= minPiece && isCut && isTelling(text[start:end]) {
 		return end
 	}

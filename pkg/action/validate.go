@@ -14,6 +14,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/keys"
+	"github.com/jev-mcp/jev-mcp/internal/origin"
 )
 
 // The limits on an action's fields.
@@ -134,6 +135,7 @@ func (a Action) fieldRules(row catalog.Action) []rule {
 		{slices.ContainsFunc(a.Path, func(p []float64) bool { return len(p) != 2 }), "path", "each point must be [x, y]"},
 		{a.MS != nil && outside(*a.MS, 0, maxWaitMS), "ms", fmt.Sprintf("must be from 0 to %d", maxWaitMS)},
 		{a.URL != "" && !scheme.MatchString(a.URL), "url", "must be a whole address, beginning with http:// or https://"},
+		{origin.HasBrokenLogin(a.URL), "url", origin.BrokenLogin},
 		{outside(a.Width, 320, 2560), "width", "must be from 320 to 2560"},
 		{outside(a.Height, 200, 1600), "height", "must be from 200 to 1600"},
 		{isPath(a.Name), "name", "must be a file's name, not a path; give the content as text or base64"},

@@ -23,7 +23,7 @@ type Effect struct {
 	// Text is the message. For a request that failed it is the cause, or the start of the reply.
 	Text string
 	URL  string
-	// Open says that a request has no reply yet, or that a download has not ended.
+	// Open says that a request has no reply yet, that the reply to a write is still coming, or that a download has not ended.
 	Open bool
 	// Aside says that the page would have done it anyway, as with polling and analytics.
 	Aside bool
@@ -31,6 +31,8 @@ type Effect struct {
 	// The rest is for requests. Each hop of a redirect is one, and Location is the next.
 	Method   string
 	Location string
+	// Digest is the same for two requests with the same body.
+	Digest uint64
 	// Status is 0 if there was no reply.
 	Status int
 	// Failed says that the status is 400 or more, or that the network failed.

@@ -6,7 +6,7 @@ import (
 )
 
 // loadingWords matches a passage that only says that the content is yet to come.
-var loadingWords = regexp.MustCompile(`(?i)^\W*(loading|please wait|one moment|redirecting|fetching|saving|deleting|processing)(\b.{0,40}(…|\.\.\.)|\.?)$`)
+var loadingWords = regexp.MustCompile(`(?i)^\W*(loading|please wait|one moment|redirecting|fetching)(\b.{0,40}(…|\.\.\.)|\.?)$`)
 
 // Unready returns "blank" or "still loading" for a page that shows no content yet, and otherwise "".
 func (o *Observation) Unready() string {
@@ -22,12 +22,22 @@ func (o *Observation) Unready() string {
 	return ""
 }
 
-// saysLoading leaves out a bare word among other content, which may be a state in a table or a link.
+// saysLoading leaves out a bare word among other content, which may be a link or a state.
 func (o *Observation) saysLoading(p Passage) bool {
 	const fewPassages = 5
 	if p.Shown == "" {
 		return false
 	}
 	found := loadingWords.FindStringSubmatch(p.Text)
-	return found != nil && (found[3] != "" || len(o.Passages) <= fewPassages && len(o.Controls) == 0)
+	return found != nil && !o.sharesRow(p) && (found[3] != "" || len(o.Passages) <= fewPassages && len(o.Controls) == 0)
+}
+
+// sharesRow reports whether a passage is one of several in a table's row.
+func (o *Observation) sharesRow(p Passage) bool {
+	for g := p.Group; g > 0 && g < len(o.Groups); g = o.Groups[g].Parent {
+		if group := &o.Groups[g]; group.Kind == Row {
+			return group.To-group.From > 1
+		}
+	}
+	return false
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
@@ -91,8 +92,14 @@ func (r *Run) awaitWrites(ctx context.Context) *ending {
 // verdict ends a run whose checks pass.
 func (r *Run) verdict() *ending {
 	ledger := r.journal.ledger
+	var typed []string
+	for _, a := range r.journal.done {
+		if a.Type == action.Type {
+			typed = append(typed, r.vault.Shown(*a.Text))
+		}
+	}
 	for _, write := range verdict.Unsettled(ledger.Caused()) {
-		if verdict.Refutes(write, ledger.siblings(write), r.reader.revealedChecks()) {
+		if verdict.Refutes(write, ledger.siblings(write), r.reader.revealedChecks(), typed) {
 			caveat := writesCaveat([]observe.Effect{write}, r.vault)
 			message := caveat + " So the checks prove nothing, though they pass. If the failure is expected, add a request check for it."
 			return &ending{status: CheckFailed, resumable: true, caveat: caveat, message: message}

@@ -171,13 +171,13 @@ func (d *deed) receipt(effects []observe.Effect, v *vault.Vault, finalURL string
 	switch {
 	case arrival.Kind == "" || d.kind == action.Reload:
 	case d.url != "" && strings.TrimSuffix(arrival.URL, "/") == strings.TrimSuffix(origin.WithoutLogin(d.url), "/"):
-	case arrival.Kind == observe.Reload && wrote:
-		r.Facts = append(r.Facts, "the page reloaded")
-	case arrival.Kind == observe.Reload:
-		r.Facts, r.Trouble = append(r.Facts, receipt.Reloaded), true
-	case arrival.URL == finalURL && d.url != "":
+	case d.url != "" && arrival.URL == finalURL:
 		r.Facts = append(r.Facts, "redirected")
-	case arrival.URL == finalURL:
+	case arrival.Kind == observe.Reload && !wrote && d.url == "":
+		r.Facts, r.Trouble = append(r.Facts, receipt.Reloaded), true
+	case arrival.Kind == observe.Reload && wrote && !slices.ContainsFunc(effects, func(e observe.Effect) bool { return e.Write && e.Page }):
+		r.Facts = append(r.Facts, "the page reloaded")
+	case arrival.URL == finalURL || slices.ContainsFunc(effects, func(e observe.Effect) bool { return e.Write && e.URL == arrival.URL }):
 		r.Facts = append(r.Facts, "new page")
 	default:
 		r.Facts = append(r.Facts, "went to "+v.Clean(receipt.Path(arrival.URL), 70))

@@ -92,10 +92,10 @@ func (j *journal) save(m *move, before *match.Page) {
 func (j *journal) replay(task Task) Task {
 	hide := j.vault.Hide
 	start := cmp.Or(j.visited...)
-	t := Task{Goal: hide(task.Goal), URL: j.vault.HideAddress(cmp.Or(task.URL, start)), Checks: vault.Respell(task.Checks, hide), Values: j.vault.Public()}
+	t := Task{Goal: hide(task.Goal), URL: j.vault.HideAddress(cmp.Or(task.URL, start), task.URL != ""), Checks: vault.Respell(task.Checks, hide), Values: j.vault.Public()}
 	for _, a := range j.done {
 		a.Target, a.Within, a.To = hide(a.Target), hide(a.Within), hide(a.To)
-		a.URL, a.Check = j.vault.HideAddress(a.URL), vault.RespellSpec(a.Check, hide)
+		a.URL, a.Check = j.vault.HideAddress(a.URL, true), vault.RespellSpec(a.Check, hide)
 		if a.Text != nil {
 			a.Text = new(hide(*a.Text))
 		}

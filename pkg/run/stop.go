@@ -116,7 +116,7 @@ func (r *Run) stop(ctx context.Context, end *ending) *Result {
 	result.InitialScreenshot, result.FinalScreenshot = camera.initial, camera.save(ctx, "jev-final", final)
 	result.Notes = j.remarks(r.reader.Page)
 	for _, url := range j.visited {
-		result.Visited = append(result.Visited, r.vault.HideAddress(origin.WithoutLogin(url)))
+		result.Visited = append(result.Visited, r.vault.HideAddress(origin.WithoutLogin(url), false))
 	}
 	result.Elapsed, r.result = r.budget.stopClock(), result
 	j.stopped(result)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"hash/maphash"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,8 +13,11 @@ import (
 // routineFrame is the function of js/hook.js that sends the requests of timers which no action set.
 const routineFrame = "jevRoutine"
 
-// analytics matches the paths under which pages report on their own use.
-var analytics = regexp.MustCompile(`(?i)/_{0,2}(analytics|telemetry|insights|rum|beacon|track|collect|metrics|heartbeat|ping|pageview|(web-?)?vitals)(/(events?|view|batch|v\d))?/?$`)
+var digestSeed = maphash.MakeSeed()
+
+// analytics matches a host and a path under which pages report on their own use. Past a record's
+// id, as in /playlists/3/track, such a word is the app's own.
+var analytics = regexp.MustCompile(`(?i)^[^/]*(/([a-z_-]+|v\d)){0,2}/_{0,2}(analytics|telemetry|insights|rum|beacon|track|collect|metrics|heartbeat|ping|pageview|(web-?)?vitals)(/(events?|view|batch|v\d))?/?$`)
 
 // isRoutine reports whether the page would have sent a request whatever was done to it.
 func (e *networkEvent) isRoutine() bool {
@@ -21,6 +25,19 @@ func (e *networkEvent) isRoutine() bool {
 	_, path, _ := strings.Cut(address, "://")
 	byTimer := slices.ContainsFunc(e.Initiator.Stack.Frames, func(f stackFrame) bool { return f.Name == routineFrame })
 	return byTimer || e.Kind == "Ping" || e.Kind == "EventSource" || e.Kind != "Document" && !isSafe(e.Request.Method) && analytics.MatchString(path)
+}
+
+var (
+	searchPath = regexp.MustCompile(`(?i)/_?search[\w-]*/?$`)
+	// graphQuery matches the body of a GraphQL request that only reads.
+	graphQuery = regexp.MustCompile(`"query"\s*:\s*"(\s|\\n)*(query\b|\{)`)
+)
+
+// onlyAsks reports whether a request that a script posts is a search or a query.
+func (e *networkEvent) onlyAsks() bool {
+	address, _, _ := strings.Cut(e.Request.URL, "?")
+	isQuery := graphQuery.MatchString(e.Request.Body) && !strings.Contains(e.Request.Body, "mutation")
+	return e.Kind != "Document" && e.Request.Method == "POST" && (isQuery || searchPath.MatchString(address))
 }
 
 // isSafe reports whether a method only reads.
@@ -33,13 +50,13 @@ func (t *tab) recordRequest(r *request, e *networkEvent) *observe.Effect {
 	isPage := e.Kind == "Document" && e.FrameID == t.main.id
 	habitual := tr.habits[r.likeness]
 	effect := observe.Effect{
-		Kind: observe.Request, Method: r.method, URL: r.address(), Open: true, Page: isPage,
+		Kind: observe.Request, Method: r.method, URL: r.address(), Open: true, Page: isPage, Digest: maphash.String(digestSeed, e.Request.Body),
 		Own:   isPage || origin.SameSite(r.url, t.main.url),
 		Aside: r.routine || strings.HasSuffix(r.url, "/favicon.ico"),
 	}
 	// What a page sends as it loads is no write of ours, nor is the same again, as in a long poll.
 	prompted := tr.touched && (tr.direct || !habitual) || isPage
-	effect.Write = prompted && !effect.Aside && !isSafe(r.method)
+	effect.Write = prompted && !effect.Aside && !isSafe(r.method) && !e.onlyAsks()
 	if tr.habits == nil || len(tr.habits) > maxRequests {
 		tr.habits = map[string]bool{}
 	}

@@ -191,7 +191,9 @@ func (t *tab) onResponse(r *request, e *networkEvent) {
 	if e.Response.MIME == "text/event-stream" {
 		r.caused = false
 	}
-	r.effect.Open, r.effect.Status, r.effect.Failed = false, e.Response.Status, e.Response.Status >= 400
+	r.effect.Status, r.effect.Failed = e.Response.Status, e.Response.Status >= 400
+	// The page may only learn from the body how a write went.
+	r.effect.Open = r.effect.Write && r.kind != "Document" && e.Response.MIME != "text/event-stream"
 	if f := t.frames[r.frame]; f != nil && r.kind == "Document" {
 		f.answer = answer{r.loader, r.method, e.Response.Status}
 	}

@@ -57,7 +57,7 @@ func (t *tab) prepare(to devtools.Target) {
 	devtools.Post(to, cdppage.Enable, cdppage.EnableParams{})
 	devtools.Post(to, runtime.Enable, cdp.Empty{})
 	devtools.Post(to, network.Enable, network.EnableParams{
-		MaxTotalBufferSize: new(int64(8 << 20)), MaxResourceBufferSize: new(int64(512 << 10)), MaxPostDataSize: new(int64(1024)),
+		MaxTotalBufferSize: new(int64(8 << 20)), MaxResourceBufferSize: new(int64(512 << 10)), MaxPostDataSize: new(int64(8 << 10)),
 	})
 	page.Install(to)
 	devtools.Post(to, cdppage.SetInterceptFileChooserDialog, cdppage.SetInterceptFileChooserDialogParams{Enabled: true, Cancel: new(true)})

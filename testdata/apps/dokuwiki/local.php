@@ -1,6 +1,5 @@
 <?php
 $conf['title'] = 'Larkspur Workshop';
-$conf['savedir'] = getenv('APP_DIR') . '/dokuwiki';
 $conf['useacl'] = 1;
 $conf['superuser'] = '@admin';
 $conf['updatecheck'] = 0;

@@ -156,6 +156,9 @@ func hostPatterns(hosts []string) []string {
 }
 
 func checkStart(start string) error {
+	if origin.HasBrokenLogin(start) {
+		return errors.New("the start " + origin.BrokenLogin)
+	}
 	start = origin.WithoutLogin(start)
 	u, err := url.Parse(start)
 	if start == "" || err == nil && (u.Scheme == "file" || strings.HasPrefix(u.Scheme, "http") && origin.Of(start) != "") {

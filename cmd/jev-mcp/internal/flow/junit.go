@@ -37,6 +37,7 @@ type junitCase struct {
 	Failure *junitFault `xml:"failure"`
 	Error   *junitFault `xml:"error"`
 	Skipped *junitFault `xml:"skipped"`
+	Caveat  string      `xml:"system-out,omitempty"`
 }
 
 type junitFault struct {
@@ -71,7 +72,7 @@ func (o Outcome) junit() junitSuite {
 		switch {
 		case i < len(o.Episodes):
 			e := &o.Episodes[i]
-			c.Name, c.Time = e.Goal, seconds(e.ElapsedMS)
+			c.Name, c.Time, c.Caveat = e.Goal, seconds(e.ElapsedMS), e.Caveat
 			if !e.Reached {
 				c.Failure = failure(e)
 				suite.Failures++

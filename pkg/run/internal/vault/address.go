@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/origin"
@@ -43,17 +42,23 @@ func (v *Vault) Open(address string) (string, error) {
 	return address, nil
 }
 
-// HideAddress is Hide for an address that a plan will open. A secret that is an ordinary word
-// stays in the host and the path, where it is the site's own word and a placeholder would give it away.
-func (v *Vault) HideAddress(address string) string {
-	hidden := v.Hide(address)
-	bare := origin.WithoutLogin(address)
-	place := bare[:strings.IndexAny(bare+"?", "?#")]
-	_, place, _ = strings.Cut(place, "://")
-	isOurs := func(s Secret) bool { return !redact.IsWord(s.Value) && strings.Contains(v.Hide(place), braced(s.Name)) }
-	words := slices.DeleteFunc(v.known(), func(s Secret) bool { return !redact.IsWord(s.Value) || !strings.Contains(place, s.Value) })
-	if len(words) == 0 || slices.ContainsFunc(v.known(), isOurs) {
-		return hidden
+// HideAddress is Hide for an address that a plan will open. A secret that is an ordinary word stays in the
+// host, and in a path that the caller wrote. It is the site's own word there, and a placeholder would give it away.
+func (v *Vault) HideAddress(address string, written bool) string {
+	ends := "/?#"
+	if written {
+		ends = "?#"
 	}
-	return strings.Replace(hidden, v.Hide(place), place, 1)
+	_, place, _ := strings.Cut(origin.WithoutLogin(address), "://")
+	place = place[:strings.IndexAny(place+"?", ends)]
+	restored := v.Hide(place)
+	for _, s := range v.known() {
+		if redact.IsWord(s.Value) && strings.Contains(place, s.Value) {
+			restored = strings.ReplaceAll(restored, braced(s.Name), s.Value)
+		}
+	}
+	if restored != place {
+		return v.Hide(address)
+	}
+	return strings.Replace(v.Hide(address), v.Hide(place), place, 1)
 }

@@ -11,10 +11,10 @@ import (
 )
 
 var (
-	signInPath  = regexp.MustCompile(`(?i)\b(user)?(log|sign)[-_]?(in|on)\b|_sign_in\b|/(auth|sso|authorize)(/|$)`)
+	signInPath  = regexp.MustCompile(`(?i)\b(user)?(log|sign)[-_]?(in|on)\b|_sign_in\b|/(auth|sso|authorize)/?$`)
 	signInTitle = regexp.MustCompile(`(?i)^(please )?(log|sign)[- ]?(in|on)\b`)
-	// accountWords match what is meant to lead to a sign-in page.
-	accountWords = regexp.MustCompile(`(?i)(log|sign)[-_ ]?(in|on|out|off|up)|session|register|password|account`)
+	// signInWords match what is meant to lead to a sign-in page.
+	signInWords = regexp.MustCompile(`(?i)(\b|_)((log|sign)[-_ ]?(in|on|out|off|up)|register|(change|reset|set)[-_ ]password)(\b|_)`)
 )
 
 func isSignInAddress(address string) bool {
@@ -55,9 +55,12 @@ type Step struct {
 func Detour(step Step, page *observe.Observation) (reason string, signIn bool) {
 	switch {
 	case asksToSignIn(page) && !step.seeksSignIn(page):
-		return "the app asks to sign in", true
+		return "the app asks to sign in; if it should, check for its address or its words", true
 	case step.crashed(page):
 		return "an uncaught exception took most of the page away", false
+	}
+	if e, found := step.failedRead(); found {
+		return "the page did not get its data: " + receipt.Request(e, receipt.Path(e.URL)), false
 	}
 	return "", false
 }
@@ -65,12 +68,26 @@ func Detour(step Step, page *observe.Observation) (reason string, signIn bool) {
 func (s Step) seeksSignIn(page *observe.Observation) bool {
 	if s.URL != "" {
 		redirected := slices.ContainsFunc(s.Effects, func(e observe.Effect) bool { return e.Page && e.Location != "" })
-		return isSignInAddress(s.URL) || accountWords.MatchString(receipt.Path(s.URL)) || !redirected && !isSignInAddress(page.URL)
+		return isSignInAddress(s.URL) || signInWords.MatchString(receipt.Path(s.URL)) || !redirected && !isSignInAddress(page.URL)
 	}
 	signsOut := slices.ContainsFunc(s.Effects, func(e observe.Effect) bool {
 		return e.Kind == observe.Request && strings.Contains(strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(e.URL)), "logout")
 	})
-	return s.Before == nil || asksToSignIn(s.Before) || accountWords.MatchString(s.Name) || signsOut
+	return s.Before == nil || asksToSignIn(s.Before) || signInWords.MatchString(s.Name) || signsOut
+}
+
+// failedRead returns a request for the site's own content that its server failed, and did not answer later.
+func (s Step) failedRead() (failed observe.Effect, found bool) {
+	for _, e := range s.Effects {
+		switch {
+		case e.Kind != observe.Request || e.Write || !e.Own || e.Aside:
+		case e.Page || e.URL == failed.URL && e.Status/100 == 2:
+			failed, found = observe.Effect{}, false
+		case e.Status >= 500 && e.Method == "GET":
+			failed, found = e, true
+		}
+	}
+	return failed, found
 }
 
 func (s Step) crashed(page *observe.Observation) bool {

@@ -2,8 +2,10 @@
 package verdict
 
 import (
+	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
@@ -15,9 +17,11 @@ import (
 
 // What a check's words say that it is looking for.
 var (
-	failureWords = regexp.MustCompile(`(?i)error|fail|not\b|n['’]t\b|unable|unavailable|again|wrong|problem|oops|sorry|offline|invalid|denied|danger|retry|\b[45]\d\d\b`)
+	failureWords = regexp.MustCompile(`(?i)error|fail|not\b|n['’]t\b|unable|unavailable|again|wrong|problem|oops|sorry|offline|invalid|denied|danger|retry`)
 	successWords = regexp.MustCompile(`(?i)success|thank|\b(done|sent|saved|created|added|updated|changed|deleted|removed|published|submitted|placed)\b`)
 )
+
+var reportPath = regexp.MustCompile(`(?i)/_?(events?|logs?|stats|hit|audit)/?$`)
 
 // Awaited returns the ids of the open effects that a verdict must wait for: writes to the
 // page's own site, requests that a check names, and downloads if a check reads a file.
@@ -39,9 +43,7 @@ func Unsettled(effects []observe.Effect) (writes []observe.Effect) {
 		switch {
 		case !e.Write || !e.Own:
 		case succeeded(e):
-			writes = slices.DeleteFunc(writes, func(earlier observe.Effect) bool {
-				return earlier.Method == e.Method && resource(earlier) == resource(e)
-			})
+			writes = slices.DeleteFunc(writes, func(earlier observe.Effect) bool { return repeats(e, earlier) })
 		default:
 			writes = append(writes, e)
 		}
@@ -49,16 +51,24 @@ func Unsettled(effects []observe.Effect) (writes []observe.Effect) {
 	return writes
 }
 
-func resource(e observe.Effect) string {
+// repeats reports whether a write is another try at an earlier one: the very same, or the same with
+// other content after that was refused.
+func repeats(e, earlier observe.Effect) bool {
+	mendable := slices.Contains([]int{http.StatusBadRequest, http.StatusUnauthorized, http.StatusConflict, http.StatusUnprocessableEntity}, earlier.Status)
+	return e.Method == earlier.Method && e.URL == earlier.URL && (e.Digest == earlier.Digest || mendable)
+}
+
+// mayBeReport reports whether a write's path is one that apps use both for their own data and for analytics.
+func mayBeReport(e observe.Effect) bool {
 	address, _, _ := strings.Cut(e.URL, "?")
-	return address
+	return !e.Page && e.Method == "POST" && reportPath.MatchString(address)
 }
 
 func succeeded(e observe.Effect) bool { return e.Status != 0 && !e.Failed && !bounced(e) }
 
 // bounced reports whether a script's write was sent on to sign in, which the script takes for success.
 func bounced(e observe.Effect) bool {
-	return !e.Page && isSignInAddress(e.Location) && !accountWords.MatchString(receipt.Path(e.URL))
+	return !e.Page && isSignInAddress(e.Location) && !signInWords.MatchString(receipt.Path(e.URL)) && !strings.Contains(e.URL, "/session")
 }
 
 // Describe says how an unsettled write ended.
@@ -70,16 +80,26 @@ func Describe(e observe.Effect, hide func(string) string) string {
 	return request
 }
 
-// Refutes reports whether an unsettled write outweighs passing checks. siblings are the effects
-// of its step. It does if it failed, no other write of that step succeeded, and no check expects the failure.
-func Refutes(write observe.Effect, siblings []observe.Effect, checks []verify.Check) bool {
+// Refutes reports whether an unsettled write outweighs passing checks. siblings are the effects of its step, and typed
+// is what the run has typed. It does if it failed, no other write of that step succeeded, and no check expects the failure.
+func Refutes(write observe.Effect, siblings []observe.Effect, checks []verify.Check, typed []string) bool {
 	failed := write.Failed || bounced(write)
-	otherSucceeded := slices.ContainsFunc(siblings, func(e observe.Effect) bool { return e.Write && e.Own && succeeded(e) && e.Location != write.URL })
-	return failed && !otherSucceeded && !slices.ContainsFunc(checks, func(c verify.Check) bool { return expects(c, write) })
+	otherSucceeded := slices.ContainsFunc(siblings, func(e observe.Effect) bool {
+		return e.Write && e.Own && succeeded(e) && !mayBeReport(e) && e.Location != write.URL && e.URL != write.URL
+	})
+	expected := slices.ContainsFunc(checks, func(c verify.Check) bool { return expects(c, write, typed) })
+	claimed := slices.ContainsFunc(checks, func(c verify.Check) bool { return claimsSuccess(c, typed) })
+	return failed && !otherSucceeded && !expected && (claimed || !mayBeReport(write))
+}
+
+// claimsSuccess reports whether a check looks for words of success, or for what was typed to be on the page.
+func claimsSuccess(c verify.Check, typed []string) bool {
+	isTyped := func(text string) bool { return match.Fold(text) == match.Fold(c.Value()) }
+	return c.Kind() == verify.TextContains && (successWords.MatchString(c.Value()) || slices.ContainsFunc(typed, isTyped))
 }
 
 // expects reports whether a check may be a test of how the page takes a write's failure.
-func expects(c verify.Check, write observe.Effect) bool {
+func expects(c verify.Check, write observe.Effect, typed []string) bool {
 	switch {
 	case c.Kind() == verify.Request:
 		return c.Names(write)
@@ -87,10 +107,10 @@ func expects(c verify.Check, write observe.Effect) bool {
 		return false
 	case failureWords.MatchString(c.Value()):
 		return true
-	case successWords.MatchString(c.Value()):
+	case claimsSuccess(c, typed):
 		return false
 	}
 	// An app explains a refusal in words of its own.
 	isRefusal := write.Status/100 == 4
-	return isRefusal || !write.Page && c.Value() != "" && strings.Contains(match.Fold(write.Text), match.Fold(c.Value()))
+	return isRefusal || c.Value() == strconv.Itoa(write.Status) || !write.Page && c.Value() != "" && strings.Contains(match.Fold(write.Text), match.Fold(c.Value()))
 }

@@ -17,10 +17,11 @@ func (o Run) story(form Form, image string) *story {
 	finished := verified || o.Status == run.DoneUnverified
 	asksForText := o.Question != nil && len(o.Question.Options) == 0
 	// The checks of a plan are its proof, and its writer knows where it led.
-	hidesPage := verified && o.Planned || asksForText || finished && endsOnOutput(o.Outputs, o.Executed)
+	hasRead := endsOnOutput(o.Outputs, o.Executed) && (finished || o.Outputs[len(o.Outputs)-1].Target == "")
+	hidesPage := verified && o.Planned || asksForText || hasRead
 	s.look(o.Page, form.Shown, !hidesPage)
 	s.glimpse = verified
-	if !o.ImageInput && (o.Status != run.DoneUnverified || o.Look || hidesPage) {
+	if !o.ImageInput && (form.TextOnly || o.Status != run.DoneUnverified || o.Look || hidesPage) {
 		image = ""
 	}
 	s.head = sentences(string(o.Status)+":", o.Caveat, o.advice(), image)
@@ -64,7 +65,7 @@ func (o Run) advice() string {
 	case o.Status == run.DoneUnverified && o.Look:
 		return "The page is open."
 	case o.Status == run.DoneUnverified:
-		return steps + " done, with no check, so verify from the text."
+		return steps + " done, no check; verify from the text."
 	case o.Status == run.CheckFailed && q == nil:
 		return "Not verified."
 	case !o.Resumable || o.Approvable || o.Status == run.Paused || q == nil || len(q.Options) == 0 || o.hasNoPage():

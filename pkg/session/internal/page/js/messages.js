@@ -45,6 +45,8 @@ function wordsOfMessage(el) {
   if (!(el instanceof HTMLElement) || !el.checkVisibility(SEEN) || el.querySelector("input,select,textarea,table")) return "";
   const { width, height, right, left } = el.getBoundingClientRect();
   if (width <= 2 || height <= 2 || right <= 0 || left >= innerWidth) return "";
+  // Some apps make each tag and badge a status.
+  if (el.role === "status" && getComputedStyle(el).display.startsWith("inline") && document.querySelectorAll("[role=status]").length > 2) return "";
   const text = squeeze(el.innerText);
   return text.length <= (el.role === "alert" ? MAX_ALERT : MAX_MESSAGE) ? text : "";
 }
