@@ -12,7 +12,7 @@ const receiptsPage = `<title>Desk</title><h1>Desk</h1><p>Archive</p><label>Email
 <button onclick="post('status=201'); toast('Saved the draft', 200)">Save</button>
 <button onclick="setTimeout(toast, 900, 'Sync is over', 100)">Sync</button>
 <button onclick="post('status=422&body=postcode+is+too+short')">Check</button>
-<button onclick="missing()">Break</button> <button>Idle</button> <a href=/next>Next</a>
+<button onclick="missing()">Break</button> <button>Idle</button> <label><input type=checkbox> Urgent</label> <a href=/next>Next</a>
 <button onclick="post('status=500&ms=3300&body=too+late')">Slow</button>
 <script>
 function toast(text, ms) { const t = document.createElement("p"); t.role = "alert"; t.append(text); document.body.append(t); setTimeout(() => t.remove(), ms) }
@@ -36,6 +36,7 @@ func TestReceiptsSayWhatEachStepCaused(t *testing.T) {
 	c.act(click("Check")).opens("A write failed", "422").says("postcode is too short")
 	c.act(click("Break")).says("uncaught ReferenceError: missing is not defined")
 	c.act(click("Idle")).says("nothing changed").lacks("ReferenceError")
+	c.act(click("Urgent"), click("Urgent")).says("now checked", "now unchecked")
 	c.act(click("Archive")).says("hit the plain text", "nothing changed")
 
 	c.act(click("Slow")).opens("no reply", "is still open")

@@ -96,6 +96,16 @@ func TestAChangeSaysWhatWentAndWhere(t *testing.T) {
 	c.act(click("Sell")).within(450).says("## Plums\nSold out\nGone: In stock").lacks("Pears")
 }
 
+func TestMenusAreLeftOutOfTheContent(t *testing.T) {
+	menu := `<nav><table><tr><td><a href=/a>Customers</a></table>` + strings.Repeat(`<p><a href=/b>Orders of another year</a></p>`, 12) + `</nav>`
+	s, _ := newPages(t, map[string]string{"/": `<p>Welcome</p>` + menu + `<h1>Stock</h1><table><tr><td>Pens<td>17</table>`})
+	c := textClient(t)
+	c.call("jev_run", obj{"url": s.url}).within(450).says("Customers, Orders", "| Pens | 17 |")
+	c.act(obj{"type": "read", "target": "table"}).says("Pens").lacks("Customers")
+	c.act(obj{"type": "read", "target": "main"}).says("Welcome\n# Stock").lacks("Orders")
+	c.act(obj{"type": "read", "target": "nav"}).says("Customers]")
+}
+
 func TestAnyControlAnswersAQuestion(t *testing.T) {
 	var links strings.Builder
 	for i := range 60 {

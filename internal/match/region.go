@@ -107,12 +107,22 @@ func (r regions) byID(id string) (found []Target) {
 	return outermost(found)
 }
 
-// parts returns the parts of the kind that a word names. A page that marks no main content is all main.
+// parts returns the parts of the kind that a word names, and those within a menu only if there
+// are no others. On a page that marks no main content, that is all but the menus.
 func (r regions) parts(word string) (found []Target) {
 	kind := observe.GroupKind(word)
 	for g, group := range r.Groups {
 		if string(group.Part) == word || group.Kind == kind && kind != observe.Section {
 			found = append(found, r.group(g))
+		}
+	}
+	content := slices.DeleteFunc(slices.Clone(found), func(t Target) bool { return r.lines.InMenu(r.parent(t.group)) })
+	if len(content) > 0 && (kind == observe.Table || kind == observe.List) {
+		return content
+	}
+	if found == nil && word == "main" {
+		for _, stretch := range r.lines.Content() {
+			found = append(found, Target{extent: stretch})
 		}
 	}
 	if found == nil && (word == "main" || word == "body" || word == "page") {

@@ -9,6 +9,20 @@ import (
 // All returns the range of the whole page.
 func (p *Page) All() Range { return Range{0, len(p.Spans)} }
 
+// Content returns the stretches of the page between its menus.
+func (p *Page) Content() (stretches []Range) {
+	for i, l := range p.Lines {
+		switch {
+		case l.menu != none:
+		case i > 0 && p.Lines[i-1].menu == none:
+			stretches[len(stretches)-1].To = l.To
+		default:
+			stretches = append(stretches, l.Range)
+		}
+	}
+	return stretches
+}
+
 // Extents returns the range of each control or match, by the kind of span that starts it.
 func (p *Page) Extents(start observe.SpanKind) map[int]Range {
 	extents := map[int]Range{}

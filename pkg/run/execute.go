@@ -5,15 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/match"
-	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
-	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
 )
@@ -33,51 +30,6 @@ type executor struct {
 	// done hears of each move that was made, once the page has been read again.
 	// before is the page that it was made on, if that was read.
 	done func(ctx context.Context, m *move, before *match.Page)
-}
-
-// openURL goes to the task's address, which is no step of the run.
-func (e *executor) openURL(ctx context.Context, url string) *ending {
-	e.journal.visit(url)
-	address, err := e.vault.Open(url)
-	if err != nil {
-		return &ending{status: Blocked, message: "Opening " + url + " was " + err.Error()}
-	}
-	d := e.journal.ledger.begin(&deed{kind: action.Navigate, label: "open", url: address})
-	outcome, err := e.reader.act(ctx, action.Action{Type: action.Navigate, URL: address})
-	e.journal.note(outcome.Notes...)
-	e.journal.ledger.confirm(d, nil)
-	if err != nil {
-		return e.failed(ctx, "Opening "+url, url, err)
-	}
-	e.leaving = d
-	return nil
-}
-
-// stayed ends a run whose navigation the page before held back, so that no step runs on that page.
-func (e *executor) stayed() *ending {
-	if e.leaving == nil {
-		return nil
-	}
-	effects := e.journal.ledger.since(e.leaving.after)
-	i := slices.IndexFunc(effects, func(effect observe.Effect) bool {
-		return effect.Kind == observe.Stay || effect.Kind == observe.Load || effect.Kind == observe.Reload
-	})
-	switch {
-	case i >= 0 && effects[i].Kind == observe.Stay:
-		return &ending{status: Blocked, message: origin.WithoutLogin(e.leaving.url) + " was not opened, as the page before it was not left. Nothing more was done."}
-	case i >= 0 || e.reader.fresh && e.reader.Page.Dialog == nil:
-		e.leaving = nil
-	}
-	return nil
-}
-
-// sealed returns steps with a placeholder for each password in their addresses.
-func (e *executor) sealed(steps []action.Action) []action.Action {
-	steps = slices.Clone(steps)
-	for i := range steps {
-		steps[i].URL = e.vault.Seal(steps[i].URL)
-	}
-	return steps
 }
 
 // attempt does a written step, or says why it cannot be done as the page is.
@@ -192,7 +144,7 @@ func (e *executor) perform(ctx context.Context, m *move) (end *ending, refusal e
 		record.Note = change.Describe(e.vault, outcome.Notes)
 	}
 	if e.reader.fresh && d != nil {
-		d.saw(m, record.Note, slices.Concat(outcome.Notes, e.reader.Page.Events), e.vault)
+		d.saw(m, e.reader.Page, record.Note, outcome.Notes, e.vault)
 	}
 	if m.output != nil {
 		record.Note = "it read " + textkit.Count(len(m.output.Value), "byte")

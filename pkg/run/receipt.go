@@ -13,7 +13,6 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
-	"github.com/jev-mcp/jev-mcp/pkg/run/internal/verdict"
 )
 
 // Receipt says what there is to know of a step. It is redacted.
@@ -47,118 +46,6 @@ type deed struct {
 	idle, picked bool
 }
 
-// ledger follows what a run's or a batch's actions cause.
-type ledger struct {
-	// witness is nil for a surface that keeps no effects.
-	witness receipt.Witness
-	// start is the id of the last effect before the run.
-	start int
-	deeds []*deed
-	// told counts the deeds whose receipts were given.
-	told int
-	// lead is the action that led to the page, and its effects have ids above leadAfter.
-	lead      verdict.Step
-	leadAfter int
-}
-
-func newLedger(s Surface) *ledger {
-	l := &ledger{}
-	l.witness, _ = s.(receipt.Witness)
-	l.start = l.now()
-	return l
-}
-
-// now returns the id of the newest effect.
-func (l *ledger) now() int {
-	if l.witness == nil {
-		return 0
-	}
-	return receipt.Newest(l.witness)
-}
-
-func (l *ledger) since(id int) []observe.Effect {
-	if l.witness == nil {
-		return nil
-	}
-	effects, _ := l.witness.Effects(id)
-	return effects
-}
-
-// Caused returns the effects of the whole run.
-func (l *ledger) Caused() []observe.Effect { return l.since(l.start) }
-
-// begin adds a deed that is about to be done, and lays all that comes from now on to it.
-func (l *ledger) begin(d *deed) *deed {
-	d.after = l.close()
-	l.deeds = append(l.deeds, d)
-	return d
-}
-
-// confirm notes that the last deed was done.
-func (l *ledger) confirm(d *deed, before *match.Page) {
-	if d.kind == action.Wait {
-		return
-	}
-	l.lead, l.leadAfter = verdict.Step{Name: d.name, URL: d.url}, d.after
-	if before != nil {
-		l.lead.Before = before.Observation
-	}
-}
-
-// lastLead returns the last action but for waits, with all that has happened since.
-func (l *ledger) lastLead() verdict.Step {
-	step := l.lead
-	step.Effects = l.since(l.leadAfter)
-	return step
-}
-
-// retract forgets the last deed, which sent no input.
-func (l *ledger) retract() {
-	l.deeds = l.deeds[:len(l.deeds)-1]
-	if n := len(l.deeds); n > l.told {
-		l.deeds[n-1].closed = false
-	}
-}
-
-func (l *ledger) close() (now int) {
-	now = l.now()
-	if n := len(l.deeds); n > 0 && !l.deeds[n-1].closed {
-		l.deeds[n-1].until, l.deeds[n-1].closed = now, true
-	}
-	return now
-}
-
-func (l *ledger) effectsOf(d *deed) []observe.Effect {
-	return slices.DeleteFunc(l.since(d.after), func(e observe.Effect) bool { return d.closed && e.ID > d.until })
-}
-
-// siblings returns the effects of the step that caused one.
-func (l *ledger) siblings(e observe.Effect) []observe.Effect {
-	for _, d := range slices.Backward(l.deeds) {
-		if d.after < e.ID {
-			return l.effectsOf(d)
-		}
-	}
-	return nil
-}
-
-// receipts returns those of the deeds since it was last called. page is where they led, or nil.
-func (l *ledger) receipts(v *vault.Vault, page *match.Page) (receipts []Receipt) {
-	l.close()
-	finalURL := ""
-	if page != nil {
-		finalURL = page.URL
-	}
-	for _, d := range l.deeds[l.told:] {
-		r := d.receipt(l.effectsOf(d), v, finalURL)
-		if r.Facts != nil || d.picked {
-			receipts = append(receipts, r)
-		}
-	}
-	l.told = len(l.deeds)
-	return receipts
-}
-
 // receipt leaves out the address that a step led to if that is finalURL, which a result shows anyway.
 func (d *deed) receipt(effects []observe.Effect, v *vault.Vault, finalURL string) Receipt {
 	r := Receipt{Step: d.number, Action: v.Clean(d.label, 100), Trouble: slices.ContainsFunc(effects, receipt.IsBad)}
@@ -185,10 +72,10 @@ func (d *deed) receipt(effects []observe.Effect, v *vault.Vault, finalURL string
 	for _, note := range d.notes {
 		r.Facts = append(r.Facts, v.Clean(note, 300))
 	}
-	if d.idle && facts == nil && arrival.Kind == "" && d.notes == nil {
+	if d.idle && facts == nil && arrival.Kind == "" && len(d.notes) == 0 {
 		r.Facts, r.Trouble = append(r.Facts, evidence.NoChange), true
 	}
-	r.Minor = !r.Trouble && facts == nil && d.notes == nil
+	r.Minor = !r.Trouble && facts == nil && len(d.notes) == 0
 	return r
 }
 
@@ -220,16 +107,28 @@ func (m *move) deed(number int, address string, v *vault.Vault) *deed {
 	return d
 }
 
-// isAsWritten reports whether a step named its control by its id or its name, and so knows what it hit.
+// isAsWritten reports whether a step knows what it hit: it named that by its id, a selector, or one of its names.
 func (m *move) isAsWritten(v *vault.Vault) bool {
 	written, c := match.Fold(v.Reveal(m.step.Target)), m.target.Control
-	name := strings.Trim(match.Fold(c.Name), " :*")
-	return m.step.Target == c.ID || !m.indexed && name != "" && strings.Contains(written, name)
+	_, isSelector := match.Selector(m.step.Target)
+	named := slices.ContainsFunc(append([]string{c.Name}, c.Aliases...), func(name string) bool {
+		name = strings.Trim(match.Fold(name), " :*")
+		return name != "" && strings.Contains(written, name)
+	})
+	return m.step.Target == c.ID || !m.indexed && (named || isSelector)
 }
 
 // saw completes a deed with the change that a reading showed.
-func (d *deed) saw(m *move, change string, notes []string, v *vault.Vault) {
-	d.notes = notes
+func (d *deed) saw(m *move, after *match.Page, change string, notes []string, v *vault.Vault) {
+	d.notes = slices.Concat(notes, after.Events)
+	// A click may have ticked a box or cleared it.
+	if now := after.Control(m.target.ID); now != nil && m.target.Control != nil && m.Type == action.Click && now.Role != "radio" {
+		for _, state := range []string{"checked", "unchecked"} {
+			if slices.Contains(now.States, state) && !slices.Contains(m.target.Control.States, state) {
+				d.notes = append(d.notes, "now "+state)
+			}
+		}
+	}
 	unseen := strings.HasPrefix(change, evidence.NoChange)
 	// Words that are no control were probably meant to be one, whatever the page's markup did meanwhile.
 	isText := m.target.Control == nil && m.target.ID != "" && m.Type == action.Click

@@ -57,6 +57,9 @@ func (t *tab) recordRequest(r *request, e *networkEvent) *observe.Effect {
 	// What a page sends as it loads is no write of ours, nor is the same again, as in a long poll.
 	prompted := tr.touched && (tr.direct || !habitual) || isPage
 	effect.Write = prompted && !effect.Aside && !isSafe(r.method) && !e.onlyAsks()
+	if isPage {
+		tr.submitted = effect.Write
+	}
 	if tr.habits == nil || len(tr.habits) > maxRequests {
 		tr.habits = map[string]bool{}
 	}

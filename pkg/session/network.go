@@ -38,6 +38,8 @@ type traffic struct {
 	// touched says that the page has had input, and habits marks by likeness what it has sent without.
 	touched bool
 	habits  map[string]bool
+	// submitted says that a form is being sent, whose reply will replace the page.
+	submitted bool
 }
 
 type request struct {
@@ -105,13 +107,15 @@ func (tr *traffic) end(id string) {
 func (tr *traffic) forget(frame cdp.FrameID, all bool, keepLoader string) {
 	for id, r := range tr.open {
 		if (all || r.frame == frame) && r.loader != keepLoader {
-			r.effect.Open = false
+			// What a form's own sending cuts off, such as a draft's lock, was not the step's purpose.
+			r.effect.Aside = r.effect.Aside || all && tr.submitted && r.effect.Status == 0
+			r.effect.Open, r.effect.Write = false, r.effect.Write && !r.effect.Aside
 			delete(tr.open, id)
 		}
 	}
 	if all {
 		tr.repeats, tr.direct = nil, true
-		tr.habits, tr.touched = nil, false
+		tr.habits, tr.touched, tr.submitted = nil, false, false
 	}
 }
 

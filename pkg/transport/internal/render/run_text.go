@@ -41,6 +41,8 @@ func (o Run) story(form Form, image string) *story {
 		s.size = verifiedSize
 	case verified, o.Question != nil && o.Question.Mends && s.isSmall():
 		s.size = briefSize
+	case o.Planned && o.Status == run.NeedsDecision && o.Question != nil && !o.Question.Mends && o.Decisions == 1:
+		s.size = failedSize
 	}
 
 	s.tail.add("resume: ", o.Resume)

@@ -16,7 +16,9 @@ const (
 	// briefSize is for a verified run with something amiss, and a step that did not match on a small page.
 	briefSize = 900
 	storySize = 2500
-	// pageRoom is the most of that which the page takes, and smallPage the outline of a small one.
+	// failedSize is for a plan whose check fails. The receipts and the page's alerts say most of why.
+	failedSize = 1400
+	// pageRoom is the most that the page takes, and smallPage the outline of a small one.
 	pageRoom  = 1700
 	smallPage = 900
 )
@@ -120,7 +122,11 @@ func (s *story) tell(r room) (text, tail string) {
 func (s *story) place(r room) []string {
 	var out prose
 	if p := s.page; p != nil && (s.update == nil || s.update.Moved) {
-		out.add("Page: ", sentences(r.line(p.Title, 60), "<"+r.line(p.URL, s.size/5)+">"))
+		title := r.line(p.Title, 60)
+		if !s.viewed {
+			title = ""
+		}
+		out.add("Page: ", sentences(title, "<"+r.line(p.URL, s.size/5)+">"))
 		out.add("Dialog: ", p.Dialog)
 	}
 	out.tabs(r.state(s.state, 4, 80))
