@@ -96,6 +96,17 @@ func TestAChangeSaysWhatWentAndWhere(t *testing.T) {
 	c.act(click("Sell")).within(450).says("## Plums\nSold out\nGone: In stock").lacks("Pears")
 }
 
+func TestWhatADialogCoversIsShownOnceItCloses(t *testing.T) {
+	var rows string
+	for i := range 20 {
+		rows += fmt.Sprintf("<p>Shelf %d holds the seed trays and the labels <button>Count</button>", i)
+	}
+	s, _ := newPages(t, map[string]string{"/": rows + `<dialog id=news><form method=dialog>What is new <button>Close</button></form></dialog><script>news.showModal()</script>`})
+	c := textClient(t)
+	c.call("jev_run", obj{"url": s.url}).within(900).says("What is new", "Close]").lacks("Shelf 12")
+	c.act(click("Close")).says("Shelf 12")
+}
+
 func TestMenusAreLeftOutOfTheContent(t *testing.T) {
 	menu := `<nav><table><tr><td><a href=/a>Customers</a></table>` + strings.Repeat(`<p><a href=/b>Orders of another year</a></p>`, 12) + `</nav>`
 	s, _ := newPages(t, map[string]string{"/": `<p>Welcome</p>` + menu + `<h1>Stock</h1><table><tr><td>Pens<td>17</table>`})

@@ -77,13 +77,19 @@ func TestRequestAndErrorChecks(t *testing.T) {
 }
 
 func TestTheFirstLineSaysWhatAVerdictIsWorth(t *testing.T) {
-	s, _ := newPages(t, map[string]string{"/notes": savePage, "/login": `<h1>Sign in</h1><input type=password aria-label=Password>`})
+	s, _ := newPages(t, map[string]string{
+		"/notes": savePage, "/login": `<h1>Sign in</h1><input type=password aria-label=Password>`,
+		"/eager": savePage + `<script>post("status=200")</script>`, "/polls": savePage + `<script>setInterval(post, 100, "status=200")</script>`,
+	})
 	c := textClient(t)
 	s.do(c, "/notes", []obj{click("Hope")}, "text-contains:Saved").is("check_failed").opens("A write failed", "500").says("disk full")
 	s.do(c, "/notes", []obj{click("Hope")}, "text-contains:Saved", "request:POST /reply=500").is("verified").opens("A write failed")
 	s.do(c, "/notes", []obj{click("Admit")}, "text-contains:Could not save").is("verified").opens("A write failed", "503")
 	s.do(c, "/notes", []obj{click("Upload")}, "text-contains:Uploading").is("verified").opens("PUT /never is still open")
 	s.do(c, "/notes", []obj{click("Save")}, "text-contains:Notes").is("verified").opens("before the first step")
+	s.do(c, "/eager", []obj{click("Save")}, "request:POST /reply=2xx").is("verified").lacks("before the first step")
+	s.do(c, "/eager", []obj{click("Complain")}, "request:POST /reply=2xx").is("verified").opens("before the first step")
+	s.do(c, "/polls", []obj{{"type": "wait", "check": "request:POST /reply=2xx"}}, "request:POST /reply=2xx").is("verified").opens("sends by itself")
 	s.do(c, "/notes", []obj{click("Log out")}, "text-absent:Invoice 7").is("verified")
 	c.call("jev_run", obj{"url": s.url + "/login", "verify": []string{"text-absent:Invoice 7"}}).is("verified")
 	c.call("jev_run", obj{"url": s.url + "/gone", "verify": []string{"url-contains:/gone"}}).is("check_failed").says("the server answered 404")

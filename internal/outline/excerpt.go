@@ -77,7 +77,7 @@ func (w *Writer) Excerpt(extra []int) *Excerpt {
 			e.order[n] = len(w.Lines) - 1 - n
 		}
 	}
-	modal := w.hasDialog && slices.ContainsFunc(w.Controls, func(c observe.Control) bool { return c.CoveredBy != "" })
+	modal := w.IsBehindDialog()
 	for i, l := range w.Lines {
 		add := func(worth int, applies bool) {
 			if applies {
@@ -101,6 +101,11 @@ func (w *Writer) Excerpt(extra []int) *Excerpt {
 	}
 	e.rank()
 	return e
+}
+
+// IsBehindDialog reports whether the page draws a dialog that covers it.
+func (p *Page) IsBehindDialog() bool {
+	return p.hasDialog && slices.ContainsFunc(p.Controls, func(c observe.Control) bool { return c.CoveredBy != "" })
 }
 
 // isCovered goes by a line's first control or, if it has none, by whether a dialog covers the page.

@@ -17,6 +17,8 @@ const (
 	maxMenuLines = 5000
 	// longMenus is the bytes past which a page's menus are folded.
 	longMenus = 200
+	// behindDialog is the room for the rest of a page that a dialog covers.
+	behindDialog = 550
 	// goneSize is the most bytes that quote the lines which went.
 	goneSize = 130
 )
@@ -199,6 +201,9 @@ func (u *Update) Changes(limit int) string {
 			rest.omitted[i] = u.shown.menus[u.withoutIDs(l)]
 		}
 	}
+	if u.IsBehindDialog() {
+		limit = min(limit, u.dialogSize(limit)+behindDialog)
+	}
 	rest.foldsMenus = (!familiar || u.Moved) && rest.menuSize() > longMenus
 	if !familiar {
 		note := ""
@@ -221,6 +226,16 @@ func (u *Update) Changes(limit int) string {
 		changed = heading + changed
 	}
 	return strings.TrimPrefix(changed+gone, "\n")
+}
+
+// dialogSize returns the bytes of the lines in dialogs and their lists of options, up to about limit.
+func (e *Excerpt) dialogSize(limit int) (size int) {
+	for _, l := range e.Lines {
+		if (l.dialog != none || l.popup) && size < limit {
+			size += len(e.Line(l)) + len(gapMark+"\n  ")
+		}
+	}
+	return size
 }
 
 // menuSize returns the bytes of the menus' lines that are not omitted, as far as they matter.

@@ -109,7 +109,12 @@ func (r *Run) verdict() *ending {
 	if r.journal.executed == 0 {
 		r.journal.trace.Write(&trace.Verified{Step: 1, URL: r.vault.Clean(r.reader.Page.URL, evidence.MaxURL)})
 		end.message = "Every check passed with no action taken: the page was already so."
-	} else if r.reader.passedBefore {
+	}
+	checks := r.reader.revealedChecks()
+	switch {
+	case verdict.OnlyAside(ledger.Caused(), checks):
+		end.caveat = "The request is one that the page sends by itself, so no step may have caused it."
+	case r.reader.passedBefore && !verdict.NamesAny(ledger.since(r.firstInput.after), checks):
 		end.caveat = "The checks passed before the first step too, so they do not show that it worked."
 	}
 	end.caveat = strings.TrimSpace(writesCaveat(ledger.Caused(), r.vault) + " " + end.caveat)

@@ -25,8 +25,8 @@ type executor struct {
 	render             renderer
 	// leaving is a navigation that may yet be held back by the page before.
 	leaving *deed
-	// hasSent says that input has been sent to a page.
-	hasSent bool
+	// firstInput is the first deed that was more than a navigation or a wait.
+	firstInput *deed
 	// done hears of each move that was made, once the page has been read again.
 	// before is the page that it was made on, if that was read.
 	done func(ctx context.Context, m *move, before *match.Page)
@@ -165,9 +165,8 @@ func (e *executor) send(ctx context.Context, m *move, a action.Action, before *m
 	if m.idle {
 		return nil, action.Outcome{}, nil
 	}
-	if !e.hasSent && !catalog.ActionOf(m.Type).Ungated && before != nil {
-		e.hasSent, e.reader.passedBefore = true, e.reader.passes(ctx)
-	}
+	isFirst := e.firstInput == nil && !catalog.ActionOf(m.Type).Ungated && before != nil
+	passed := isFirst && e.reader.passes(ctx)
 	ledger := e.journal.ledger
 	d := ledger.begin(m.deed(e.journal.executed+1, a.URL, e.vault))
 	outcome, err := e.reader.act(ctx, a)
@@ -176,6 +175,9 @@ func (e *executor) send(ctx context.Context, m *move, a action.Action, before *m
 		return nil, outcome, err
 	}
 	ledger.confirm(d, before)
+	if isFirst {
+		e.firstInput, e.reader.passedBefore = d, passed
+	}
 	if m.Type == action.Type {
 		e.vault.HideRemains(*m.Text, outcome.Kept)
 	}

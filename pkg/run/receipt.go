@@ -64,7 +64,8 @@ func (d *deed) receipt(effects []observe.Effect, v *vault.Vault, finalURL string
 		r.Facts, r.Trouble = append(r.Facts, receipt.Reloaded), true
 	case arrival.Kind == observe.Reload && wrote && !slices.ContainsFunc(effects, func(e observe.Effect) bool { return e.Write && e.Page }):
 		r.Facts = append(r.Facts, "the page reloaded")
-	case arrival.URL == finalURL || slices.ContainsFunc(effects, func(e observe.Effect) bool { return e.Write && e.URL == arrival.URL }):
+	case arrival.URL == finalURL, wrote && withoutQuery(arrival.URL) == withoutQuery(finalURL),
+		slices.ContainsFunc(effects, func(e observe.Effect) bool { return e.Write && e.URL == arrival.URL }):
 		r.Facts = append(r.Facts, "new page")
 	default:
 		r.Facts = append(r.Facts, "went to "+v.Clean(receipt.Path(arrival.URL), 70))
@@ -77,6 +78,11 @@ func (d *deed) receipt(effects []observe.Effect, v *vault.Vault, finalURL string
 	}
 	r.Minor = !r.Trouble && facts == nil && len(d.notes) == 0
 	return r
+}
+
+func withoutQuery(address string) string {
+	address, _, _ = strings.Cut(address, "?")
+	return address
 }
 
 func isWrite(e observe.Effect) bool { return e.Write }
@@ -98,8 +104,8 @@ func (m *move) deed(number int, address string, v *vault.Vault) *deed {
 	switch {
 	case d.picked:
 		d.label += " " + m.subject(v)
-	case m.target.Name != "":
-		d.label += " " + v.Quote(m.target.Name, 40)
+	case m.target.Name != "" || m.target.Control != nil:
+		d.label += " " + v.Quote(cmp.Or(m.target.Name, m.target.ID), 40)
 	}
 	if m.step != nil && m.target.Control != nil && !m.isAsWritten(v) {
 		d.label, d.hit = string(m.Type), m.subject(v)

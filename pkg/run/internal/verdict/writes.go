@@ -37,6 +37,18 @@ func Awaited(effects []observe.Effect, checks []verify.Check) (ids []int) {
 	return ids
 }
 
+// NamesAny reports whether a check names one of some requests that was not sent aside.
+func NamesAny(effects []observe.Effect, checks []verify.Check) bool {
+	return slices.ContainsFunc(effects, func(e observe.Effect) bool {
+		return !e.Aside && slices.ContainsFunc(checks, func(c verify.Check) bool { return c.Names(e) })
+	})
+}
+
+// OnlyAside reports whether a request check names nothing but what the page sent aside.
+func OnlyAside(effects []observe.Effect, checks []verify.Check) bool {
+	return slices.ContainsFunc(checks, func(c verify.Check) bool { return c.Kind() == verify.Request && !NamesAny(effects, []verify.Check{c}) })
+}
+
 // Unsettled returns the writes to the page's own site that did not succeed, then or when they were sent again.
 func Unsettled(effects []observe.Effect) (writes []observe.Effect) {
 	for _, e := range effects {

@@ -20,7 +20,6 @@ func (o Run) story(form Form, image string) *story {
 	hasRead := endsOnOutput(o.Outputs, o.Executed) && (finished || o.Outputs[len(o.Outputs)-1].Target == "")
 	hidesPage := verified && o.Planned || asksForText || hasRead
 	s.look(o.Page, form.Shown, !hidesPage)
-	s.glimpse = verified
 	if !o.ImageInput && (form.TextOnly || o.Status != run.DoneUnverified || o.Look || hidesPage) {
 		image = ""
 	}
@@ -41,7 +40,7 @@ func (o Run) story(form Form, image string) *story {
 		s.size = verifiedSize
 	case verified, o.Question != nil && o.Question.Mends && s.isSmall():
 		s.size = briefSize
-	case o.Planned && o.Status == run.NeedsDecision && o.Question != nil && !o.Question.Mends && o.Decisions == 1:
+	case o.Status == run.NeedsDecision && o.Question != nil && (o.Question.Mends || o.Planned && o.Decisions == 1):
 		s.size = failedSize
 	}
 

@@ -16,7 +16,7 @@ const (
 	// briefSize is for a verified run with something amiss, and a step that did not match on a small page.
 	briefSize = 900
 	storySize = 2500
-	// failedSize is for a plan whose check fails. The receipts and the page's alerts say most of why.
+	// failedSize is for a plan whose step or check fails. The receipts and the nearest controls say most of why.
 	failedSize = 1400
 	// pageRoom is the most that the page takes, and smallPage the outline of a small one.
 	pageRoom  = 1700
@@ -39,9 +39,7 @@ type story struct {
 	// update is nil if there is no page. viewed says that it is shown, and not only named.
 	update *outline.Update
 	viewed bool
-	// glimpse says that the room for it is too small for it to count as shown.
-	glimpse bool
-	size    int
+	size   int
 }
 
 // name adds a file, if that is of use to a model. Beside structuredContent every file is named, on top of the size.
@@ -71,7 +69,8 @@ func (s *story) isSmall() bool {
 // keep notes what the client has been sent.
 func (s *story) keep(r reply) {
 	if s.update != nil {
-		s.update.Keep(r.text, s.viewed && !s.glimpse)
+		// What a short result or a dialog left out is still to be shown.
+		s.update.Keep(r.text, s.viewed && s.size >= storySize && !s.update.IsBehindDialog())
 	}
 }
 
@@ -142,7 +141,16 @@ func receiptLines(all []run.Receipt, size int, hide func(string) string) []strin
 		steps int
 	}
 	var entries []entry
+	said := map[string]bool{}
 	for _, receipt := range all {
+		// A long error is quoted in full only once.
+		receipt.Facts = slices.Clone(receipt.Facts)
+		for i, fact := range receipt.Facts {
+			if receipt.Trouble && said[fact] {
+				receipt.Facts[i], _, _ = strings.Cut(fact, ": {")
+			}
+			said[fact] = true
+		}
 		i := slices.IndexFunc(entries, func(e entry) bool { return e.Facts != nil && slices.Equal(e.Facts, receipt.Facts) && !e.Trouble })
 		if i < 0 {
 			entries = append(entries, entry{receipt, 1})
