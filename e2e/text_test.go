@@ -104,7 +104,7 @@ func TestWhatADialogCoversIsShownOnceItCloses(t *testing.T) {
 	s, _ := newPages(t, map[string]string{"/": rows + `<dialog id=news><form method=dialog>What is new <button>Close</button></form></dialog><script>news.showModal()</script>`})
 	c := textClient(t)
 	c.call("jev_run", obj{"url": s.url}).within(900).says("What is new", "Close]").lacks("Shelf 12")
-	c.act(click("Close")).says("Shelf 12")
+	c.act(click("Close")).says("not shown before", "Shelf 12")
 }
 
 func TestMenusAreLeftOutOfTheContent(t *testing.T) {

@@ -144,7 +144,7 @@ var Actions = []Action{
 		Type: "read", Takes: fields("target within index options"),
 		Options: map[string][]string{"offset": nil},
 		Ungated: true, Inert: true,
-		Hint: "returns the page, or main, a table, a heading's section, a field",
+		Hint: "returns exactly a field's value, a row by its words, a heading's section, a table, form, dialog or main",
 		Doc:  "returns the [outline](pages.md#the-outline) of the page or of [all that `target` names](#reading). `options` `{\"offset\": N}` goes on after a cut",
 	}, {
 		Type:    "screenshot",

@@ -19,6 +19,8 @@ const (
 	longMenus = 200
 	// behindDialog is the room for the rest of a page that a dialog covers.
 	behindDialog = 550
+	// maxGone is how many lines that went are carried past results which do not show the page.
+	maxGone = 1000
 	// goneSize is the most bytes that quote the lines which went.
 	goneSize = 130
 )
@@ -43,8 +45,8 @@ const (
 // Update is a page, beside what its reader knows of it.
 type Update struct {
 	*Excerpt
-	// Same says that the reader's last result was of this document, and Moved that its address or title differs.
-	Same, Moved bool
+	// Moved says that the reader's last result was of another document, address or title.
+	Moved bool
 
 	shown *Shown
 	// texts and known are by line. They are worked out only once two results are of one document.
@@ -53,6 +55,8 @@ type Update struct {
 	// gone holds the lines that the reader knew of, which went. reordered says that some changed places.
 	gone      []string
 	reordered bool
+	// shownBefore says that some result has held this document's outline.
+	shownBefore bool
 	// told is the text of the result, and viewed says that this held the outline.
 	told   string
 	viewed bool
@@ -65,10 +69,10 @@ func (s *Shown) Update(e *Excerpt) *Update {
 	if last == nil || e.Observation.Document == 0 || last.Observation.Document != e.Observation.Document {
 		return u
 	}
-	u.Same, u.Moved = true, last.URL != e.URL || last.Title != e.Title
+	u.Moved = last.URL != e.URL || last.Title != e.Title
 	last.absorb()
 	u.write()
-	u.gone = last.gone
+	u.gone, u.shownBefore = textkit.Last(last.gone, maxGone), last.shownBefore || last.viewed
 	from, to := 0, 0
 	edits := append(lcs.DiffLines(last.texts, u.texts), lcs.Diff{Start: len(last.texts), End: len(last.texts), ReplEnd: len(u.texts)})
 	for _, edit := range edits {
@@ -171,12 +175,12 @@ func (u *Update) Keep(text string, viewed bool) {
 	}
 }
 
-// isMenu also takes a line of links at the top of the page for one, as many sites mark no header.
+// isMenu also takes a line of links or buttons at the top of the page for one, as many sites mark no header.
 func (u *Update) isMenu(line int) bool {
 	const topLines = 4
 	l := u.Lines[line]
 	atTop := line < topLines && !l.main && !l.alert && l.dialog == none && l.row == none && len(u.Lines) > 4*topLines
-	return l.menu != none || atTop && !u.hasField(l) && u.hasControl(l, func(c *observe.Control) bool { return c.Href != "" })
+	return l.menu != none || atTop && !u.hasField(l) && u.hasControl(l, func(*observe.Control) bool { return true })
 }
 
 // varying matches what differs in one menu from page to page.
@@ -192,10 +196,10 @@ func (u *Update) Changes(limit int) string {
 	familiar := u.hasKnown()
 	for i, l := range u.Lines {
 		switch {
-		case u.Same && u.known[i] == seen:
+		case familiar && u.known[i] == seen:
 			rest.omitted[i] = true
 		case u.favoured[i]:
-		case u.Same && u.known[i] == passed:
+		case familiar && u.known[i] == passed:
 			rest.omitted[i] = true
 		case !familiar && u.isMenu(i):
 			rest.omitted[i] = u.shown.menus[u.withoutIDs(l)]
@@ -213,7 +217,9 @@ func (u *Update) Changes(limit int) string {
 		return strings.TrimPrefix(rest.Outline(limit-len(note), CutNote)+note, "\n")
 	}
 	heading := "Changed:\n"
-	if u.reordered {
+	if !u.shownBefore {
+		heading = "Changed, or not shown before:\n"
+	} else if u.reordered {
 		heading = "Changed or moved:\n"
 	}
 	u.anchor(rest.omitted)

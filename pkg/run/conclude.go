@@ -38,7 +38,7 @@ func (r *Run) conclude(ctx context.Context) *ending {
 		end = r.awaitContent(ctx)
 	}
 	// What the page sent while we lingered counts too.
-	if end == nil && planned && passes() {
+	if end == nil && passes() {
 		end = r.awaitWrites(ctx)
 	}
 	if end != nil {
