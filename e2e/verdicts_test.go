@@ -27,6 +27,7 @@ const savePage = `<title>Notes</title><h1>Notes</h1><p id=out></p>
 <button onclick="out.append('Opened'); fetch('/api/events', {method: 'POST'})">Open</button>
 <button onclick="out.append('Saved'); fetch('/lists/3/track', {method: 'POST'})">Track</button>
 <button onclick="out.append('Saved'); fetch('/trailing', {method: 'POST'}).then(r => r.text()).then(() => out.replaceChildren())">Trail</button>
+<form method=post action="/reply?status=200&ms=100&body=Filed" onsubmit="fetch('/never', {method: 'POST'})"><button>File</button></form>
 <button onclick="console.error('no such theme')">Complain</button>
 <form method=post action="/reply?status=500&body=Trouble">Invoice 7 <button>Remove</button></form> <a href=/login>Log out</a>`
 
@@ -121,6 +122,7 @@ func TestWhichFailuresOutweighPassingChecks(t *testing.T) {
 	s.do(c, "/notes", []obj{click("Both")}, "text-contains:Done").is("check_failed")
 	s.do(c, "/notes", []obj{click("Try"), click("Try")}, "text-contains:Saved").is("verified").lacks("A write failed")
 	s.do(c, "/notes", []obj{fill("Note", "Buy milk"), click("Add")}, "text-contains:Buy milk").is("check_failed")
+	s.do(c, "/notes", []obj{click("File")}, "text-contains:Filed").is("verified").lacks("abandoned")
 	s.do(c, "/notes", []obj{click("Track")}, "text-contains:Saved").is("check_failed")
 	s.do(c, "/notes", []obj{click("Open")}, "text-contains:Opened").is("verified").opens("/api/events 503")
 	s.do(c, "/notes", []obj{click("Trail")}, "text-contains:Saved").is("needs_decision").says("A check fails")

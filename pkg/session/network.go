@@ -103,13 +103,20 @@ func (tr *traffic) end(id string) {
 	delete(tr.open, id)
 }
 
+// abandon ends a request that will get no reply. What a form's own sending cuts off,
+// such as a draft's lock, was not the step's purpose.
+func (tr *traffic) abandon(r *request) {
+	r.effect.Open = false
+	if tr.submitted && r.effect.Status == 0 && !r.effect.Page {
+		r.effect.Aside, r.effect.Write = true, false
+	}
+}
+
 // forget drops the requests of a document that was replaced.
 func (tr *traffic) forget(frame cdp.FrameID, all bool, keepLoader string) {
 	for id, r := range tr.open {
 		if (all || r.frame == frame) && r.loader != keepLoader {
-			// What a form's own sending cuts off, such as a draft's lock, was not the step's purpose.
-			r.effect.Aside = r.effect.Aside || all && tr.submitted && r.effect.Status == 0
-			r.effect.Open, r.effect.Write = false, r.effect.Write && !r.effect.Aside
+			tr.abandon(r)
 			delete(tr.open, id)
 		}
 	}
@@ -211,7 +218,9 @@ func (t *tab) onFailure(r *request, e *networkEvent) {
 	if f := t.frames[r.frame]; f != nil && r.kind == "Document" {
 		f.failure = why
 	}
-	if !e.Canceled && r.effect.Status == 0 {
+	if e.Canceled {
+		t.traffic.abandon(r)
+	} else if r.effect.Status == 0 {
 		r.effect.Failed, r.effect.Text = true, why
 	}
 	if !e.Canceled && r.entry == 0 && !strings.HasSuffix(r.url, "/favicon.ico") {
