@@ -130,3 +130,17 @@ func TestOriginIsItsOwnPattern(t *testing.T) {
 		}
 	})
 }
+
+func TestSameSite(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"http://localhost:5173/", "http://localhost:8000/api"}:   true,
+		{"https://app.example.co.uk", "http://api.example.co.uk"}: true,
+		{"https://ana.github.io", "https://bo.github.io"}:         false,
+		{"http://127.0.0.1", "http://10.0.0.1"}:                   false,
+		{"about:blank", "about:blank"}:                            false,
+	} {
+		if SameSite(pair[0], pair[1]) != want {
+			t.Errorf("%q: want %t", pair, want)
+		}
+	}
+}

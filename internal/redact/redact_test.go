@@ -110,3 +110,36 @@ func BenchmarkString(b *testing.B) {
 		r.String(text)
 	}
 }
+
+func TestPiecesAndCommonWords(t *testing.T) {
+	r := New()
+	r.Add("KEY", "k3Yq9-zXw7Rt2_mB5nLc")
+	r.Add("PASSWORD", "Password123!")
+	r.AddCommon("WORD", "admin")
+	for text, want := range map[string]string{
+		"key k3Yq9-zXw7":         "key {{KEY}}",
+		"k3Yq9-zX… and more":     "{{KEY}}… and more",
+		"w7Rt2_mB5nLc":           "{{KEY}}",
+		"k3Yq9 is short":         "k3Yq9 is short",
+		"Password":               "Password",
+		"Password123":            "Password123",
+		"Open admin panel":       "Open admin panel",
+		"/admin/?word=admin&x=1": "/admin/?word={{WORD}}&x=1",
+		"?role=administrator":    "?role=administrator",
+	} {
+		if got := r.String(text); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestJSONHidesOnlyTheValuesThatAPageMayWrite(t *testing.T) {
+	r := New()
+	r.Add("A", "step")
+	r.Add("B", "1234")
+	got, err := JSON(map[string]any{"kind": "step", "step": 1234, "notes": []string{"a step", `"kind":`}, "text": "<1234>"}, r.String, "kind")
+	const want = `{"kind":"step","notes":["a {{A}}","\"kind\":"],"step":1234,"text":"<{{B}}>"}`
+	if err != nil || string(got) != want {
+		t.Errorf("got %s, %v; want %s", got, err, want)
+	}
+}

@@ -24,6 +24,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
+	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
 
 // processes returns the ids of the test's own browser's processes of a kind, or of all.
@@ -179,6 +180,8 @@ func TestLostTabOrBrowser(t *testing.T) {
 				t.Errorf("a click after the tab %s: %v", told, err)
 			}
 			has(t, f.look().Events, told)
+			absent, _ := verify.Parse("text-absent:Fine")
+			has(t, verify.Evaluate(t.Context(), absent, f.look(), nil), "false", "the page is blank")
 			f.recovers()
 		}
 
