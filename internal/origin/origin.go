@@ -41,18 +41,26 @@ func Of(rawURL string) string {
 
 // SameSite reports whether two addresses have one registrable domain, whatever their schemes and ports.
 func SameSite(a, b string) bool {
-	site := func(address string) string {
-		o, ok := parse(address)
-		if !ok {
-			return ""
-		}
-		domain, err := publicsuffix.EffectiveTLDPlusOne(o.host)
-		if err != nil || isAddress(o.host) {
-			return o.host
-		}
-		return domain
+	site := siteOf(a)
+	return site != "" && site == siteOf(b)
+}
+
+func siteOf(address string) string {
+	o, ok := parse(address)
+	if !ok {
+		return ""
 	}
-	return site(a) != "" && site(a) == site(b)
+	domain, err := publicsuffix.EffectiveTLDPlusOne(o.host)
+	if err != nil || isAddress(o.host) {
+		return o.host
+	}
+	return domain
+}
+
+// WithoutQuery returns an address or a path up to its question mark.
+func WithoutQuery(address string) string {
+	bare, _, _ := strings.Cut(address, "?")
+	return bare
 }
 
 // parse does not use net/url, which rejects paths that browsers send ("/100%")

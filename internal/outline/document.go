@@ -3,7 +3,6 @@ package outline
 import (
 	"math"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
@@ -16,9 +15,6 @@ const maxAddress = 300
 // An address stands between these, which page text never holds.
 const addressStart, addressEnd = "\x01", "\x02"
 
-// addresses also matches the parts of one that a page's edge has cut.
-var addresses = regexp.MustCompile("^[^\x01]*?\x02|\x01[^\x02]*\x02?")
-
 // Document is an uncut outline, or a stretch of one. Offsets into it are those of its Markdown.
 type Document string
 
@@ -27,8 +23,17 @@ func (d Document) Markdown() string {
 	return strings.NewReplacer(addressStart, "(", addressEnd, ")").Replace(string(d))
 }
 
-// Text returns the outline.
-func (d Document) Text() string { return addresses.ReplaceAllString(string(d), "") }
+// Text returns the outline without its addresses, or the parts of one that a page's edge has cut.
+func (d Document) Text() string {
+	var text strings.Builder
+	for piece := range strings.SplitAfterSeq(string(d), addressEnd) {
+		words, _, hasStart := strings.Cut(piece, addressStart)
+		if hasStart || !strings.HasSuffix(piece, addressEnd) {
+			text.WriteString(words)
+		}
+	}
+	return text.String()
+}
 
 // Page returns about size bytes from an offset, ending after a line if one ends nearby,
 // and the offset of the rest, which is 0 if there is none.

@@ -31,7 +31,7 @@ func (r *Run) Answer(a policy.Answer, err error) {
 	r.budget.evaluations++
 	switch {
 	case errors.Is(err, ErrAskCaller) && o.step != nil:
-		r.halt = asking(NeedsDecision, o.step.describe(r.vault)+" failed: "+o.step.trouble.String())
+		r.halt = asking(NeedsDecision, o.step.failureWithHint(r.vault))
 	case errors.Is(err, ErrAskCaller) && r.showChecks:
 		r.halt = asking(NeedsDecision, "A check fails: "+r.reader.failing())
 	case errors.Is(err, ErrAskCaller):
@@ -93,7 +93,7 @@ func (r *Run) carryOut(ctx context.Context, p *pick) (*Question, *ending) {
 		return nil, asking(NeedsReview, "The chooser asks for a review: "+
 			"the next step may be consequential, or the page shows sensitive data or a warning. Ask the user, then resume with a choice or a plan.")
 	case p.Op == policy.Blocked && stuck != nil:
-		return nil, asking(Blocked, "The chooser found no way forward. "+stuck.describe(r.vault)+" failed: "+stuck.trouble.String())
+		return nil, asking(Blocked, "The chooser found no way forward. "+stuck.failureWithHint(r.vault))
 	case p.Op == policy.Blocked:
 		return nil, asking(Blocked, "The chooser found no way forward.")
 	case p.verdict.Outcome == policy.OutcomeEscalate:

@@ -6,13 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/verdict"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
 
-// passes evaluates the task's checks, once for each reading and each state of the run's requests.
+// passes evaluates the task's checks once for each reading, or every time if one goes by the run's
+// effects, which change between readings.
 func (r *reader) passes(ctx context.Context) bool {
 	usesHistory := func(c verify.Check) bool { return c.Kind() == verify.Request || c.Kind() == verify.NoErrors }
 	if r.checked != r.Page || slices.ContainsFunc(r.Checks, usesHistory) {
@@ -70,7 +72,7 @@ func (r *reader) detour(ctx context.Context, checks []verify.Check) string {
 		return reason
 	}
 	bare := *r.Page.Observation
-	bare.URL, _, _ = strings.Cut(bare.URL, "?")
+	bare.URL = origin.WithoutQuery(bare.URL)
 	moved := step.Before == nil || step.Before.URL != r.Page.URL
 	for i, result := range verify.Evaluate(ctx, checks, &bare, nil) {
 		if moved && result.Passed && strings.HasPrefix(string(checks[i].Kind()), "url-") {

@@ -92,6 +92,7 @@ func (r *Run) awaitWrites(ctx context.Context) *ending {
 // verdict ends a run whose checks pass.
 func (r *Run) verdict() *ending {
 	ledger := r.journal.ledger
+	checks := r.reader.revealedChecks()
 	var typed []string
 	for _, a := range r.journal.done {
 		if a.Type == action.Type {
@@ -99,7 +100,7 @@ func (r *Run) verdict() *ending {
 		}
 	}
 	for _, write := range verdict.Unsettled(ledger.Caused()) {
-		if verdict.Refutes(write, ledger.siblings(write), r.reader.revealedChecks(), typed) {
+		if verdict.Refutes(write, ledger.siblings(write), checks, typed) {
 			caveat := writesCaveat([]observe.Effect{write}, r.vault)
 			message := caveat + " So the checks prove nothing, though they pass. If the failure is expected, add a request check for it."
 			return &ending{status: CheckFailed, resumable: true, caveat: caveat, message: message}
@@ -110,7 +111,6 @@ func (r *Run) verdict() *ending {
 		r.journal.trace.Write(&trace.Verified{Step: 1, URL: r.vault.Clean(r.reader.Page.URL, evidence.MaxURL)})
 		end.message = "Every check passed with no action taken: the page was already so."
 	}
-	checks := r.reader.revealedChecks()
 	switch {
 	case verdict.OnlyAside(ledger.Caused(), checks):
 		end.caveat = "The request is one that the page sends by itself, so no step may have caused it."

@@ -64,7 +64,7 @@ func (d *deed) receipt(effects []observe.Effect, v *vault.Vault, finalURL string
 		r.Facts, r.Trouble = append(r.Facts, receipt.Reloaded), true
 	case arrival.Kind == observe.Reload && wrote && !slices.ContainsFunc(effects, func(e observe.Effect) bool { return e.Write && e.Page }):
 		r.Facts = append(r.Facts, "the page reloaded")
-	case arrival.URL == finalURL, wrote && withoutQuery(arrival.URL) == withoutQuery(finalURL),
+	case arrival.URL == finalURL, wrote && origin.WithoutQuery(arrival.URL) == origin.WithoutQuery(finalURL),
 		slices.ContainsFunc(effects, func(e observe.Effect) bool { return e.Write && e.URL == arrival.URL }):
 		r.Facts = append(r.Facts, "new page")
 	default:
@@ -78,11 +78,6 @@ func (d *deed) receipt(effects []observe.Effect, v *vault.Vault, finalURL string
 	}
 	r.Minor = !r.Trouble && facts == nil && len(d.notes) == 0
 	return r
-}
-
-func withoutQuery(address string) string {
-	address, _, _ = strings.Cut(address, "?")
-	return address
 }
 
 func isWrite(e observe.Effect) bool { return e.Write }

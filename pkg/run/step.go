@@ -64,3 +64,8 @@ func (s *step) describe(v *vault.Vault) string {
 
 // failure says why the step, which is in trouble, was not done.
 func (s *step) failure(v *vault.Vault) string { return s.describe(v) + " failed: " + s.trouble.reason }
+
+// failureWithHint is failure for a caller who can mend the step.
+func (s *step) failureWithHint(v *vault.Vault) string {
+	return s.describe(v) + " failed: " + s.trouble.String()
+}

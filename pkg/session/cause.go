@@ -21,8 +21,7 @@ var analytics = regexp.MustCompile(`(?i)^[^/]*(/([a-z_-]+|v\d)){0,2}/_{0,2}(anal
 
 // isRoutine reports whether the page would have sent a request whatever was done to it.
 func (e *networkEvent) isRoutine() bool {
-	address, _, _ := strings.Cut(e.Request.URL, "?")
-	_, path, _ := strings.Cut(address, "://")
+	_, path, _ := strings.Cut(origin.WithoutQuery(e.Request.URL), "://")
 	byTimer := slices.ContainsFunc(e.Initiator.Stack.Frames, func(f stackFrame) bool { return f.Name == routineFrame })
 	return byTimer || e.Kind == "Ping" || e.Kind == "EventSource" || e.Kind != "Document" && !isSafe(e.Request.Method) && analytics.MatchString(path)
 }
@@ -35,9 +34,8 @@ var (
 
 // onlyAsks reports whether a request that a script posts is a search or a query.
 func (e *networkEvent) onlyAsks() bool {
-	address, _, _ := strings.Cut(e.Request.URL, "?")
 	isQuery := graphQuery.MatchString(e.Request.Body) && !strings.Contains(e.Request.Body, "mutation")
-	return e.Kind != "Document" && e.Request.Method == "POST" && (isQuery || searchPath.MatchString(address))
+	return e.Kind != "Document" && e.Request.Method == "POST" && (isQuery || searchPath.MatchString(origin.WithoutQuery(e.Request.URL)))
 }
 
 // isSafe reports whether a method only reads.
@@ -52,7 +50,7 @@ func (t *tab) recordRequest(r *request, e *networkEvent) *observe.Effect {
 	effect := observe.Effect{
 		Kind: observe.Request, Method: r.method, URL: r.address(), Open: true, Page: isPage, Digest: maphash.String(digestSeed, e.Request.Body),
 		Own:   isPage || origin.SameSite(r.url, t.main.url),
-		Aside: r.routine || strings.HasSuffix(r.url, "/favicon.ico"),
+		Aside: r.routine || r.isFavicon(),
 	}
 	// What a page sends as it loads is no write of ours, nor is the same again, as in a long poll.
 	prompted := tr.touched && (tr.direct || !habitual) || isPage
@@ -82,3 +80,5 @@ func (t *tab) recordRedirect(r *request, status int) {
 }
 
 func (r *request) address() string { return strings.Clone(r.url[:min(len(r.url), maxEffectURL)]) }
+
+func (r *request) isFavicon() bool { return strings.HasSuffix(r.url, "/favicon.ico") }

@@ -208,7 +208,7 @@ func (t *tab) onResponse(r *request, e *networkEvent) {
 	if f := t.frames[r.frame]; f != nil && r.kind == "Document" {
 		f.answer = answer{r.loader, r.method, e.Response.Status}
 	}
-	if status := e.Response.Status; status >= 400 && !strings.HasSuffix(r.url, "/favicon.ico") {
+	if status := e.Response.Status; status >= 400 && !r.isFavicon() {
 		r.entry = t.logs.add("response", "error", fmt.Sprintf("%s %s %d", r.method, t.logs.cleanTo(r.url, 300), status), r.url)
 	}
 }
@@ -223,7 +223,7 @@ func (t *tab) onFailure(r *request, e *networkEvent) {
 	} else if r.effect.Status == 0 {
 		r.effect.Failed, r.effect.Text = true, why
 	}
-	if !e.Canceled && r.entry == 0 && !strings.HasSuffix(r.url, "/favicon.ico") {
+	if !e.Canceled && r.entry == 0 && !r.isFavicon() {
 		t.logs.add("requestfailed", "error", fmt.Sprintf("%s %s failed: %s", r.method, t.logs.cleanTo(r.url, 300), why), r.url)
 	}
 }

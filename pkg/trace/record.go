@@ -140,7 +140,7 @@ type Act struct {
 	Input string `json:"input,omitempty"`
 	// Note says what the action changed.
 	Note string `json:"note,omitempty"`
-	// Receipt says what it caused: writes and their statuses, errors, messages, a reload.
+	// Receipt says what it caused: writes and their statuses, errors and messages.
 	Receipt string `json:"receipt,omitempty"`
 	// Refused says of a failed action that no input was sent.
 	Refused bool `json:"refused,omitempty"`

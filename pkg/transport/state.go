@@ -13,7 +13,6 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/outline"
 	"github.com/jev-mcp/jev-mcp/internal/receipt"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
-	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/transport/internal/render"
 )
 
@@ -52,7 +51,9 @@ func (s *toolServer) state(ctx context.Context, c *call, in stateInput) (*mcp.Ca
 		out.Notes = append(out.Notes, "Blocked a navigation to "+page.Blocked)
 	}
 	if reads {
-		out.Document, err = s.document(c, page, target)
+		matched := match.New(page)
+		out.Outline = matched.Outline()
+		out.Document, err = s.document(c, matched, target)
 	}
 	if err != nil {
 		return nil, err
@@ -86,10 +87,10 @@ func unlessPruned(path string) string {
 }
 
 // document returns the outline of a page or of a target on it.
-func (s *toolServer) document(c *call, page *observe.Observation, target string) (*outline.Document, error) {
-	redactor, matched := s.sessions.Redactor, match.New(page)
+func (s *toolServer) document(c *call, matched *match.Page, target string) (*outline.Document, error) {
+	redactor := s.sessions.Redactor
 	ranges := []outline.Range{matched.Outline().All()}
-	if target != "" && page.Dialog == nil {
+	if target != "" && matched.Dialog == nil {
 		ranges = match.Extents(matched.Regions(target, ""))
 	}
 	if len(ranges) == 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/internal/receipt"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
@@ -15,11 +16,11 @@ var (
 	signInTitle = regexp.MustCompile(`(?i)^(please )?(log|sign)[- ]?(in|on)\b`)
 	// signInWords match what is meant to lead to a sign-in page.
 	signInWords = regexp.MustCompile(`(?i)(\b|_)((log|sign)[-_ ]?(in|on|out|off|up)|register|(change|reset|set)[-_ ]password)(\b|_)`)
+	dropJoiners = strings.NewReplacer("-", "", "_", "")
 )
 
 func isSignInAddress(address string) bool {
-	path, _, _ := strings.Cut(receipt.Path(address), "?")
-	return signInPath.MatchString(path)
+	return signInPath.MatchString(origin.WithoutQuery(receipt.Path(address)))
 }
 
 // asksToSignIn reports whether a page is little more than a request to sign in.
@@ -71,7 +72,7 @@ func (s Step) seeksSignIn(page *observe.Observation) bool {
 		return isSignInAddress(s.URL) || signInWords.MatchString(receipt.Path(s.URL)) || !redirected && !isSignInAddress(page.URL)
 	}
 	signsOut := slices.ContainsFunc(s.Effects, func(e observe.Effect) bool {
-		return e.Kind == observe.Request && strings.Contains(strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(e.URL)), "logout")
+		return e.Kind == observe.Request && strings.Contains(dropJoiners.Replace(strings.ToLower(e.URL)), "logout")
 	})
 	return s.Before == nil || asksToSignIn(s.Before) || signInWords.MatchString(s.Name) || signsOut
 }

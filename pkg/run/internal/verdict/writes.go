@@ -10,6 +10,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/internal/receipt"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
@@ -72,8 +73,7 @@ func repeats(e, earlier observe.Effect) bool {
 
 // mayBeReport reports whether a write's path is one that apps use both for their own data and for analytics.
 func mayBeReport(e observe.Effect) bool {
-	address, _, _ := strings.Cut(e.URL, "?")
-	return !e.Page && e.Method == "POST" && reportPath.MatchString(address)
+	return !e.Page && e.Method == "POST" && reportPath.MatchString(origin.WithoutQuery(e.URL))
 }
 
 func succeeded(e observe.Effect) bool { return e.Status != 0 && !e.Failed && !bounced(e) }

@@ -51,25 +51,13 @@ func (o Actions) Render(form Form) *mcp.CallToolResult {
 		size = addressOnly
 	}
 	story := o.story(form, size != addressOnly, sentences(did, o.Caveat), image)
-	render := func(r room) (out reply) {
-		story.outputs = r.outputs(o.Outputs, r.items)
-		out.text, out.tail = story.tell(r.whole())
-		if !form.TextOnly {
-			out.data = actionsData{
-				Status: o.Status, Message: r.line(o.Stopped, 1400), Guidance: sentences(did, o.Caveat, "Verify the outcome from the page text.", image, untrusted),
-				Failure: r.failure(o.Failure), Executed: o.Executed, Notes: r.remarks(o.Remarks), Receipts: r.receipts(o.Receipts),
-				FinalPage: r.page(o.Page, size), Outputs: story.outputs, State: r.state(o.Now, 8, 200), ArtifactPath: path,
-			}
+	out := story.fit(form, o.Outputs, finishedLimit, 0, func(r room, _ int, outputs []run.Output) any {
+		return actionsData{
+			Status: o.Status, Message: r.line(o.Stopped, 1400), Guidance: sentences(did, o.Caveat, "Verify the outcome from the page text.", image, untrusted),
+			Failure: r.failure(o.Failure), Executed: o.Executed, Notes: r.remarks(o.Remarks), Receipts: r.receipts(o.Receipts),
+			FinalPage: r.page(o.Page, size), Outputs: outputs, State: r.state(o.Now, 8, 200), ArtifactPath: path,
 		}
-		return out
-	}
-	var out reply
-	if len(o.Outputs) > 0 {
-		out = form.fitOutputs(o.Outputs, render)
-	} else {
-		out = form.fit(finishedLimit, 0, 0, render)
-	}
-	story.keep(out)
+	})
 	return form.result(out, images...)
 }
 

@@ -14,7 +14,6 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/outline"
 	"github.com/jev-mcp/jev-mcp/internal/redact"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
-	"github.com/jev-mcp/jev-mcp/pkg/run"
 )
 
 // Limits on each half of a result, in bytes. They lie a little under the
@@ -118,18 +117,6 @@ func (f Form) fit(limit, floor, total int, render func(room) reply) reply {
 	})
 	return render(r)
 }
-
-// fitOutputs is fit for a reply whose long list is the bytes that its steps returned.
-func (f Form) fitOutputs(outputs []run.Output, render func(room) reply) reply {
-	total := 0
-	for _, output := range outputs {
-		total += len(output.Value)
-	}
-	return f.fit(resultLimit, 1000, min(total, resultLimit), render)
-}
-
-// whole returns a room in which no length is scaled.
-func (r room) whole() room { return room{hide: r.hide, percent: 100} }
 
 func (r room) scale(n int) int { return n * r.percent / 100 }
 

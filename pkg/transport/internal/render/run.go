@@ -78,24 +78,11 @@ func (o Run) Render(form Form) *mcp.CallToolResult {
 		// A caller that takes every step has seen the earlier ones.
 		shown = min(shown, 3)
 	}
-	story := o.story(form, image)
-	render := func(r room, shown int, outputs []run.Output) (out reply) {
-		story.outputs = outputs
-		out.text, out.tail = story.tell(r.whole())
-		if !form.TextOnly {
-			data := o.data(r, steps, shown, image)
-			data.Outputs = outputs
-			out.data = data
-		}
-		return out
-	}
-	var out reply
-	if len(o.Outputs) > 0 {
-		out = form.fitOutputs(o.Outputs, func(r room) reply { return render(r, min(shown, 3), r.outputs(o.Outputs, r.items)) })
-	} else {
-		out = form.fit(limit, 5, shown, func(r room) reply { return render(r, r.items, nil) })
-	}
-	story.keep(out)
+	out := o.story(form, image).fit(form, o.Outputs, limit, shown, func(r room, shown int, outputs []run.Output) any {
+		data := o.data(r, steps, shown, image)
+		data.Outputs = outputs
+		return data
+	})
 	return form.result(out, images...)
 }
 
@@ -219,16 +206,9 @@ func Progress(redactor *redact.Redactor, step run.Step) string {
 	if step.Status != stepExecuted {
 		return ""
 	}
-	return room{hide: redactor.String, percent: 100}.line(describeStep(step), 200)
-}
-
-func describeStep(step run.Step) string {
 	line := sentences(fmt.Sprintf("%d.", step.Step), step.Operation, step.Target)
 	if step.Probability != nil {
 		line += fmt.Sprintf(" (p %.2f)", *step.Probability)
 	}
-	if step.Status != stepExecuted {
-		line = sentences(line, "["+step.Status+"]", step.Reason)
-	}
-	return line
+	return room{hide: redactor.String, percent: 100}.line(line, 200)
 }

@@ -53,8 +53,9 @@ type Reading struct {
 	// Page was read to find words in, if Find is set.
 	Page *observe.Observation
 	Find string
-	// Document, if it is not nil, is the outline that was asked for, to be shown from Offset.
+	// Document, if it is not nil, is the part of Outline that was asked for, to be shown from Offset.
 	Document *outline.Document
+	Outline  *outline.Page
 	Offset   int
 }
 
@@ -94,8 +95,8 @@ func (o Reading) Render(form Form) (*mcp.CallToolResult, error) {
 		return reply{data: data, text: data.text(page.Text(), o.Page == nil), tail: tail.String()}
 	})
 	if o.Document != nil && o.Offset == 0 && o.Page.Dialog == nil {
-		page := outline.New(o.Page)
-		form.Shown.Update(page.Writer(form.Redactor.String).Excerpt(make([]int, len(page.Lines)))).Keep(out.text, false)
+		excerpt := o.Outline.Writer(form.Redactor.String).Excerpt(make([]int, len(o.Outline.Lines)))
+		form.Shown.Update(excerpt).Keep(out.text, false)
 	}
 	return form.result(out), nil
 }

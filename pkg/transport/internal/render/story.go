@@ -32,7 +32,6 @@ type story struct {
 	facts    []string
 	receipts []run.Receipt
 	notes    []string
-	outputs  []run.Output
 	state    State
 
 	page *run.Page
@@ -66,18 +65,44 @@ func (s *story) isSmall() bool {
 	return s.update == nil || !strings.HasSuffix(s.update.Outline(smallPage, outline.CutNote), outline.CutNote)
 }
 
-// keep notes what the client has been sent.
-func (s *story) keep(r reply) {
+// storyData returns the structuredContent beside a story, with the last so many of its steps.
+type storyData func(r room, steps int, outputs []run.Output) any
+
+// fit returns the story and its data, and notes what the client is thereby sent. The long list that
+// gives way is the bytes of the outputs or, if there are none, the steps, and only then does limit hold.
+func (s *story) fit(form Form, outputs []run.Output, limit, steps int, data storyData) reply {
+	withData := func(out reply, r room, steps int, outputs []run.Output) reply {
+		if !form.TextOnly {
+			out.data = data(r, steps, outputs)
+		}
+		return out
+	}
+	var out reply
+	if len(outputs) == 0 {
+		told := s.tell(form, nil)
+		out = form.fit(limit, 5, steps, func(r room) reply { return withData(told, r, r.items, nil) })
+	} else {
+		total := 0
+		for _, output := range outputs {
+			total += len(output.Value)
+		}
+		out = form.fit(resultLimit, 1000, min(total, resultLimit), func(r room) reply {
+			cut := r.outputs(outputs, r.items)
+			return withData(s.tell(form, cut), r, min(steps, 3), cut)
+		})
+	}
 	if s.update != nil {
 		// What a short result or a dialog left out is still to be shown.
-		s.update.Keep(r.text, s.viewed && s.size >= storySize && !s.update.IsBehindDialog())
+		s.update.Keep(out.text, s.viewed && s.size >= storySize && !s.update.IsBehindDialog())
 	}
+	return out
 }
 
 // tell returns the story within its size. The facts come first for room, then the receipts, then the page.
-func (s *story) tell(r room) (text, tail string) {
+func (s *story) tell(form Form, outputs []run.Output) reply {
 	const leastForReceipts = 120
-	tail = s.tail.String()
+	r := room{hide: form.Redactor.String, percent: 100}
+	tail := s.tail.String()
 	left := s.size - len(tail) - len(s.head) - fenceSize
 	take := func(lines []string, most int) (kept []string) {
 		for _, line := range lines {
@@ -107,14 +132,14 @@ func (s *story) tell(r room) (text, tail string) {
 	page.add("", receipts...)
 	page.add("", facts...)
 	page.add("", notes...)
-	page.outputs(s.outputs)
+	page.outputs(outputs)
 	page.add("", place...)
 	if s.viewed && s.update != nil && left > 100 {
 		page.add("", strings.ToValidUTF8(s.update.Changes(min(left-1, pageRoom)), "\uFFFD"))
 	}
 	out.add("", s.head)
 	out.fence(page)
-	return out.String(), tail
+	return reply{text: out.String(), tail: tail}
 }
 
 // place says where the browser is, unless the client knows.
