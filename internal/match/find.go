@@ -210,7 +210,7 @@ func (p *Page) rankPassages(query string) []int {
 	}
 	scores, needle, flat := r.Scores(), Fold(query), p.Folded()
 	for i := range scores {
-		scores[i] = boost(scores[i], needle != "" && strings.Contains(flat[p.starts[i]:p.starts[i+1]], needle))
+		scores[i] = boost(scores[i], needle != "" && strings.Contains(flat[p.folded.starts[i]:p.folded.starts[i+1]], needle))
 	}
 	return Best(scores)
 }
@@ -276,7 +276,7 @@ func (p *Page) Elsewhere(goal string, needles []string, limit int, redact func(s
 	for _, needle := range needles {
 		needle = Fold(needle)
 		if at := strings.Index(p.Folded(), needle); at >= 0 && !strings.Contains(view, needle) {
-			i, _ := slices.BinarySearch(p.starts, at+1)
+			i, _ := slices.BinarySearch(p.folded.starts, at+1)
 			add(i-1, needle)
 		}
 	}

@@ -93,9 +93,13 @@ func numeric(s string) int {
 	return 1
 }
 
-// opening returns the first words of s.
+// opening returns the first words of s, with any symbols after them, which may be the last one's unit.
 func opening(s string) string {
 	const most = 12
 	words := strings.Fields(s)
-	return strings.Join(words[:min(len(words), most)], " ")
+	end := min(len(words), most)
+	if end < len(words) && !strings.ContainsFunc(words[end], inWord) {
+		end++
+	}
+	return strings.Join(words[:end], " ")
 }

@@ -21,7 +21,7 @@ func Extents(regions []Target) (extents []outline.Range) {
 // element, a part of the page such as "main", a field, a section, or a line's row.
 func (p *Page) Regions(target, within string) []Target {
 	lines := p.Outline()
-	r := regions{p, lines, lines.GroupRanges(), lines.PassageLines(), lines.Extents(observe.ControlStart), Fold(target)}
+	r := regions{p, lines, lines.GroupRanges(), lines.PassageLines(), lines.Extents(observe.ControlStart), plain(target)}
 	if selector, isSelector := Selector(target); isSelector {
 		return p.within(p.selected(selector, 0), within)
 	}

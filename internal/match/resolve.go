@@ -93,7 +93,7 @@ func (p *Page) ResolveLoosely(kind action.Kind, target, within string) []Target 
 		return found
 	}
 	var partly []Target
-	needle := Fold(target)
+	needle := plain(target)
 	for i := range p.Controls {
 		c := &p.Controls[i]
 		takesText := c.Can.Has(need) || need == observe.Type && c.Role == "textbox" // A read-only one may be what is meant.
@@ -140,9 +140,9 @@ func (p *Page) ByID(id string) (Target, bool) {
 }
 
 func (p *Page) panes(name string) (found []Target) {
-	name = Fold(name)
+	name = plain(name)
 	for _, pane := range p.Panes {
-		if pane.ID != "" && Fold(pane.Name) == name {
+		if pane.ID != "" && plain(pane.Name) == name {
 			found = append(found, Target{ID: pane.ID, Name: pane.Name})
 		}
 	}
@@ -155,27 +155,23 @@ var roleAndName = regexp.MustCompile(`^([a-z]+) "(.*)"$`)
 // Named returns the eligible controls that target names, by the first way of
 // naming that fits any.
 func (p *Page) Named(target, within string, eligible func(*observe.Control) bool) []Target {
-	folded, bare := appendFold(nil, target), appendBare(nil, target)
+	spelled, wanted := appendPlain(nil, target), newLabel(target)
 	described := roleAndName.FindStringSubmatch(target)
 	var buf []byte
-	isFolded := func(name string) bool {
-		buf = appendFold(buf[:0], name)
-		return bytes.Equal(buf, folded)
-	}
-	isBare := func(name string) bool {
-		buf = appendBare(buf[:0], name)
-		return len(bare) > 0 && bytes.Equal(buf, bare)
+	isSpelled := func(name string) bool {
+		buf = appendPlain(buf[:0], name)
+		return bytes.Equal(buf, spelled)
 	}
 	for _, fits := range []func(c *observe.Control) bool{
 		func(c *observe.Control) bool { return c.Name == target },
-		func(c *observe.Control) bool { return isFolded(c.Name) },
-		func(c *observe.Control) bool { return isBare(c.Name) },
+		func(c *observe.Control) bool { return isSpelled(c.Name) },
+		func(c *observe.Control) bool { return wanted.means(c.Name) },
 		func(c *observe.Control) bool {
 			return described != nil && c.Role == described[1] && (c.Name == described[2] || slices.Contains(c.Aliases, described[2]))
 		},
-		func(c *observe.Control) bool { return c.Role == string(folded) },
-		func(c *observe.Control) bool { return slices.ContainsFunc(c.Aliases, isFolded) },
-		func(c *observe.Control) bool { return slices.ContainsFunc(c.Aliases, isBare) },
+		func(c *observe.Control) bool { return c.Role == string(spelled) },
+		func(c *observe.Control) bool { return slices.ContainsFunc(c.Aliases, isSpelled) },
+		func(c *observe.Control) bool { return slices.ContainsFunc(c.Aliases, wanted.means) },
 	} {
 		var found []Target
 		for i := range p.Controls {
@@ -200,40 +196,35 @@ func prefer(found []Target, good func(*observe.Control) bool) []Target {
 
 // texts returns the passages that are target or, failing that, hold it.
 func (p *Page) texts(target, within string) []Target {
-	needle := Fold(target)
+	needle := plain(target)
 	var found [wholeFit + 1][]Target
 	// A caption is matched as a name or not at all: "Delete" must not come to
 	// mean the button "Delete account", nor one in a row that within ruled out.
 	inName := map[int]fit{}
 	for i := range p.Controls {
 		if c := &p.Controls[i]; c.Role != "text" && !c.Guessed {
-			if f := p.fitOf(c.Name, needle); f != noFit {
+			// What is only part of a caption may seem whole in the passage around it.
+			f := p.fitBy(holdsWords, c.Name, needle)
+			if f != noFit {
 				inName[c.Passage] = max(inName[c.Passage], f)
 			}
 		}
 	}
+	phrases := map[int]string{}
 	p.occurrences(needle, func(first, last int, f fit) {
 		s := &p.Passages[first]
 		if first != last || s.ID == "" || inName[first] >= f {
 			return
 		}
-		found[f] = append(found[f], Target{ID: s.ID, Phrase: asWritten(s.Text, target), Name: target, group: s.Group, passage: first})
+		if phrases[first] == "" {
+			phrases[first] = asWritten(s.Text, target)
+		}
+		found[f] = append(found[f], Target{ID: s.ID, Phrase: phrases[first], Name: target, group: s.Group, passage: first})
 	})
 	if whole := p.within(found[wholeFit], within); len(whole) > 0 {
 		return whole
 	}
 	return p.within(found[wordsFit], within)
-}
-
-// asWritten returns phrase in the case that text has it.
-func asWritten(text, phrase string) string {
-	if lowered := strings.Map(lower, text); len(lowered) == len(text) {
-		needle := Fold(phrase)
-		if i := indexWords(lowered, needle, 0); i >= 0 {
-			return strings.ToValidUTF8(text[i:i+len(needle)], "")
-		}
-	}
-	return phrase
 }
 
 // identity is equal for controls that do the same thing.
@@ -314,18 +305,15 @@ func (p *Page) merge(found []Target) (merged []Target) {
 // Choices returns the indexes of the options that a caption names. Twins are
 // told apart as "Caption (Group)".
 func Choices(options []observe.Option, caption string) []int {
-	for _, form := range []func(string) string{
-		func(s string) string { return s },
-		Fold,
-		func(s string) string { return string(appendBare(nil, s)) },
+	spelled := plain(caption)
+	for _, fits := range []func(string) bool{
+		func(s string) bool { return s == caption },
+		func(s string) bool { return spelled != "" && plain(s) == spelled },
+		newLabel(caption).means,
 	} {
-		want := form(caption)
-		if want == "" && caption != "" {
-			continue
-		}
 		var found []int
 		for i, o := range options {
-			if form(o.Caption) == want || o.Group != "" && form(Grouped(o)) == want {
+			if fits(o.Caption) || o.Group != "" && fits(Grouped(o)) {
 				found = append(found, i)
 			}
 		}

@@ -70,6 +70,9 @@ var resolveCases = []struct {
 	{"text", `<p id=a>Buy milk</p><p>Buy milk today</p>`, action.Click, "buy milk", "", "a"},
 	{"text beats a borrowed name", `<ul><li><input type=checkbox aria-label=milk guessed><p id=a>milk</p></ul>`, action.DoubleClick, "milk", "", "a"},
 	{"text cannot be typed into", `<p>Email</p>`, action.Type, "Email", "", ""},
+	{"a caption is taken off a line once", `<ul><li>Godot <button>Go</button></ul>`, action.Click, "Go", "dot", ""},
+	{"a caption's number is not text", `<p id=a>Likes <button>👍 3</button></p>`, action.Click, "3", "", ""},
+	{"a sign in the next cell", `<table><tr><td>-</td><td>10 kg</td><td>€</td><td><button id=a>Go</button></td></tr></table>`, action.Click, "Go", "10", "a"},
 	{"unspaced script", `<ul><li>東京の天気 <button id=a>削除</button><li>大阪の天気 <button>削除</button></ul>`, action.Click, "削除", "東京", "a"},
 }
 
@@ -111,9 +114,12 @@ func TestNameAvoidsPositionsAndAdmitsDoubt(t *testing.T) {
 }
 
 func TestPhraseIsAsThePageHasIt(t *testing.T) {
-	found := page(`<p>Read the Small Print now</p>`).Resolve(action.Click, "small print", "")
-	if len(found) != 1 || found[0].Phrase != "Small Print" {
-		t.Errorf("got %+v", found)
+	p := page(`<p>Read the Small Print — now, PROD-2 and Prod, by O’Neil…</p>`)
+	for target, want := range map[string]string{"small print": "Small Print", "print - now": "Print — now", "prod": "Prod", "o'neil": "O’Neil"} {
+		found := p.Resolve(action.Click, target, "")
+		if len(found) != 1 || found[0].Phrase != want {
+			t.Errorf("%q: got %+v", target, found)
+		}
 	}
 }
 

@@ -62,29 +62,6 @@ func composed(s string) string {
 	return s
 }
 
-// appendBare drops case, spacing and decoration. It keeps the signs that change
-// a name's meaning, so that "C++" is not "C" and "1.5" is not "15".
-func appendBare(dst []byte, s string) []byte {
-	s = strings.TrimRight(composed(s), " *:")
-	for _, suffix := range []string{"(required)", "(optional)"} {
-		if n := len(s) - len(suffix); n > 0 && strings.EqualFold(s[n:], suffix) {
-			s = s[:n]
-		}
-	}
-	attached := false
-	for i, r := range s {
-		switch {
-		case isWord(r), attached && (r == '+' || r == '#'):
-			dst, attached = utf8.AppendRune(dst, lower(r)), true
-		case strings.ContainsRune(".,+-", r) && i+1 < len(s) && '0' <= s[i+1] && s[i+1] <= '9':
-			dst = append(dst, s[i])
-		default:
-			attached = false
-		}
-	}
-	return dst
-}
-
 func isWord(r rune) bool {
 	if r < utf8.RuneSelf {
 		return 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9'
@@ -105,7 +82,8 @@ func boundary(s string, i int) bool {
 	return !isWord(before) || !isWord(after) || unspaced(before) || unspaced(after)
 }
 
-// indexWords returns where needle next stands in s as whole words, or -1.
+// indexWords returns where needle next stands in s with no word cut, or -1. That
+// is enough for a search. To pick a thing, the needle must also stand whole.
 func indexWords(s, needle string, from int) int {
 	for needle != "" {
 		i := strings.Index(s[from:], needle)
@@ -129,16 +107,22 @@ const (
 	wholeFit     // and nothing else
 )
 
-// fitOf compares a text with a folded needle.
-func (p *Page) fitOf(text, needle string) fit {
+// fitOf compares a text with a plain needle.
+func (p *Page) fitOf(text, needle string) fit { return p.fitBy(holdsWhole, text, needle) }
+
+func holdsWhole(s, needle string) bool { return indexWhole(s, needle) >= 0 }
+
+func holdsWords(s, needle string) bool { return indexWords(s, needle, 0) >= 0 }
+
+func (p *Page) fitBy(holds func(s, needle string) bool, text, needle string) fit {
 	if text == "" {
 		return noFit
 	}
-	p.buf = appendFold(p.buf[:0], text)
+	p.buf = appendPlain(p.buf[:0], text)
 	switch {
 	case string(p.buf) == needle:
 		return wholeFit
-	case bytes.Contains(p.buf, []byte(needle)) && indexWords(string(p.buf), needle, 0) >= 0:
+	case bytes.Contains(p.buf, []byte(needle)) && holds(string(p.buf), needle):
 		return wordsFit
 	}
 	return noFit
@@ -148,8 +132,8 @@ func (p *Page) fitOf(text, needle string) fit {
 // It is not safe for concurrent use.
 type Page struct {
 	*observe.Observation
-	flat   string
-	starts []int // where each passage begins in flat, and where one more would
+	folded flatText // for searches and checks
+	plain  flatText // for picking things
 	buf    []byte
 	lines  *outline.Page
 
@@ -167,38 +151,60 @@ func (p *Page) Outline() *outline.Page {
 // New returns a Page for obs. It does no work yet.
 func New(obs *observe.Observation) *Page { return &Page{Observation: obs} }
 
-// Folded returns all rendered text, folded, as one line.
-func (p *Page) Folded() string {
-	if p.starts == nil {
-		size := 0
-		for i := range p.Passages {
-			size += len(p.Passages[i].Text) + 1
-		}
-		flat := make([]byte, 0, size)
-		p.starts = make([]int, 0, len(p.Passages)+1)
-		for i := range p.Passages {
-			start := len(flat)
-			p.starts = append(p.starts, start)
-			if flat = appendFold(flat, p.Passages[i].Text); len(flat) > start {
-				flat = append(flat, ' ')
-			}
-		}
-		p.flat, p.starts = string(flat), append(p.starts, len(flat))
-	}
-	return p.flat
+// flatText is all passages as one line, each followed by a space.
+type flatText struct {
+	text   string
+	starts []int // where each passage begins, and where one more would
 }
 
-// occurrences calls visit for each place where a folded needle stands as whole
-// words, with the first and last passage that it touches.
-func (p *Page) occurrences(needle string, visit func(first, last int, f fit)) {
-	flat := p.Folded()
-	passageAt := func(offset int) int { return sort.SearchInts(p.starts, offset+1) - 1 }
-	for at := indexWords(flat, needle, 0); at >= 0; at = indexWords(flat, needle, at+len(needle)) {
-		end := at + len(needle)
-		first, last, f := passageAt(at), passageAt(end-1), wordsFit
-		if at == p.starts[first] && end+1 == p.starts[last+1] {
-			f = wholeFit
+// fill does its work only the first time.
+func (f *flatText) fill(passages []observe.Passage, appendText func([]byte, string) []byte) {
+	if f.starts != nil {
+		return
+	}
+	size := 0
+	for i := range passages {
+		size += len(passages[i].Text) + 1
+	}
+	flat := make([]byte, 0, size)
+	f.starts = make([]int, 0, len(passages)+1)
+	for i := range passages {
+		start := len(flat)
+		f.starts = append(f.starts, start)
+		flat = appendText(flat, passages[i].Text)
+		if len(flat) > start {
+			flat = append(flat, ' ')
 		}
-		visit(first, last, f)
+	}
+	f.text, f.starts = string(flat), append(f.starts, len(flat))
+}
+
+// Folded returns all rendered text, folded, as one line.
+func (p *Page) Folded() string {
+	p.folded.fill(p.Passages, appendFold)
+	return p.folded.text
+}
+
+// occurrences calls visit for each place where a plain needle stands whole,
+// with the first and last passage that it touches.
+func (p *Page) occurrences(needle string, visit func(first, last int, f fit)) {
+	p.plain.fill(p.Passages, appendPlain)
+	flat, starts := p.plain.text, p.plain.starts
+	passageAt := func(offset int) int { return sort.SearchInts(starts, offset+1) - 1 }
+	from := 0
+	for at := indexWords(flat, needle, from); at >= 0; at = indexWords(flat, needle, from) {
+		end := at + len(needle)
+		first, last := passageAt(at), passageAt(end-1)
+		// A sign in the next cell is not this one's.
+		before, after := flat[starts[first]:at], flat[end:starts[last+1]-1]
+		from = end
+		switch {
+		case before == "" && after == "":
+			visit(first, last, wholeFit)
+		case standsWhole(before, needle, after):
+			visit(first, last, wordsFit)
+		default:
+			from = at + 1
+		}
 	}
 }

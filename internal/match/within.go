@@ -3,7 +3,6 @@ package match
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
@@ -83,13 +82,12 @@ func (p *Page) scope(t Target, counts []int) int {
 // hasProse reports whether a group has text besides the captions of its
 // buttons and fields, and besides the candidate itself.
 func (p *Page) hasProse(g int, t Target) bool {
-	size := func(s string) int { return utf8.RuneCountInString(string(appendBare(nil, s))) }
-	left := 0
+	prose := 0
 	for _, s := range p.Passages[p.Groups[g].From:p.Groups[g].To] {
-		left += size(s.Text)
+		prose += wordLength(s.Text)
 	}
 	if t.Control == nil {
-		left -= size(t.Phrase)
+		prose -= wordLength(t.Phrase)
 	}
 	for i := range p.Controls {
 		c := &p.Controls[i]
@@ -99,12 +97,22 @@ func (p *Page) hasProse(g int, t Target) bool {
 		// A caption is in the control's passage, and a label in the one before.
 		for _, s := range p.Passages[max(c.Passage-1, p.Groups[g].From):min(c.Passage+1, p.Groups[g].To)] {
 			if strings.Contains(s.Text, c.Name) {
-				left -= size(c.Name)
+				prose -= wordLength(c.Name)
 				break
 			}
 		}
 	}
-	return left > 0
+	return prose > 0
+}
+
+// wordLength counts the letters and digits of a label.
+func wordLength(s string) (n int) {
+	for _, r := range withoutNotes(plain(s)) {
+		if inWord(r) {
+			n++
+		}
+	}
+	return n
 }
 
 func (p *Page) inside(g, outer int) bool {
@@ -189,13 +197,17 @@ func (p *Page) line(t Target) string {
 	if t.passage >= len(p.Passages) || p.Passages[t.passage].Group != t.group {
 		return ""
 	}
-	return strings.TrimSpace(strings.TrimPrefix(strings.TrimSuffix(p.Passages[t.passage].Text, t.Name), t.Name))
+	text, wasLast := strings.CutSuffix(p.Passages[t.passage].Text, t.Name)
+	if !wasLast {
+		text = strings.TrimPrefix(text, t.Name)
+	}
+	return strings.TrimSpace(text)
 }
 
 // within keeps the candidates that text fits best: in their own row or card,
 // else in a card around that, else in a section's label or heading.
 func (p *Page) within(found []Target, text string) []Target {
-	needle := Fold(text)
+	needle := plain(text)
 	if needle == "" || len(found) == 0 {
 		return found
 	}
