@@ -59,6 +59,15 @@ func (p *Page) Resolve(kind action.Kind, target, within string) []Target {
 		}
 	}
 	found := p.Named(target, within, func(*observe.Control) bool { return true })
+	if aim == catalog.AimSelect {
+		// An open menu often has the name of its button.
+		opens := func(t Target) bool {
+			return slices.Contains(t.Control.States, "expanded") || slices.Contains(t.Control.States, "collapsed")
+		}
+		if lists := p.lists(target, within); len(lists) > 0 && !slices.ContainsFunc(found, opens) {
+			return lists
+		}
+	}
 	if len(found) == 0 {
 		if need == 0 || need == observe.Upload { // A drop zone may be only words.
 			return p.texts(target, within)
@@ -137,6 +146,17 @@ func (p *Page) ByID(id string) (Target, bool) {
 		}
 	}
 	return Target{}, false
+}
+
+// lists returns the listboxes and menus that have a name.
+func (p *Page) lists(name, within string) (found []Target) {
+	for g, group := range p.Groups {
+		named := []observe.Option{{Caption: group.Label}}
+		if group.Part == observe.MenuPart && len(Choices(named, name)) > 0 {
+			found = append(found, Target{ID: group.ID, Name: group.Label, group: g, passage: group.From})
+		}
+	}
+	return p.within(found, within)
 }
 
 func (p *Page) panes(name string) (found []Target) {

@@ -2,7 +2,11 @@
 // chooser's pick, a plan's step and an entry of jev_actions are all an Action.
 package action
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
+)
 
 // Kind is an action's type.
 type Kind string
@@ -82,6 +86,9 @@ type Action struct {
 
 	// Phrase is set by code when Target is a passage's id: the words to aim at.
 	Phrase string `json:"-"`
+	// Means is set by code when Target was found by its name. A surface that reads
+	// the page again before it acts goes on only if the name still means Target.
+	Means func(*observe.Observation) bool `json:"-"`
 	// Origin is set by code when Text holds a secret. The surface types only
 	// if the frame that takes the keys has an origin that it admits.
 	Origin func(origin string) bool `json:"-"`

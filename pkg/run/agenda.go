@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
@@ -37,7 +38,8 @@ func (a *agenda) stuck() *step {
 // due returns the next step, unless it has been tried on the page as it now is.
 func (a *agenda) due(r *reader) *step {
 	stuck := a.stuck()
-	if len(a.steps) == 0 || stuck != nil && r.fresh && stuck.trouble.page == r.Page {
+	tried := stuck != nil && (r.fresh && stuck.trouble.page == r.Page || stuck.trouble.searched && stuck.picks > 0)
+	if len(a.steps) == 0 || tried {
 		return nil
 	}
 	return a.steps[0]
@@ -95,14 +97,19 @@ func restates(plan []action.Action, steps []*step) (evident bool) {
 // done it. The move may be a pick, a step of an answer, or part of a batch.
 func (a *agenda) credit(ctx context.Context, r *reader, m *move, before *match.Page) {
 	i := slices.IndexFunc(a.steps, func(s *step) bool { return s.trouble != nil && s != m.step })
-	if i < 0 || a.steps[i].Type != m.Type {
+	if i < 0 {
+		return
+	}
+	c := m.target.Control
+	picksOption := a.steps[i].trouble.searched && m.Type == action.Click && c != nil && (c.Role == "option" || strings.HasPrefix(c.Role, "menuitem"))
+	if a.steps[i].Type != m.Type && !picksOption {
 		return
 	}
 	var next *step
 	if i+1 < len(a.steps) {
 		next = a.steps[i+1]
 	}
-	if before == nil || didStep(ctx, r, a.steps[i], next, m, before) {
+	if before == nil || picksOption || didStep(ctx, r, a.steps[i], next, m, before) {
 		r.journal.note(a.steps[i].describe(r.Vault) + " was healed by " + m.record(r.Vault).Aim())
 		a.steps = slices.Delete(a.steps, i, i+1)
 	}

@@ -44,16 +44,25 @@ func (e *executor) attempt(ctx context.Context, s *step, gated bool) (*trouble, 
 			return t, end
 		}
 		end, refusal := e.perform(ctx, m)
+		noOption, isOption := errors.AsType[*match.OptionError](refusal)
 		switch stale := errors.Is(refusal, action.ErrStale); {
 		case refusal == nil || end != nil:
 			return nil, end
+		case isOption:
+			t = e.resolver().noOption(m, noOption)
+			t.searched = true
+			return t, nil
 		case stale && reading < readings:
 			continue
 		case stale:
-			refusal = errors.New("its target keeps being replaced")
+			refusal = fmt.Errorf("its target keeps being replaced (%w)", refusal)
 		}
 		return &trouble{reason: e.vault.Clean(refusal.Error(), 300), rivals: []match.Target{m.target}, page: e.reader.Page}, nil
 	}
+}
+
+func (e *executor) resolver() resolver {
+	return resolver{e.reader.Page, e.vault, e.wholeNames, e.render}
 }
 
 // prepare finds a step's targets, and does the waiting if it is a wait.
@@ -67,15 +76,24 @@ func (e *executor) prepare(ctx context.Context, s *step, gated bool) (m *move, t
 	if end != nil {
 		return nil, nil, end
 	}
-	failed := e.linger(ctx, func() bool {
+	ready := func() bool {
 		if gated {
 			end = e.reader.gate()
 		}
-		m, t = resolver{e.reader.Page, e.vault, e.wholeNames, e.render}.resolve(s)
+		m, t = e.resolver().resolve(s)
 		return end != nil || t == nil || len(t.rivals) > 0 || s.trouble != nil
-	})
+	}
+	var limit string
+	var failed *ending
+	if !ready() {
+		limit, failed = e.seek(ctx, s, t)
+		failed = cmp.Or(failed, e.linger(ctx, ready))
+	}
 	if failed != nil || end != nil {
 		return nil, nil, cmp.Or(failed, end)
+	}
+	if t != nil && limit != "" {
+		t.reason += ", after " + limit + ", which is the limit; filter the list or scroll nearer first"
 	}
 	if t == nil && s.Type == action.Wait && !e.dryRun {
 		t, end = e.wait(ctx, s, m)

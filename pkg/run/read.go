@@ -106,7 +106,7 @@ func (r resolver) read(s *step, m *move) *trouble {
 	if s.Target != "" {
 		found := r.page.Regions(r.vault.Reveal(s.Target), r.vault.Reveal(s.Within))
 		if len(found) == 0 {
-			return &trouble{page: r.page, final: true, reason: r.missing(s.Target, s.Within), hint: r.page.ReadingHint(r.vault.Hide)}
+			return &trouble{page: r.page, final: true, absent: !anID.MatchString(s.Target), reason: r.missing(s.Target, s.Within), hint: r.page.ReadingHint(r.vault.Hide)}
 		}
 		found, t := r.nth(found, s.Index, s.Target, s.Within)
 		if t != nil {

@@ -46,6 +46,7 @@ func (j *journal) save(m *move, before *match.Page) {
 		j.last.Before = before.Observation
 	}
 	a := m.Action
+	a.Means = nil
 	var written action.Action
 	if m.step != nil {
 		written = m.step.Action

@@ -60,6 +60,11 @@ func (r resolver) resolve(s *step) (*move, *trouble) {
 		return nil, t
 	}
 	m.Target, m.To, m.X, m.Y = m.target.ID, m.to.ID, nil, nil
+	m.Means = func(now *observe.Observation) bool {
+		r.page = match.New(now)
+		again, t := r.resolve(s)
+		return t == nil && again.To == m.To && (again.Target == m.Target || r.page.Same(again.target.Control, now.Control(m.Target)))
+	}
 	if c := m.target.Control; s.Type == action.Select && c != nil && len(c.Options) > 0 {
 		return m, r.resolveOption(m, c)
 	}
@@ -130,6 +135,7 @@ func (r resolver) sole(found []match.Target, target, within string) (match.Targe
 	t.reason, t.hint = fmt.Sprintf("%d things match %s", len(t.rivals), r.quote(target, within)), "Add within or index, or use an id: "
 	if len(t.rivals) == 0 {
 		t.reason, t.hint = r.missing(target, within), "Nearest: "
+		t.absent = !anID.MatchString(target)
 		for _, c := range r.page.Nearest(r.vault.Reveal(target), r.vault.Reveal(within), maxSuggestions) {
 			suggested = append(suggested, match.Target{ID: c.ID, Control: c})
 		}
@@ -152,45 +158,59 @@ func (r resolver) sole(found []match.Target, target, within string) (match.Targe
 
 // resolveOption finds the option that a select step names.
 func (r resolver) resolveOption(m *move, c *observe.Control) *trouble {
-	var found []int
+	var caption *string
+	if m.Text != nil {
+		filled, _ := r.vault.Fill(*m.Text)
+		caption = &filled
+	}
+	index, failure := match.Option(c.Options, caption, m.Index)
+	if failure == nil {
+		m.choose(index)
+		return nil
+	}
+	return r.noOption(m, failure)
+}
+
+// noOption says why a select step picked nothing, and what it could have picked.
+func (r resolver) noOption(m *move, failure *match.OptionError) *trouble {
 	var caption string
 	if m.Text != nil {
 		caption, _ = r.vault.Fill(*m.Text)
-		found = match.Choices(c.Options, caption)
 	}
-	if i := m.Index; i != nil && *i < len(c.Options) && (m.Text == nil || c.Options[*i].Caption == caption) {
-		found = []int{*i}
-	}
+	options, found := failure.Options, failure.Found
 	t := &trouble{page: r.page, rivals: []match.Target{m.target}}
 	switch name := r.vault.Quote(caption, 120); {
-	case len(found) == 0 && len(c.Options) >= observe.MaxOptions:
+	case len(found) == 0 && len(options) >= observe.MaxOptions:
 		t.reason, t.final = fmt.Sprintf("the option %s is not among the first %d, and no more of a select are read", name, observe.MaxOptions), true
+	case len(found) == 0 && failure.Limit != "":
+		t.reason = fmt.Sprintf("the option %s did not show in %s, which is the limit", name, failure.Limit)
 	case len(found) == 0:
 		t.reason, t.rivals = "there is no option "+name, nil
 	case len(found) > 1:
 		t.reason = fmt.Sprintf("%d options match %s", len(found), name)
-	case c.Options[found[0]].Disabled:
-		t.reason = "the option " + name + " is disabled"
 	default:
-		m.choose(found[0])
-		return nil
+		t.reason = "the option " + name + " is disabled"
+	}
+	if len(options) == 0 {
+		t.hint = "It showed no options."
+		return t
 	}
 	const mostListed = 20
-	order := match.BestOptions(c.Options, caption)
-	for i := range c.Options[:min(len(c.Options), 2*mostListed)] {
+	order := match.BestOptions(options, caption)
+	for i := range options[:min(len(options), 2*mostListed)] {
 		if !slices.Contains(order, i) {
 			order = append(order, i)
 		}
 	}
 	var valid []string
 	for _, i := range order {
-		if !c.Options[i].Disabled && len(valid) < mostListed {
-			valid = append(valid, r.vault.Quote(match.Grouped(c.Options[i]), 50))
+		if !options[i].Disabled && len(valid) < mostListed {
+			valid = append(valid, r.vault.Quote(match.Grouped(options[i]), 50))
 		}
 	}
 	t.hint = "Valid choices: " + strings.Join(valid, ", ")
-	if len(c.Options) > mostListed {
-		t.hint += fmt.Sprintf(", among %d", len(c.Options))
+	if len(options) > mostListed {
+		t.hint += fmt.Sprintf(", among %d", len(options))
 	}
 	t.hint += "."
 	return t

@@ -33,6 +33,10 @@ type trouble struct {
 	page   *match.Page
 	// final says that the step itself is wrong, so that no chooser is asked to mend it.
 	final bool
+	// absent says that a name fits nothing on the page as it is drawn.
+	absent bool
+	// searched says that a widget was opened in vain. Trying again would close it under a chooser that mends the step.
+	searched bool
 }
 
 func (t *trouble) String() string { return strings.TrimSpace(t.reason + ". " + t.hint) }

@@ -27,7 +27,11 @@ import (
 //	Effects(afterID int) (effects []observe.Effect, lastID int)
 //	AwaitEffects(ctx context.Context, ids []int, deadline time.Time) error
 //
-// gets receipts, request and no-errors checks, and verdicts that wait for its writes.
+// gets receipts, request and no-errors checks, and verdicts that wait for its writes. One that has
+//
+//	Seek(ctx context.Context, deadline time.Time, found func(*observe.Observation) bool) (limit string, err error)
+//
+// is asked to scroll to a target that it has not drawn.
 type Surface interface {
 	// Observe reads the whole surface as it is now.
 	Observe(ctx context.Context) (*observe.Observation, error)

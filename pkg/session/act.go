@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
@@ -46,12 +47,22 @@ type act struct {
 	// sent is set once the action may have taken effect.
 	sent    bool
 	outcome action.Outcome
+	// again says that the page has kept an earlier aim from becoming input.
+	again bool
+	// rewritten says that the page changed the text while it was typed.
+	rewritten bool
 	// after, if set, runs once the page has settled.
 	after func(context.Context) error
 }
 
 func (a *act) note(format string, args ...any) {
 	a.outcome.Notes = append(a.outcome.Notes, fmt.Sprintf(format, args...))
+}
+
+func (a *act) noteOf(r page.Result) {
+	if r.Note != "" {
+		a.note("%s", r.Note)
+	}
 }
 
 // Act does one action on the active tab, once, and returns when the work that
@@ -65,25 +76,78 @@ func (s *Session) Act(ctx context.Context, do action.Action) (action.Outcome, er
 	}
 	s.locked(func() { s.tabs.evicted = 0 })
 	a := &act{Action: do, reader: &s.reader, tab: t}
-	// A dialog, a new document or a closing tab is what an action may bring about.
-	err = a.perform(ctx)
-	switch expected := errors.Is(err, errDialog) || errors.Is(err, page.ErrReplaced) || errors.Is(err, errClosed); {
-	case expected && !a.sent && errors.Is(err, errDialog):
-		return a.outcome, fmt.Errorf("%w: %s; answer it first", action.ErrRefused, a.tab.describeDialog())
-	case expected && !a.sent:
-		return a.outcome, fmt.Errorf("%w: the page was replaced", action.ErrStale)
-	case !expected && err != nil:
-		return a.outcome, s.tabs.mend(ctx, a.tab, err)
+	err = a.run(ctx)
+	return a.outcome, err
+}
+
+// run does the action as soon as its target can be reached. The page gets its input once.
+func (a *act) run(ctx context.Context) error {
+	began := time.Now()
+	for aims := 1; ; aims++ {
+		err := a.attempt(ctx)
+		withheld := errors.Is(err, errWithheld)
+		covered := errors.Is(err, errCovered) && !a.sent
+		waited := time.Since(began)
+		patient := waited < coverWait || withheld && aims < leastAims
+		if !withheld && !covered || !patient {
+			return err
+		}
+		a.sent, a.after, a.again = false, nil, a.again || withheld
+		if covered {
+			a.awaitUncovered(ctx, waited)
+		}
 	}
-	note, err := s.tabs.settle(ctx, a.doc)
+}
+
+// isInterruption reports whether err is what an action may bring about: a dialog, a new document or a closing tab.
+func isInterruption(err error) bool {
+	return errors.Is(err, errDialog) || errors.Is(err, page.ErrReplaced) || errors.Is(err, errClosed)
+}
+
+func (a *act) attempt(ctx context.Context) error {
+	tabs := a.reader.tabs
+	err := a.perform(ctx)
+	switch expected := isInterruption(err); {
+	case expected && !a.sent && errors.Is(err, errDialog):
+		return fmt.Errorf("%w: %s; answer it first", action.ErrRefused, a.tab.describeDialog())
+	case expected && !a.sent:
+		return fmt.Errorf("%w: the page was replaced", action.ErrStale)
+	case !expected && err != nil:
+		return tabs.mend(ctx, a.tab, err)
+	}
+	note, err := tabs.settle(ctx, a.doc)
 	if note != "" {
 		a.note("%s", note)
 	}
 	if err == nil && a.after != nil {
 		err = a.after(ctx)
 	}
-	s.reader.seen = s.tabs.current()
-	return a.outcome, err
+	a.reader.seen = tabs.current()
+	return err
+}
+
+// doPart does one of the simple actions that make up this one.
+func (a *act) doPart(ctx context.Context, do action.Action) error {
+	part := &act{Action: do, reader: a.reader, tab: a.tab}
+	err := part.run(ctx)
+	a.sent = a.sent || part.sent
+	return err
+}
+
+// readAgain reads the page between two parts of an action. If the first has left the page, there is no second.
+func (a *act) readAgain(ctx context.Context) error {
+	if a.reader.tabs.current() != a.tab {
+		return errClosed
+	}
+	now, err := a.reader.readTab(ctx, a.tab)
+	if err != nil {
+		return err
+	}
+	a.reader.shown = now
+	if now.Dialog != nil {
+		return errDialog
+	}
+	return nil
 }
 
 func (a *act) perform(ctx context.Context) error {
@@ -144,6 +208,9 @@ func (a *act) onTarget(ctx context.Context, id, script string, args ...any) (pag
 		if err != nil {
 			return r, at, err
 		}
+		if a.Means != nil && !a.sent && !a.Means(now) {
+			return r, at, stale
+		}
 		if was := a.reader.shown.Control(id); was != nil {
 			if is := now.Control(id); is == nil || renamed(was, is) || is.Href != was.Href {
 				return r, at, stale
@@ -176,6 +243,8 @@ func verdict(r page.Result, err error) error {
 		return err
 	case r.Stale:
 		return fmt.Errorf("%w: it is gone or has changed", action.ErrStale)
+	case r.Covered:
+		return fmt.Errorf("%w: %s", errCovered, r.Refused)
 	case r.Refused != "":
 		return fmt.Errorf("%w: %s", action.ErrRefused, r.Refused)
 	}

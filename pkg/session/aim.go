@@ -12,6 +12,28 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
 )
 
+const (
+	// coverWait is how long what covers a target, or keeps coming between it and the pointer, has to go.
+	coverWait = time.Second
+	// leastAims is how often a press that was withheld is aimed, however slow the page.
+	leastAims = 3
+)
+
+// After these two the page has had no input, and the target may yet be reached.
+var (
+	errCovered  = fmt.Errorf("%w", action.ErrRefused)
+	errWithheld = fmt.Errorf("%w", action.ErrStale)
+)
+
+// awaitUncovered lets a frame pass. A cover that stays may be a tooltip that the resting pointer holds open.
+// Any failure is met again by the next aim.
+func (a *act) awaitUncovered(ctx context.Context, waited time.Duration) {
+	if waited > coverWait/3 {
+		_ = a.tab.handle(ctx, batch{mouse{a: a}.send("mouseMoved", point{}, false, 0)})
+	}
+	_ = a.tab.letDraw(ctx, a.doc)
+}
+
 // aimAt returns the point of an action: its target's, or its coordinates.
 func (a *act) aimAt(ctx context.Context, purpose string) (point, error) {
 	if a.Target == "" {
@@ -24,8 +46,8 @@ func (a *act) aimAt(ctx context.Context, purpose string) (point, error) {
 		return at, a.armPage(ctx)
 	}
 	r, err := a.approach(ctx, purpose)
-	if err == nil && r.Watched && purpose == "click" {
-		a.guardOtherDocuments(ctx)
+	if err == nil && r.Watched && purpose != "hover" {
+		a.guardOtherDocuments(ctx, "expectNoPress")
 	}
 	return point{r.X, r.Y}, err
 }
@@ -59,13 +81,13 @@ func (a *act) locate(ctx context.Context, id, purpose string) (page.Result, erro
 		if id != a.Target || a.Type == action.Drag {
 			phrase = ""
 		}
-		r, at, err := a.onTarget(ctx, id, "locate", phrase, purpose)
+		r, at, err := a.onTarget(ctx, id, "locate", phrase, purpose, a.again)
 		if err != nil || at == 0 {
 			return r, err
 		}
-		if r, err = a.outward(ctx, r, at); (err == nil && !r.Scrolled) || revealed || purpose == "stay" {
-			return r, err
-		} else if err != nil && !errors.Is(err, action.ErrRefused) {
+		r, err = a.outward(ctx, r, at, false)
+		mayBeHidden := err == nil && r.Scrolled || errors.Is(err, action.ErrRefused)
+		if revealed || !mayBeHidden {
 			return r, err
 		}
 		if _, at, err = a.onTarget(ctx, id, "reveal"); err != nil {
@@ -80,10 +102,10 @@ func (a *act) locate(ctx context.Context, id, purpose string) (page.Result, erro
 	}
 }
 
-// outward turns a point in a frame into one in the tab, if nothing covers it.
-func (a *act) outward(ctx context.Context, r page.Result, at int) (page.Result, error) {
+// outward turns a point in a frame into one in the tab, if nothing covers it or a drag is under way.
+func (a *act) outward(ctx context.Context, r page.Result, at int, dragging bool) (page.Result, error) {
 	for parts := a.reader.parts; parts[at].parent >= 0; at = parts[at].parent {
-		outer, err := a.tab.call(ctx, parts[parts[at].parent].doc, "through", parts[at].frame, r.X, r.Y)
+		outer, err := a.tab.call(ctx, parts[parts[at].parent].doc, "through", parts[at].frame, r.X, r.Y, dragging)
 		if err := verdict(outer, err); err != nil {
 			return r, err
 		}
@@ -97,15 +119,21 @@ func (a *act) documents() (docs []*page.Document) {
 	return docs
 }
 
-// guardOtherDocuments makes every document but the target's swallow the click,
-// should it land there. One that does not answer is not waited for.
-func (a *act) guardOtherDocuments(ctx context.Context) {
+func (a *act) tellDocuments(script string) {
+	for _, doc := range a.documents() {
+		doc.Post(script)
+	}
+}
+
+// guardOtherDocuments runs the script that makes every document but the target's swallow
+// the input, should it land there. One that does not answer is not waited for.
+func (a *act) guardOtherDocuments(ctx context.Context, script string) {
 	ctx, done := a.tab.bound(ctx, frameTimeout)
 	defer done()
 	var calls []page.Pending
 	for _, doc := range a.documents() {
 		if doc != a.doc {
-			calls = append(calls, doc.Send("expectNoClick"))
+			calls = append(calls, doc.Send(script))
 		}
 	}
 	for _, call := range calls {
@@ -113,37 +141,32 @@ func (a *act) guardOtherDocuments(ctx context.Context) {
 	}
 }
 
-// releasePointer lifts the guards, and leaves what they saw to be collected once
-// the page has settled: a navigation that the click began holds their answers.
-func (a *act) releasePointer() {
+// releasePointer lifts the guards, and returns a function that collects what they saw.
+// A navigation that the press began holds their answers.
+func (a *act) releasePointer() func(context.Context) error {
 	var calls []page.Pending
 	for _, doc := range a.documents() {
 		calls = append(calls, doc.Send("releasePointer"))
 	}
-	a.after = func(ctx context.Context) error {
+	return func(ctx context.Context) error {
 		ctx, done := a.tab.bound(ctx, frameTimeout)
 		defer done()
 		var missed bool
-		var met string
+		var obstacle string
 		for _, call := range calls {
 			// A document that is gone or stuck has nothing to tell.
 			r, _ := call.Wait(ctx)
-			missed, met = missed || r.Missed, cmp.Or(met, r.Refused)
+			missed, obstacle = missed || r.Missed, cmp.Or(obstacle, r.Refused)
+			a.noteOf(r)
 		}
-		return strayClick(missed, met)
+		switch {
+		case missed && obstacle != "":
+			return fmt.Errorf("%w: %s, so the click was withheld", errWithheld, obstacle)
+		case missed:
+			return errors.New("the click did not reach its target, and may have landed elsewhere")
+		case obstacle != "":
+			a.note("%s, so the second click was withheld", obstacle)
+		}
+		return nil
 	}
-}
-
-// strayClick explains a click that missed its target, or met something else and
-// was swallowed. It is stale only if both hold, as then the page saw none of it.
-func strayClick(missed bool, met string) error {
-	switch {
-	case missed && met != "":
-		return fmt.Errorf("%w: %s came under the pointer, so the click was withheld", action.ErrStale, met)
-	case met != "":
-		return fmt.Errorf("%s came under the pointer, so the rest of the click was withheld", met)
-	case missed:
-		return errors.New("the click did not reach its target, and may have landed elsewhere")
-	}
-	return nil
 }

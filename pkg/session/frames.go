@@ -144,8 +144,7 @@ func (t *tab) onEvent(from devtools.Target, msg *cdproto.Message) {
 	case "Page.windowOpen":
 		t.set.popupDue = time.Now().Add(expectFor)
 	case "Page.fileChooserOpened":
-		t.tell("the page asked for a file; use an upload action on that control")
-		t.logs.add("security", "blocked", "file chooser refused", t.main.url)
+		decoded(msg, t.onFileRequest)
 	case "Page.screencastFrame":
 		decoded(msg, t.onScreencastFrame)
 	case "Input.dragIntercepted":

@@ -1,16 +1,20 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
 	"github.com/jev-mcp/jev-mcp/internal/keys"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
@@ -75,41 +79,78 @@ func (a *act) press(chord keys.Chord) (events batch) {
 	return events
 }
 
-// insert sends text all at once.
-func (a *act) insert(text string) batch {
-	pasted := keys.Key{Name: "Unidentified"}
-	return batch{a.key("keyDown", pasted, 0), devtools.Send(a.tab.target, input.InsertText, input.InsertTextParams{Text: text}), a.key("keyUp", pasted, 0)}
+// hit presses one chord, by the names of its keys.
+func (a *act) hit(ctx context.Context, names ...string) error {
+	chord, _ := keys.Parse(names)
+	return a.deliver(ctx, a.press(chord))
 }
 
-// strokes sends text as typing. A character with no key is inserted between a
-// key's down and up, which autocompletes listen for. A line break or tab is only
-// inserted, since its key would submit the form or leave the field.
-func (a *act) strokes(text string) (events batch) {
-	insert := func(text string) {
-		events = append(events, devtools.Send(a.tab.target, input.InsertText, input.InsertTextParams{Text: text}))
+// hitAndWait is hit, and lets the page catch up before the next key.
+func (a *act) hitAndWait(ctx context.Context, names ...string) error {
+	if err := a.hit(ctx, names...); err != nil {
+		return err
 	}
-	runes := []rune(text)
-	// A secret goes in whole, so that no key of it can follow the focus elsewhere.
-	if a.Origin != nil || len(runes) > maxStrokes {
-		return a.insert(text)
+	_, err := a.tab.call(ctx, a.doc, "awaitCaret")
+	return err
+}
+
+// insert sends text all at once.
+func (a *act) insert(ctx context.Context, text string) error {
+	return a.sendStrokes(ctx, []string{text}, false)
+}
+
+// typeKeys types a text into the field that js/keys.js guards. paced gives the page time after each key.
+func (a *act) typeKeys(ctx context.Context, text string, paced bool) error {
+	// A secret goes in whole, so that the page is told of no key of it.
+	isWhole := a.Origin != nil || utf8.RuneCountInString(text) > maxStrokes
+	if isWhole && !paced {
+		return a.insert(ctx, text)
 	}
-	for _, r := range runes {
-		k, onKeyboard := keys.ForRune(r)
-		var modifiers int64
-		if k.Shifted {
-			modifiers = keys.Shift
+	return a.sendStrokes(ctx, strings.Split(text, ""), paced)
+}
+
+// sendStrokes sends strokes together and, from where the page began to rewrite
+// the text, one at a time. It stops if the focus leaves.
+func (a *act) sendStrokes(ctx context.Context, strokes []string, paced bool) error {
+	for typed := 0; typed < len(strokes); paced = true {
+		next := strokes[typed:]
+		if paced {
+			next = next[:1]
 		}
-		switch {
-		case r < ' ':
-			insert(k.Text)
-		case onKeyboard:
-			events = append(events, a.key("keyDown", k, modifiers), a.key("keyUp", k, modifiers))
-		default:
-			bare := keys.Key{Name: k.Name}
-			events = append(events, a.key("keyDown", bare, 0))
-			insert(k.Text)
-			events = append(events, a.key("keyUp", bare, 0))
+		var events batch
+		for _, stroke := range next {
+			events = append(events, a.stroke(stroke)...)
+		}
+		if err := a.deliver(ctx, events); err != nil {
+			return err
+		}
+		r, err := a.tab.call(ctx, a.doc, "keysTaken", paced)
+		if err != nil {
+			return err
+		}
+		typed += r.Taken
+		a.rewritten = a.rewritten || r.Taken < len(next)
+		if typed < len(strokes) && (r.Note != "" || r.Taken <= 0) {
+			return fmt.Errorf("typing stopped after %s: %s", textkit.Count(typed, "character"), cmp.Or(r.Note, "the keys did not reach the field"))
 		}
 	}
-	return events
+	return nil
+}
+
+// stroke sends one character as its key. Any other text is inserted between a key's down and
+// up, which autocompletes listen for. So is a line break or tab, whose key would do more than write.
+func (a *act) stroke(text string) batch {
+	r, size := utf8.DecodeRuneInString(text)
+	k, onKeyboard := keys.ForRune(r)
+	switch {
+	case size < len(text) || unicode.IsControl(r):
+		k = keys.Key{Name: "Unidentified"}
+	case !onKeyboard:
+		k = keys.Key{Name: k.Name}
+	case k.Shifted:
+		return batch{a.key("keyDown", k, keys.Shift), a.key("keyUp", k, keys.Shift)}
+	default:
+		return batch{a.key("keyDown", k, 0), a.key("keyUp", k, 0)}
+	}
+	return batch{a.key("keyDown", k, 0), devtools.Send(a.tab.target, input.InsertText, input.InsertTextParams{Text: text}), a.key("keyUp", k, 0)}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // firstBatch is a chooser that sees only first batches. It answers with the option that
-// has every part of its next pick, and types the text after "=".
+// has every part of its next pick, best with the last as its whole name, and types the text after "=".
 type firstBatch struct {
 	t     testing.TB
 	picks []string
@@ -34,9 +34,13 @@ func (p *firstBatch) Choose(_ context.Context, q policy.Question) (policy.Answer
 		return policy.Answer{Choice: policy.Blocked}, nil
 	}
 	pick, text, _ := strings.Cut(p.picks[len(p.asked)-1], "=")
-	i := slices.IndexFunc(optionLines(q), func(line string) bool {
+	fits := func(line string) bool {
 		return !slices.ContainsFunc(strings.Split(pick, "|"), func(part string) bool { return !strings.Contains(line, part) })
-	})
+	}
+	i := slices.IndexFunc(q.Options, func(o policy.Option) bool { return fits(o.ID+" "+o.Label) && strings.HasSuffix(pick, "|"+o.Name) })
+	if i < 0 {
+		i = slices.IndexFunc(optionLines(q), fits)
+	}
 	if i < 0 {
 		p.t.Fatalf("%s is not in the first batch:\n%s\n%s", pick, q.State, strings.Join(optionLines(q), "\n"))
 	}

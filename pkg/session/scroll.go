@@ -29,9 +29,7 @@ func (a *act) scroll(ctx context.Context) error {
 			r, err = a.tab.call(ctx, a.doc, "scrollPane", 0, true, dx, dy)
 		}
 	}
-	if r.Note != "" {
-		a.note("%s", r.Note)
-	}
+	a.noteOf(r)
 	return err
 }
 

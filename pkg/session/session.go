@@ -141,6 +141,7 @@ func (s *Session) closeContext(dispose bool) {
 			_, _ = devtools.Call(ctx, s.tabs.root, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: s.tabs.contextID})
 		}
 		s.tabs.guard.close()
+		s.tabs.dropped.keepLast(0)
 		s.browser.dismiss(s)
 		// A request that the session has yet to disown would be held for ever.
 		drained := make(chan struct{})

@@ -48,6 +48,8 @@ type tab struct {
 	traffic traffic
 	// dragged is the data of a native drag that the page began.
 	dragged *dragData
+	// fileRequest is where an upload that is waiting wants the page's request for a file.
+	fileRequest *fileRequest
 	// stopVideo finishes the tab's recording, if it has one.
 	stopVideo func()
 }
@@ -60,7 +62,7 @@ func (t *tab) prepare(to devtools.Target) {
 		MaxTotalBufferSize: new(int64(8 << 20)), MaxResourceBufferSize: new(int64(512 << 10)), MaxPostDataSize: new(int64(8 << 10)),
 	})
 	page.Install(to)
-	devtools.Post(to, cdppage.SetInterceptFileChooserDialog, cdppage.SetInterceptFileChooserDialogParams{Enabled: true, Cancel: new(true)})
+	refuseFiles(to, true)
 	devtools.Post(to, target.SetAutoAttach, autoAttach("iframe"))
 	t.set.guard.prepare(to)
 	t.set.logins.prepare(to)

@@ -27,6 +27,7 @@ type tabSet struct {
 	contextID cdp.BrowserContextID
 	guard     *guard
 	downloads downloads
+	dropped   droppedFiles
 	audience  audience
 	logins    logins
 

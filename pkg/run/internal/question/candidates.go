@@ -66,7 +66,7 @@ func (s *Scene) isIdle(c *observe.Control) bool {
 	return c.Href == s.Page.URL || c.Role == "radio" && slices.Contains(c.States, "checked") || c.Role == "tab" && slices.Contains(c.States, "selected")
 }
 
-// destinations lists where what is being dragged may be let go: on its like, on what takes a drop, or on words in view.
+// destinations lists where what is being dragged may be let go: on its like, on what takes a drop, or on words.
 func (s *Scene) destinations(controls []*observe.Control) (list []Candidate) {
 	taken := map[string]bool{s.Dragged.ID: true, s.Dragged.Name: true}
 	for _, c := range controls {
@@ -76,7 +76,7 @@ func (s *Scene) destinations(controls []*observe.Control) (list []Candidate) {
 		}
 	}
 	for _, p := range s.Page.Passages {
-		if p.Shown != "" && p.ID != "" && !taken[p.ID] && !taken[p.Text] && !s.Page.Outline().InMenu(p.Group) {
+		if p.ID != "" && !taken[p.ID] && !taken[p.Text] && !s.Page.Outline().InMenu(p.Group) {
 			list = append(list, Candidate{Choice: Choice{Op: Drop, Target: p.ID}, words: p.Text})
 			taken[p.ID] = true
 		}

@@ -42,7 +42,7 @@ var (
 	// The isolated world's files share one scope.
 	worldScript = sync.OnceValue(func() string {
 		return "{" + script("state", "geometry", "sight", "sheets", "plain", "accname", "names", "looks", "controls", "recognise", "groups", "flow",
-			"walk", "read", "act", "pointer", "messages", "settle", "marks", "api") + "}"
+			"walk", "read", "act", "pointer", "keys", "entry", "segments", "picker", "sweep", "drag", "upload", "messages", "settle", "marks", "api") + "}"
 	})
 	hookScript = script("hook", "console")
 	callScript = script("call")
@@ -77,20 +77,30 @@ type Document struct {
 
 // Result is what a script says about a target; see Reach in js/types.d.ts.
 type Result struct {
-	Changed  bool    `json:"changed"`
-	Stale    bool    `json:"stale"`
-	Refused  string  `json:"refused"`
-	X        float64 `json:"x"`
-	Y        float64 `json:"y"`
-	Width    float64 `json:"width"`
-	Height   float64 `json:"height"`
-	Scrolled bool    `json:"scrolled"`
-	Watched  bool    `json:"watched"`
-	Missed   bool    `json:"missed"`
-	Entry    string  `json:"entry"`
-	Password bool    `json:"password"`
-	Value    string  `json:"value"`
-	Note     string  `json:"note"`
+	Changed  bool     `json:"changed"`
+	Stale    bool     `json:"stale"`
+	Refused  string   `json:"refused"`
+	X        float64  `json:"x"`
+	Y        float64  `json:"y"`
+	Width    float64  `json:"width"`
+	Height   float64  `json:"height"`
+	Scrolled bool     `json:"scrolled"`
+	Watched  bool     `json:"watched"`
+	Missed   bool     `json:"missed"`
+	Covered  bool     `json:"covered"`
+	Entry    string   `json:"entry"`
+	OneLine  bool     `json:"oneLine"`
+	Boxed    bool     `json:"boxed"`
+	Parts    []string `json:"parts"`
+	Taken    int      `json:"taken"`
+	Same     bool     `json:"same"`
+	Lead     struct {
+		X float64 `json:"x"`
+		Y float64 `json:"y"`
+	} `json:"lead"`
+	Password bool   `json:"password"`
+	Value    string `json:"value"`
+	Note     string `json:"note"`
 }
 
 // Pending is a call that was sent.
@@ -101,18 +111,21 @@ type Pending struct {
 // handle is an argument that refers to an object in the page.
 type handle runtime.RemoteObjectID
 
+// params sends the plain arguments as one list, since the protocol's encoder leaves out an empty one. Handles come last.
 func (d *Document) params(name string, args ...any) runtime.CallFunctionOnParams {
-	p := runtime.CallFunctionOnParams{FunctionDeclaration: callScript, UniqueContextID: d.Context, ReturnByValue: new(true), AwaitPromise: new(true)}
-	for _, arg := range append([]any{name}, args...) {
-		if h, ok := arg.(handle); ok {
-			p.Arguments = append(p.Arguments, &runtime.CallArgument{ObjectID: runtime.RemoteObjectID(h)})
-		} else if value, err := json.Marshal(arg); err == nil {
-			p.Arguments = append(p.Arguments, &runtime.CallArgument{Value: value})
+	plain := []any{name}
+	arguments := []*runtime.CallArgument{{}}
+	for _, arg := range args {
+		if h, isHandle := arg.(handle); isHandle {
+			arguments = append(arguments, &runtime.CallArgument{ObjectID: runtime.RemoteObjectID(h)})
 		} else {
-			p.Arguments = append(p.Arguments, &runtime.CallArgument{UnserializableValue: "NaN"}) // Nothing else fails to encode.
+			plain = append(plain, arg)
 		}
 	}
-	return p
+	arguments[0].Value, _ = json.Marshal(plain) // Only a number that is not finite fails, and then the script does.
+	return runtime.CallFunctionOnParams{
+		FunctionDeclaration: callScript, Arguments: arguments, UniqueContextID: d.Context, ReturnByValue: new(true), AwaitPromise: new(true),
+	}
 }
 
 // Send calls a function of js/api.js without waiting.
@@ -173,6 +186,12 @@ func (d *Document) resolve(ctx context.Context, nodes ...cdp.BackendNodeID) []an
 		}
 	}
 	return handles
+}
+
+// CallWith is Call with a node as the last argument, if it still exists.
+func (d *Document) CallWith(ctx context.Context, node cdp.BackendNodeID, name string, args ...any) (Result, error) {
+	defer d.release()
+	return d.Call(ctx, name, append(args, d.resolve(ctx, node)...)...)
 }
 
 func (d *Document) release() {

@@ -42,6 +42,9 @@ func (d *Document) Local(id string) (int, bool) {
 	return 0, false
 }
 
+// ID is the reverse of Local, for a control.
+func (d *Document) ID(local int) string { return d.node(local).id }
+
 // identify gives controls and passages their ids. Lists reuse their nodes for
 // other rows; such a node gets a new id, so that the old one goes stale instead
 // of acting on the wrong row.

@@ -16,7 +16,7 @@ let labelsByField = new Map();
 
 /** A label may also be for a widget, which the browser does not count. @param {HTMLLabelElement} label @returns {Element | null} */
 function fieldOf(label) {
-  return label.control ?? /** @type {Document} */ (label.getRootNode()).getElementById(label.htmlFor);
+  return standInFor(label.control) ?? label.control ?? /** @type {Document} */ (label.getRootNode()).getElementById(label.htmlFor);
 }
 
 /** @param {Document | ShadowRoot} root */
@@ -124,7 +124,9 @@ function labelledName(el) {
 
 /** @param {Element} el @param {string} role @returns {string} */
 function accessibleName(el, role) {
-  const name = ariaName(el) || labelledName(el) || (role === "link" ? "" : tidyName(markupText(el)));
+  // A combobox that is named by its own value goes by the label of the select that it is drawn for.
+  const lent = role === "combobox" && labelsOf(el).some((label) => standInFor(label.control)) ? labelledName(el) : "";
+  const name = lent || ariaName(el) || labelledName(el) || (role === "link" ? "" : tidyName(markupText(el)));
   if (name) return name;
   const isField = VALUE_ROLES.has(role) || role === "select";
   const content = isField ? "" : contentText(el, { subject: el, hidden: false, referred: false, fields: WIDGET_ROLES.has(role) });

@@ -25,7 +25,11 @@ function storeItems(items) {
 Object.assign(globalThis, {
   jev: {
     read, nameFrame, listSuspects, adoptRoots, elementsOf, matchesSelector, storeItems,
-    arm, locate, through, reveal, focusOn, atFocus, inspectField, beginEntry, readBack, paste, pick, upload, scrollPane,
-    pointerArrival, expectNoClick, releasePointer, settle, awaitChange, pause, showPointer,
+    arm, locate, through, reveal, scrollPane, pointerArrival, expectNoPress, releasePointer,
+    focusOn, atFocus, inspectField, beginEntry, offerClipboard, readBack, enterSegment, checkSegment,
+    expectKeys, releaseKeys, keysTaken, awaitCaret,
+    pick, inspectPicker, listOptions, beginSweep, sweepOn, endLane,
+    markDestination, markPlace, locateDestination, awaitDrag, inspectUpload, attachFile, expectFile, takesFile, dropFile,
+    settle, awaitChange, pause, showPointer,
   },
 });

@@ -1,2 +1,2 @@
-/** The one function that Go sends with a call. @type {(name: string, ...args: unknown[]) => unknown} */
-(name, ...args) => /** @type {any} */ (globalThis).jev[name](...args)
+/** The one function that Go sends with a call. @type {(call: [string, ...unknown[]], ...nodes: Node[]) => unknown} */
+([name, ...args], ...nodes) => /** @type {any} */ (globalThis).jev[name](...args, ...nodes)

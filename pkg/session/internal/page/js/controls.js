@@ -92,17 +92,23 @@ function valueOf(el) {
   return el.getAttribute("aria-valuetext") ?? el.getAttribute("aria-valuenow") ?? undefined;
 }
 
+/** Whether a field opens a picker. @param {Element} el @returns {boolean} */
+function opensOnClick(el) {
+  return el.role === "combobox" || el.hasAttribute("aria-haspopup") || ((heard.get(el) ?? 0) & HEARS_CLICK) !== 0;
+}
+
 /** @param {Element} el @param {string} role @returns {number} */
 function abilitiesOf(el, role) {
   if (el instanceof HTMLSelectElement) return CAN_SELECT;
   if (role === "file") return CAN_UPLOAD;
+  const selects = markedElements.has(el) && (el.role === "combobox" || el.ariaHasPopup === "listbox") ? CAN_SELECT : 0;
   if (el instanceof HTMLTextAreaElement || (el instanceof HTMLInputElement && VALUE_ROLES.has(role))) {
-    // Pickers open on a click, and are often read-only.
-    if (el.readOnly) return CAN_CLICK;
-    return role === "combobox" || el.hasAttribute("aria-haspopup") || (heard.get(el) ?? 0) & HEARS_CLICK ? CAN_TYPE | CAN_CLICK : CAN_TYPE;
+    // Pickers are often read-only.
+    if (el.readOnly) return selects | CAN_CLICK;
+    return selects | (role === "combobox" || opensOnClick(el) ? CAN_TYPE | CAN_CLICK : CAN_TYPE);
   }
-  if (!VALUE_ROLES.has(role)) return CAN_CLICK;
-  return isEditor(el) || editsText(el) || el.hasAttribute("aria-valuenow") ? CAN_TYPE : CAN_CLICK;
+  const takesText = VALUE_ROLES.has(role) && (isEditor(el) || editsText(el) || el.hasAttribute("aria-valuenow") || isSegment(el));
+  return selects | (takesText ? CAN_TYPE : CAN_CLICK);
 }
 
 /** @param {Element} el @returns {string[]} */

@@ -38,20 +38,41 @@ function elementAt({ x, y }) {
 
 /** The elements that a person clicks to operate el: itself and its labels. @param {Element} el @returns {Element[]} */
 function facesOf(el) {
-  if (!labelsByField.has(el)) return [el];
+  const isInput = el instanceof HTMLInputElement;
+  if (isInput && el.type === "range") return [thumbOf(el)];
+  const isCombobox = isInput && el.role === "combobox";
+  if (!isCombobox && !labelsByField.has(el)) return [el];
   const box = el.getBoundingClientRect();
-  const tiny = box.width <= 2 || box.height <= 2 || box.right < -1000;
+  const tiny = box.width <= (isCombobox ? 8 : 2) || box.height <= 2 || box.right < -1000;
+  // A label only focuses a combobox. It is the box around it that opens it.
+  if (isCombobox && (tiny || getComputedStyle(el).pointerEvents === "none")) return [frameOf(el), ...labelsOf(el)];
   return tiny ? labelsOf(el) : [el, ...labelsOf(el)];
+}
+
+/** A slider itself or, if it is clipped away, the thumb that is drawn around it. @param {Element} slider @returns {Element} */
+function thumbOf(slider) {
+  const isClipped = (/** @type {Element} */ el) => [getComputedStyle(el).clip, getComputedStyle(el).clipPath].some(clipsAll);
+  const hidden = [slider.parentElement, slider].find((el) => el && isClipped(el));
+  return hidden?.parentElement ?? slider;
+}
+
+/** Whether something inside el is a control of its own. One that el is named after is a part of it. @param {Element} inner @param {Element} el @returns {boolean} */
+function standsApart(inner, el) {
+  if (inner.matches("a[href],button,input,select,textarea") && !WIDGET_ROLES.has(el.role ?? "")) return true;
+  const wire = wireOf.get(inner);
+  if (!wire || !(wire.a & CAN_CLICK) || isField(wire) || el.matches("a[href],button")) return false;
+  const name = wireOf.get(el)?.n ?? squeeze(el.textContent ?? "");
+  return !wire.n || !name.startsWith(wire.n);
 }
 
 /** Whether a click on hit operates el, and not some other control inside it. @param {Element} el @param {Element | null} hit @returns {boolean} */
 function operates(el, hit) {
-  const faces = [el, ...labelsOf(el)];
+  const faces = [el, ...facesOf(el), ...labelsOf(el)];
   // Text that is slotted into a control is hit as the host that owns it.
   if (hit && shadowOf(hit) && holds(hit, el) && el.querySelector("slot")) return true;
   for (let up = hit; up; up = drawnParent(up)) {
     if (faces.includes(up)) return true;
-    if (up.matches("a[href],button,input,select,textarea") && !el.matches("[role]")) return false;
+    if (standsApart(up, el)) return false;
   }
   return false;
 }

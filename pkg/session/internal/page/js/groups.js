@@ -106,3 +106,22 @@ function isAlike(a, b) {
   return b !== null && a.localName === b.localName && a.localName !== "p" && a.classList[0] === b.classList[0] &&
     a.firstElementChild?.localName === b.firstElementChild?.localName && a.lastElementChild?.localName === b.lastElementChild?.localName;
 }
+
+/**
+ * The row, item or card that an element stands in.
+ * @param {Element} el @param {boolean} [bare] whether it may hold no other words than those of el
+ * @returns {Element | undefined}
+ */
+function rowOf(el, bare = false) {
+  /** @type {Element | undefined} */
+  let alike;
+  for (let up = /** @type {Element | null} */ (el); up && up !== document.body; up = drawnParent(up)) {
+    const kind = KINDS.get(up.role ?? up.localName);
+    const tells = bare || up.textContent !== el.textContent;
+    if (kind === ROW || (tells && (kind === ITEM || kind === CARD))) return kind === ROW ? up : alike ?? up;
+    const isRepeated = isAlike(up, up.previousElementSibling) || isAlike(up, up.nextElementSibling);
+    if (tells && isRepeated && kind !== CELL && !PHRASING.has(up.localName)) alike ??= up;
+    if (kind !== undefined && kind !== CELL && kind !== ITEM && alike) break;
+  }
+  return alike;
+}

@@ -159,7 +159,24 @@ function aliasesOf(found, walk) {
   if (!VALUE_ROLES.has(wire.r)) aliases.push(words);
   if (wire.r === "clickable" && el.firstElementChild) aliases.push(accessibleName(el, wire.r));
   if (wire.guessed && isField(wire)) aliases.push(nearestText(found, walk));
-  return aliases.filter((alias, i) => alias && alias !== wire.n && aliases.indexOf(alias) === i);
+  // The label of a field in parts names the first, which takes the text of them all.
+  const whole = wire.a & CAN_TYPE ? wholeOf(el) : undefined;
+  if (whole?.first === el && whole.label) {
+    aliases.push(whole.label);
+    wire.states = [...wire.states ?? [], `takes all of ${whole.label}`];
+  }
+  const isOthers = (/** @type {string} */ alias) => whole?.first !== el && alias === whole?.label;
+  return aliases.filter((alias, i) => alias && alias !== wire.n && aliases.indexOf(alias) === i && !isOthers(alias));
+}
+
+/** The date or code that a field is a part of. @param {Element} el @returns {{first: Element, label: string} | undefined} */
+function wholeOf(el) {
+  const group = el.closest("[role=group],fieldset");
+  const parts = !group ? [] : isSegment(el) ? segmentsAround(el) : boxesAround(el);
+  const isCode = parts.length > 3 || !isNativeField(el);
+  if (!group || parts.length < 2 || !isCode) return undefined;
+  const legend = group.querySelector(":scope > legend");
+  return { first: parts[0], label: ariaName(group) || tidyName(legend && labelText(legend)) };
 }
 
 /** An element's tag and first words. Whole words only, so that no secret is cut in two. @param {Element} el @returns {string} */

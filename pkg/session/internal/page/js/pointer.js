@@ -1,76 +1,172 @@
 // Watches trusted pointer input arrive. The browser routes it by where things
 // were last drawn, so it may reach another element, or another document.
 
-/** Where the pointer is expected, if the target is in this document. @type {Spot | undefined} */
-let aimed;
-let arrived = false;
-/** Set while a click is on its way, to this document or to another. */
-let guarding = false;
-/** What the click met instead of its target, if anything. */
-let intercepted = "";
+/** How many texts of a row say which row it is. */
+const MAX_LANDMARKS = 24;
+
+/** The pointer input that is on its way, to this document or to another. @type {Press | undefined} */
+let press;
+/** The target that Go is reading the page again for, and its row's texts at that reading. @type {{el: Element, landmarks: string[]} | undefined} */
+let doubted;
+/** Its row's texts when a target was last aimed at. @type {string[]} */
+let lastLandmarks = [];
 
 function listenForPointer() {
   addEventListener("pointermove", noteArrival, { capture: true, passive: true });
+  addEventListener("change", onFocusLeaving, true);
+  addEventListener("blur", onFocusLeaving, true);
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu"]) {
-    addEventListener(type, guardClick, true);
+    addEventListener(type, guardPress, true);
   }
 }
-// Ours come before any of the page's, which therefore never see a swallowed click.
+// Ours come before any of the page's, which therefore never see a swallowed event.
 listenForPointer();
+
+/** @param {Event} event */
+function swallow(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+/** The first texts of an element and of its row. @param {Element} el @param {number} limit @returns {string[]} */
+function landmarksOf(el, limit) {
+  const landmarks = [el.ariaLabel ?? ""];
+  const texts = document.createTreeWalker(rowOf(el) ?? el, NodeFilter.SHOW_TEXT);
+  while (landmarks.length < limit && texts.nextNode()) {
+    const text = texts.currentNode.nodeValue?.trim();
+    if (text) landmarks.push(text);
+  }
+  return landmarks;
+}
 
 /**
  * Starts to watch for the pointer at a spot on subject.
- * @param {Spot} spot @param {boolean} click
+ * @param {Spot} spot @param {Purpose} purpose
+ * @param {boolean} again whether this action has aimed before. Go found the row the same both times, so a text that differs is no landmark.
  * @returns {boolean} false if input there goes to an embedded document
  */
-function expectPointer(spot, click) {
-  if (elementAt(spot)?.matches("iframe,frame,object,embed")) return false;
+function expectPointer(spot, purpose, again) {
+  const el = subject;
+  const hit = elementAt(spot);
+  if (!el || !hit || hit.matches("iframe,frame,object,embed")) return false;
   listenForPointer(); // document.open() drops listeners.
-  aimed = spot;
-  guarding = click;
+  const present = doubted?.el === el ? doubted.landmarks : landmarksOf(el, MAX_LANDMARKS);
+  const landmarks = again ? present.filter((text) => lastLandmarks.includes(text)) : present;
+  lastLandmarks = present;
+  doubted = undefined;
+  press = { purpose, aim: { el, spot, hit, landmarks }, presses: 0, obstacle: "" };
   return true;
 }
 
-/** Withholds the next click here, as it is meant for another document. */
-function expectNoClick() {
-  releasePointer();
+/** Withholds the next press here, as it is meant for another document. */
+function expectNoPress() {
   listenForPointer();
-  guarding = true;
+  press = { purpose: "click", presses: 0, obstacle: "" };
 }
 
 /** @param {PointerEvent} event */
 function noteArrival(event) {
-  if (!aimed || !subject || !event.isTrusted) return;
+  if (!press?.aim || !event.isTrusted) return;
+  const { el, spot } = press.aim;
   const at = { x: event.clientX, y: event.clientY };
   // A frame that is skewed or zoomed gets the pointer a little off.
-  arrived = Math.hypot(at.x - aimed.x, at.y - aimed.y) < 2 || operates(subject, elementAt(at));
+  press.arrived = Math.hypot(at.x - spot.x, at.y - spot.y) < 2 || operates(el, elementAt(at));
 }
 
 /** @returns {Reach} */
 function pointerArrival() {
-  return { missed: !arrived };
+  return { missed: !press?.arrived };
 }
 
-/** Swallows a click that does not begin on its target. @param {Event} event */
-function guardClick(event) {
-  if (!event.isTrusted || !(event instanceof MouseEvent)) return;
-  if (guarding && (aimed || event.type === "pointerdown")) {
-    guarding = false;
-    const hit = elementAt({ x: event.clientX, y: event.clientY });
-    if (!aimed) intercepted = "another frame";
-    else if (!subject || !operates(subject, hit)) intercepted = hit ? describeElement(hit) : "nothing";
-  }
-  if (intercepted) {
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  }
+/** Says why the button must not go down on hit, or returns "". @param {Press} press @param {Element | null} hit @returns {string} */
+function obstacleTo({ aim, presses }, hit) {
+  if (!aim) return "another frame came under the pointer";
+  const { el, landmarks } = aim;
+  // The first click of two may redraw its target, or put an editor in it.
+  if (presses > 0 && (holds(el, hit) || (!el.isConnected && hit?.textContent === aim.hit.textContent))) return "";
+  // What has appeared inside a box since it was read may be a control of its own.
+  const known = hit !== null && (holds(hit, aim.hit) || el.matches("a[href],button"));
+  if (!known || !operates(el, hit)) return `${hit ? describeElement(hit) : "nothing"} came under the pointer`;
+  const present = landmarksOf(el, 4 * MAX_LANDMARKS);
+  return landmarks.every((text) => present.includes(text)) ? "" : "its row changed as the pointer arrived";
 }
 
-/** Ends the watch, and says whether a click missed its target and what was swallowed. @returns {Reach} */
+/** Lets a press through to its target, and to nothing else. @param {Event} event */
+function guardPress(event) {
+  if (!press || press.purpose === "hover" || !event.isTrusted || !(event instanceof MouseEvent)) return;
+  const begins = event.type === "pointerdown" || (press.aim !== undefined && press.presses === 0);
+  if (begins && !press.obstacle) beginPress(press, event);
+  if (press.obstacle) swallow(event);
+  else if (event.type === "mousedown") press.downs?.push(event);
+  else if (!begins && press.purpose === "click") guardRelease(press, event);
+}
+
+/** @param {Press} press @param {MouseEvent} event */
+function beginPress(press, event) {
+  const hit = elementAt({ x: event.clientX, y: event.clientY });
+  press.obstacle = obstacleTo(press, hit);
+  if (press.obstacle || !hit) return;
+  press.presses++;
+  Object.assign(press, { pressed: hit, downs: [event], completed: false, clicked: false });
+  holdPointer(press);
+}
+
+/** With the pointer captured, the browser sends the release and the click to what was pressed, wherever that has moved. @param {Press} press */
+function holdPointer({ purpose, pressed, downs }) {
+  const down = downs?.[0];
+  if (purpose !== "click" || !pressed?.isConnected || !(down instanceof PointerEvent)) return;
+  for (let up = /** @type {Element | null} */ (pressed); up; up = drawnParent(up)) {
+    if (up.hasPointerCapture(down.pointerId)) return;
+  }
+  pressed.setPointerCapture(down.pointerId);
+}
+
+/** Notes that the press, once the page had heard it, took the focus from a field. @param {Event} event */
+function onFocusLeaving(event) {
+  const isHeard = press?.downs?.every((down) => down.eventPhase === Event.NONE);
+  if (!press?.aim || !isHeard || press.released || !event.isTrusted || !isUsable(press.aim.el)) return;
+  press.blurred = true;
+  holdPointer(press); // The page may have let it go.
+}
+
+/** @param {Element} el @returns {boolean} */
+function isUsable(el) {
+  return el.isConnected && !isDisabled(el);
+}
+
+/** Keeps the end of a click from whatever has taken its target's place. @param {Press} press @param {MouseEvent} event */
+function guardRelease(press, event) {
+  const { aim, pressed } = press;
+  const target = event.composedPath()[0];
+  // After the click come those that it causes, as a label's does.
+  if (!aim || !pressed || !(target instanceof Element) || (press.clicked && event.type === "click")) return;
+  press.released = true;
+  if (event instanceof PointerEvent && target.hasPointerCapture(event.pointerId)) press.pressed = target;
+  const inClosedRoot = shadowOf(target) !== null && holds(target, pressed);
+  if (target === press.pressed || inClosedRoot || facesOf(aim.el).some((face) => holds(face, target))) {
+    press.clicked ||= event.type === "click";
+    press.completed ||= isUsable(aim.el);
+    return;
+  }
+  swallow(event);
+  // The page must still hear that the button came up.
+  const hearer = pressed.isConnected ? pressed : document.documentElement;
+  if (event.type.endsWith("up")) hearer.dispatchEvent(new PointerEvent(event.type, event));
+}
+
+/** Ends the watch, and says whether the press missed its target and why any of it was withheld. @returns {Reach} */
 function releasePointer() {
-  const outcome = { missed: Boolean(aimed && (guarding || intercepted)), refused: intercepted };
-  aimed = undefined;
-  arrived = guarding = false;
-  intercepted = "";
-  return outcome;
+  const ended = press;
+  press = undefined;
+  if (!ended || ended.purpose === "hover") return {};
+  const { aim, obstacle, presses, downs = [] } = ended;
+  mutated ||= obstacle !== ""; // Hovering changes a page without changing its markup.
+  if (!aim || obstacle || presses === 0) return { missed: aim !== undefined && presses === 0, refused: obstacle };
+  if (ended.completed || ended.purpose !== "click" || downs[0].button !== 0) return {};
+  // A button that does nothing until it is clicked has had no input.
+  const awaitsClick = aim.el.matches("a[href],button,input,[role=button]") && !((heard.get(aim.el) ?? 0) & HEARS_PRESS);
+  if (awaitsClick && ended.blurred && presses === 1 && !isUsable(aim.el)) return { missed: true, refused: "leaving the field changed it" };
+  // What acts on the press alone usually says so.
+  const isHandled = downs.some((down) => down.defaultPrevented) || aim.el.matches("select,[role=option]");
+  return isHandled ? {} : { note: "it moved or went away while the button was down, so it got a press and no click" };
 }

@@ -31,7 +31,10 @@ function enterRoot(root) {
   watch(root);
   for (const el of root.querySelectorAll(MARKS)) markedElements.add(el);
   selectors.forEach((selector, i) => {
-    for (const el of root.querySelectorAll(selector)) selected.set(el, [...(selected.get(el) ?? []), i]);
+    for (const match of root.querySelectorAll(selector)) {
+      const el = standInFor(match) ?? match;
+      selected.set(el, [...(selected.get(el) ?? []), i]);
+    }
   });
   indexLabels(root);
   readSheets(root);
@@ -39,7 +42,7 @@ function enterRoot(root) {
 
 /**
  * Returns the document's Snapshot as JSON, or "" if the last one still holds.
- * @param {Area | undefined} clip the part of a frame that its parent shows
+ * @param {Area | null} clip the part of a frame that its parent shows
  * @param {boolean} held whether Go still has the last one
  * @param {string[] | null} wanted valid selectors, whose matches are marked
  * @returns {string}
@@ -47,8 +50,10 @@ function enterRoot(root) {
 function read(clip, held, wanted) {
   selectors = wanted ?? [];
   const view = clip ? overlap(clip, viewportArea()) : viewportArea();
+  if (doubted) doubted.landmarks = landmarksOf(doubted.el, MAX_LANDMARKS);
   if (held && !mutated && !restyled && lastStamp && lastStamp === stampOf(view)) return "";
   elementOfId = new Map();
+  wireOf = new Map();
   labelsByField = new Map();
   heard = new Map();
   selected = new Map();
@@ -141,8 +146,12 @@ function finishControls(walk, wall) {
   /** @param {HTMLFormElement} form */
   const formNumber = (form) => forms.get(form) ?? /** @type {number} */ (forms.set(form, snap.forms.push(describeForm(form))).get(form));
   const kept = [], focused = document.hasFocus() ? focusedElement() : null;
+  // A widget's label listens for a click only to pass it on.
+  const widgets = walk.found.filter(({ wire, el }) => markedElements.has(el) && (isField(wire) || wire.a & CAN_SELECT));
+  const labels = new Set(widgets.flatMap(({ el }) => el.ariaLabelledByElements ?? []));
   for (const found of walk.found) {
     kept.push(snap.controls.length);
+    found.dropped ||= found.wire.r === "clickable" && labels.has(found.el);
     if (found.dropped || !placeControl(found, walk, wall)) continue;
     const { wire, el } = found;
     readState(found, formNumber);
@@ -155,6 +164,7 @@ function finishControls(walk, wall) {
     if (aliases.length) wire.aliases = aliases;
     if (el === focused || (wire.a & CAN_TYPE && holds(el, focused))) wire.focused = true;
     snap.controls.push(wire);
+    wireOf.set(el, wire);
   }
   kept.push(snap.controls.length);
   for (const run of snap.runs) {

@@ -45,6 +45,7 @@ function listensForRows(el, tag, kind, bits, scope) {
 function recognise(el, tag, role, kind, bits, outer, scope) {
   const widget = widgetRole(el, tag, role);
   if (!isSeen(scope) && !(scope.visible && servesUnseen(el, widget, outer, scope))) return undefined;
+  if (widget === "textbox" && outer.inControl && el.ariaReadOnly === "true" && !isNativeField(el)) return undefined; // A combobox's value.
   const own = (bits & HEARS_ALL) === HEARS_ALL ? 0 : bits;
   const gestures = gesturesOf(el, own, outer, scope);
   if (widget) {

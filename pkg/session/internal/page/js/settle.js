@@ -31,6 +31,7 @@ function arm() {
   oldAnimations = new WeakSet(allAnimations());
   subject = undefined;
   releasePointer();
+  releaseKeys();
   watchMessages();
   restyled = true;
 }
@@ -58,9 +59,13 @@ function pendingWork() {
   if (timer <= SHORT_TIMER || (timer <= LONG_TIMER && showsWork())) return "a timer";
   const refresh = document.querySelector("head > meta[http-equiv=refresh i]")?.getAttribute("content") ?? "";
   if (/^\s*[012]\s*[;,]/.test(refresh) && performance.now() - parsedAt < LONG_TIMER) return "a redirect";
-  const moving = allAnimations().some((a) => !oldAnimations.has(a) && a.playState === "running" &&
+  return isAnimating() || scrolling ? "an animation" : "";
+}
+
+/** Whether the action has set something moving that will soon stop. @returns {boolean} */
+function isAnimating() {
+  return allAnimations().some((a) => !oldAnimations.has(a) && a.playState === "running" &&
     Number(a.effect?.getComputedTiming().endTime) <= MAX_ANIMATION && changesReading(a));
-  return moving || scrolling ? "an animation" : "";
 }
 
 /** Whether an animation does more than tint something, as hover effects do. @param {Animation} animation @returns {boolean} */

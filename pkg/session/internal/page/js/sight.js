@@ -133,6 +133,15 @@ function isCaretField(el) {
   return box !== undefined && box.width <= 2 && box.left + scrollX >= 0 && getComputedStyle(el).position === "absolute";
 }
 
+/** The combobox that is drawn for a select that only the form uses. @param {Element | null} el @returns {Element | undefined} */
+function standInFor(el) {
+  const hidden = el instanceof HTMLSelectElement ? el.closest("[aria-hidden=true]") : null;
+  if (!hidden || /** @type {HTMLElement} */ (el).tabIndex >= 0) return undefined;
+  const combobox = "[role=combobox],[aria-haspopup=listbox]";
+  const beside = [hidden.nextElementSibling, hidden.previousElementSibling].map((other) => (other?.matches(combobox) ? other : other?.querySelector(combobox)));
+  return beside.find(Boolean) ?? undefined;
+}
+
 /**
  * Whether a person can use a control that is not itself seen: one that hovering
  * reveals, or one that hides behind or over the widget drawn for it.
@@ -142,6 +151,8 @@ function servesUnseen(el, role, outer, scope) {
   if (!scope.away && (scope.revealable || (role && isSeen(outer) && overlaysParent(el)))) return true;
   if (role === "textbox" && isSeen(outer) && isCaretField(el)) return true;
   if (!el.matches("input,select,textarea") || role === "button") return false;
+  if (standInFor(el) || (role === "textbox" && el.matches("[aria-hidden=true][tabindex='-1']"))) return false;
+  if (role === "slider" && thumbOf(el) !== el) return thumbOf(el).checkVisibility(SEEN);
   if (role === "file" || labelsOf(el).some(labelIsSeen) || el === focusedElement()) return true;
   return isSeen(outer) && !/^(?:textbox|searchbox|spinbutton)$/.test(role);
 }

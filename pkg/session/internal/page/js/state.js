@@ -11,6 +11,8 @@ const idOfElement = new WeakMap();
 let lastId = 0;
 /** The elements of the last reading. @type {Map<number, Element>} */
 let elementOfId = new Map();
+/** The controls of the last reading. @type {Map<Element, WireControl>} */
+let wireOf = new Map();
 /** The elements with listeners at the last reading. @type {Map<EventTarget, number>} */
 let heard = new Map();
 /** Elements that were examined for a closed root, and what was found. @type {WeakMap<Element, ShadowRoot | null>} */

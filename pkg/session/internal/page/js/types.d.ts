@@ -197,9 +197,89 @@ interface Reach {
   watched?: boolean;
   /** The pointer, or its click, did not reach the target. */
   missed?: boolean;
-  /** How a field takes its text. */
-  entry?: "keys" | "set" | "arrows" | "editor";
+  /** What stands in its way may go. */
+  covered?: boolean;
+  /** How a field takes its text. An editor is "drawn" if its text is not in the page. */
+  entry?: "keys" | "set" | "arrows" | "editor" | "drawn" | "segments";
+  oneLine?: boolean;
+  /** The field is one of a row of small boxes. */
+  boxed?: boolean;
+  /** What to type into each segment. */
+  parts?: string[];
+  /** How many keys reached the field. */
+  taken?: number;
+  /** The field holds what was typed, whatever value says. */
+  same?: boolean;
+  /** How far past a place a drag must go. */
+  lead?: Spot;
   password?: boolean;
   value?: string;
   note?: string;
+}
+
+type Purpose = "click" | "drag" | "hover";
+
+/** Pointer input on its way. It has no aim in a document that must not get it. */
+interface Press {
+  purpose: Purpose;
+  /** The target, the point on it, what lay at that point, and the texts that tell its row from others. */
+  aim?: { el: Element; spot: Spot; hit: Element; landmarks: string[] };
+  arrived?: boolean;
+  /** How often the button went down on the target, and why it was kept from doing so again. */
+  presses: number;
+  obstacle: string;
+  /** What the last press was on, and its events. */
+  pressed?: Element;
+  downs?: MouseEvent[];
+  /** The press took the focus from a field. */
+  blurred?: boolean;
+  released?: boolean;
+  /** The button came up on the target, too. */
+  completed?: boolean;
+  clicked?: boolean;
+}
+
+/** Keys on their way. They have no field in a document that must not get them. */
+interface Typing {
+  field: Element | undefined;
+  taken: number;
+  halted: boolean;
+  /** The last key is one that writes, and so counts as taken. */
+  writes?: boolean;
+  /** The field's value as the last key left it, before the page could rewrite it. */
+  plain?: string;
+}
+
+/** A pane that is being scrolled through, in one direction. */
+interface Lane {
+  pane: Element;
+  across: boolean;
+  /** Where it stood before. */
+  home: number;
+  /** How often it was scrolled, and how often that changed the page. */
+  moves: number;
+  changes: number;
+  /** The time and the page's revision at the last scroll. */
+  since: number;
+  revision?: number;
+  /** How often the page has been read since. */
+  readings: number;
+}
+
+/** A combobox, listbox or menu as it stands. picker.go mirrors it. */
+interface Picker {
+  /** Selected says that an option is part of the value, and opens that it leads to a submenu. */
+  options: (WireOption & { id: number; opens: boolean })[];
+  /** The values that it showed before it was opened. */
+  shown: string[];
+  /** The field that filters it, and that field's text. */
+  search?: number;
+  query?: string;
+  /** What scrolls its options. */
+  pane?: number;
+  open?: boolean;
+  /** Its options are always there. */
+  standing?: boolean;
+  /** More options may be on their way. */
+  pending?: boolean;
 }

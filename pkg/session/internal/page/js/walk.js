@@ -8,7 +8,7 @@ const MAX_DEPTH = 600;
 const SKIPPED = new Set(["script", "style", "noscript", "template", "head", "title", "desc", "defs", "metadata"]);
 const PHRASING = new Set(["span", "code", "em", "strong", "b", "i", "u", "small", "sub", "sup", "cite", "abbr", "kbd", "var", "time", "mark"]);
 /** The attributes that the walk asks any element for. One query is quicker than asking each. */
-const MARKS = "[role],[aria-hidden],[inert],[aria-label],[aria-labelledby],[aria-modal],[contenteditable],[draggable]";
+const MARKS = "[role],[aria-hidden],[inert],[aria-label],[aria-labelledby],[aria-modal],[aria-haspopup],[contenteditable],[draggable]";
 const CHILDLESS = new Set(["select", "textarea", "input", "img", "canvas", "video", "audio", "object", "iframe", "frame", "progress", "meter"]);
 const PICTURES = new Set(["img", "svg", "canvas", "video", "progress", "meter"]);
 
