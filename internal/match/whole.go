@@ -1,6 +1,7 @@
 package match
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -12,6 +13,15 @@ const (
 	separators = "|·•・，。、：；！？（）「」『』【】《》،؛؟।¿¡"
 	neverSigns = "([{#*" + closers + separators
 )
+
+var stepper = regexp.MustCompile(`^(?:-\d*\+|\+\d*-)$`)
+
+func lastWord(s string) string { return s[strings.LastIndexByte(s, ' ')+1:] }
+
+func firstWord(s string) string {
+	word, _, _ := strings.Cut(s, " ")
+	return word
+}
 
 // indexWhole returns where a needle first stands whole in s, or -1. Both are plain.
 func indexWhole(s, needle string) int {
@@ -30,6 +40,10 @@ func standsWhole(before, needle, after string) bool {
 	opener, _ := left.next(before)
 	closer, _ := right.next(after)
 	if opener == '<' && closer == '>' && strings.Contains(needle, "@") {
+		return true
+	}
+	// The two buttons of a stepper are often bare signs, with no space around them.
+	if (needle == "+" || needle == "-") && stepper.MatchString(lastWord(before)+needle+firstWord(after)) {
 		return true
 	}
 	if (closer == '"' || closer == '\'') && opener != closer && !hasWord(needle) { // inches or feet

@@ -52,7 +52,7 @@ func (w *Writer) control(c *observe.Control, name, words string, optionRoom int)
 	b.WriteString("[" + c.ID)
 	switch {
 	case !isPlain(c) && name != "":
-		b.WriteString(" " + c.Role + ` "` + strings.TrimSuffix(name, ":") + `"`)
+		b.WriteString(" " + c.Role + ` "` + strings.TrimRight(name, " :") + `"`)
 	case !isPlain(c) || name == "":
 		b.WriteString(" " + c.Role)
 	default:

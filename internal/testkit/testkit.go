@@ -15,7 +15,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
-	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
 // BrowserArgs keeps a test's browser on loopback.
@@ -23,11 +22,6 @@ var BrowserArgs = []string{"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0
 
 // BrowserPath returns the browser that the tests were told to use, or "" for the one that is found.
 func BrowserPath() string { return os.Getenv("JEV_MCP_BROWSER") }
-
-// Browser returns the options that start that browser on loopback.
-func Browser() session.BrowserOptions {
-	return session.BrowserOptions{Path: BrowserPath(), Args: BrowserArgs}
-}
 
 // Root returns the repository's folder.
 func Root() string {

@@ -32,7 +32,7 @@ func TestAClickIsWithheldFromAnotherDocument(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := visit(t, strays+html, "/shop", buy, "/ad", strays)
-			has(t, d.refuse(action.ErrStale, clickOn(d.control(`"Buy"`).ID)), "withheld")
+			has(t, d.refuse(action.ErrRefused, clickOn(d.control(`"Buy"`).ID)), "covered by", "#veil")
 			d.wantLog()
 			d.do(`{"type":"click","x":30,"y":20}`)
 			has(t, d.site.take(), "stray")

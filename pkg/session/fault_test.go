@@ -19,7 +19,7 @@ import (
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/systeminfo"
 
-	"github.com/jev-mcp/jev-mcp/internal/testkit"
+	"github.com/jev-mcp/jev-mcp/internal/testkit/loopback"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
@@ -243,7 +243,7 @@ func TestCancelledStartLeavesNothing(t *testing.T) {
 	t.Setenv("TMPDIR", temp)
 	for delay, through := time.Millisecond, false; !through; delay *= 2 {
 		ctx, cancel := context.WithTimeout(t.Context(), delay)
-		s, err := session.Open(ctx, session.Options{Browser: testkit.Browser()})
+		s, err := session.Open(ctx, session.Options{Browser: loopback.Browser()})
 		cancel()
 		if through = err == nil; through {
 			noError(t, s.Close())

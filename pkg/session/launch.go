@@ -78,7 +78,8 @@ func launch(ctx context.Context, opts BrowserOptions, onEvent func(*cdproto.Mess
 
 // environment returns all that the browser gets. It holds none of our keys.
 func environment(home string, headful bool) []string {
-	env := []string{"HOME=" + home}
+	// Without a character set, the browser on Linux can open no file whose name is past ASCII.
+	env := []string{"HOME=" + home, "LC_CTYPE=C.UTF-8"}
 	// Chrome makes a socket under TMPDIR, and a socket's path is short.
 	if len(home) < 56 {
 		env = append(env, "TMPDIR="+home)

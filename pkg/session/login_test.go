@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/jev-mcp/jev-mcp/internal/redact"
-	"github.com/jev-mcp/jev-mcp/internal/testkit"
+	"github.com/jev-mcp/jev-mcp/internal/testkit/loopback"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
@@ -164,7 +164,7 @@ func TestStorageStateOfAnotherShape(t *testing.T) {
 	} {
 		file := filepath.Join(t.TempDir(), "state.json")
 		noError(t, os.WriteFile(file, []byte(content), 0o600))
-		s, err := session.Open(t.Context(), session.Options{StorageState: file, Browser: testkit.Browser()})
+		s, err := session.Open(t.Context(), session.Options{StorageState: file, Browser: loopback.Browser()})
 		if err == nil {
 			noError(t, s.Close())
 		}

@@ -69,6 +69,9 @@ func (p *picking) pick(ctx context.Context) error {
 	if p.found != nil && !p.found.Selected {
 		return p.choose(ctx)
 	}
+	if len(p.seen) == 0 && !p.widget.Announced {
+		return errors.New("it was clicked, but opened no list of options")
+	}
 	if err := p.restore(ctx, query); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
+	"github.com/jev-mcp/jev-mcp/internal/testkit/loopback"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
@@ -31,14 +32,14 @@ const todoPlan = `[
 
 // docs/pages.md names the examples that the plan cannot finish, and why.
 var frameworks = flag.String("frameworks", "ampersand angularjs atmajs backbone backbone_marionette canjs closure dojo "+
-	"emberjs exoskeleton gwt knockoutjs ractive react spine typescript-angular vanillajs vue", "the TodoMVC examples to run, or *")
+	"emberjs exoskeleton gwt knockoutjs polymer ractive react sammyjs spine typescript-angular vanillajs vue", "the TodoMVC examples to run, or *")
 
 var todoNames = regexp.MustCompile(`Buy milk|Walk \w+|Pay rent|Call Ana`)
 
 func TestOnePlanInManyFrameworks(t *testing.T) {
 	root := testkit.NodeModule(t, "todomvc")
 	address := testkit.Serve(t, root)
-	browser, err := session.Launch(t.Context(), testkit.Browser())
+	browser, err := session.Launch(t.Context(), loopback.Browser())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -131,9 +132,9 @@ func TestJQueryUI(t *testing.T) {
 		d.wantControls(`tab "Nunc tincidunt" (collapsed)`, `tab "Proin dolor" (expanded, selected)`, `tab "Aenean lacinia" (collapsed)`)
 	})
 	demo("selectmenu/default", func(t *testing.T) {
-		has(t, d.try(`{"type":"select","target":"Select a speed","text":"Fast"}`).Stopped, "click it")
-		same(t, "value", d.control("Select a speed").Value, "Medium")
-		d.click("Select a speed", "Fast")
+		d.do(`{"type":"select","target":"Select a speed","text":"Fast"}`)
 		same(t, "value", d.look().Controls[0].Value, "Fast")
+		d.click("Select a number", "7")
+		same(t, "value", d.look().Controls[2].Value, "7")
 	})
 }

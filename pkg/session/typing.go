@@ -202,6 +202,8 @@ func (a *act) compare(field page.Result, typed string) {
 		a.note("the field is empty after typing")
 	case a.Origin != nil:
 		a.note("the field does not hold the whole secret")
+	case slices.Equal(strings.Fields(field.Value), strings.Fields(typed)):
+		a.note("the field holds the words with other spaces or line breaks than were typed")
 	case !strings.HasPrefix(typed, field.Value):
 		a.note("the field holds \"%s\", not the text as typed", a.tab.logs.cleanTo(field.Value, 120))
 	case kept < maxReadBack/2:

@@ -122,7 +122,11 @@ func (a *act) drop(ctx context.Context, f file) (taken bool, err error) {
 	if err != nil || welcome.Missed {
 		return false, errors.Join(err, a.deliver(ctx, batch{d.carrying("dragCancel")}))
 	}
-	return true, a.deliver(ctx, batch{d.carrying("drop")})
+	if err := a.deliver(ctx, batch{d.carrying("drop")}); err != nil {
+		return true, err
+	}
+	_, err = a.tab.call(ctx, a.doc, "takesFile")
+	return true, err
 }
 
 // maxDropped is how many dropped files of a session stay on disk for its pages to read.

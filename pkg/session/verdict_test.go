@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jev-mcp/jev-mcp/internal/testkit"
+	"github.com/jev-mcp/jev-mcp/internal/testkit/loopback"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
@@ -157,7 +157,7 @@ func (a *invoiceApp) remove(w http.ResponseWriter, r *http.Request) {
 
 func TestAppsThatFailNeverVerifyAndTheirTwinsAlwaysDo(t *testing.T) {
 	const seed, appsPerFault, atOnce = 14, 4, 8
-	browser, err := session.Launch(t.Context(), testkit.Browser())
+	browser, err := session.Launch(t.Context(), loopback.Browser())
 	if err != nil {
 		t.Fatal(err)
 	}

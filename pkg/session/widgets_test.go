@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
+	"github.com/jev-mcp/jev-mcp/internal/testkit/loopback"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
@@ -99,7 +100,7 @@ func (c widgetCase) byPicks(d *driver) {
 func TestWidgetLibraries(t *testing.T) {
 	t.Parallel()
 	site, names := serveWidgets(t)
-	browser, err := session.Launch(t.Context(), testkit.Browser())
+	browser, err := session.Launch(t.Context(), loopback.Browser())
 	if err != nil {
 		t.Fatal(err)
 	}

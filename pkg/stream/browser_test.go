@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jev-mcp/jev-mcp/internal/testkit"
+	"github.com/jev-mcp/jev-mcp/internal/testkit/loopback"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
@@ -44,7 +44,7 @@ func TestRunSeenInABrowser(t *testing.T) {
 		_, _ = io.WriteString(w, shop)
 	}))
 	defer site.Close()
-	b, err := session.Launch(t.Context(), testkit.Browser())
+	b, err := session.Launch(t.Context(), loopback.Browser())
 	noError(t, err)
 	defer func() { noError(t, b.Close()) }()
 	driven, err := b.NewSession(t.Context(), session.Options{})

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
+	"github.com/jev-mcp/jev-mcp/internal/testkit/loopback"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
@@ -53,7 +54,7 @@ func TestReportInABrowser(t *testing.T) {
 	save(t, filepath.Join(dir, "pilot.html"), render(t, filepath.Join("testdata", "jev-pilot.jsonl")))
 	site := testkit.Serve(t, dir)
 
-	s, err := session.Open(t.Context(), session.Options{Browser: testkit.Browser(), Width: 375, Height: 720})
+	s, err := session.Open(t.Context(), session.Options{Browser: loopback.Browser(), Width: 375, Height: 720})
 	if err != nil {
 		t.Fatal(err)
 	}

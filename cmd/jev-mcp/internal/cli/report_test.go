@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
+	"github.com/jev-mcp/jev-mcp/internal/testkit/loopback"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
@@ -30,7 +31,7 @@ func TestReportsOfRealRunsInABrowser(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	browser, err := session.Open(t.Context(), session.Options{Browser: testkit.Browser()})
+	browser, err := session.Open(t.Context(), session.Options{Browser: loopback.Browser()})
 	if err != nil {
 		t.Fatal(err)
 	}

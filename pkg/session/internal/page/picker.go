@@ -14,9 +14,10 @@ type Picker struct {
 	Query   string         `json:"query"`
 	Pane    int            `json:"pane"`
 
-	Open     bool `json:"open"`
-	Standing bool `json:"standing"`
-	Pending  bool `json:"pending"`
+	Open      bool `json:"open"`
+	Standing  bool `json:"standing"`
+	Announced bool `json:"announced"`
+	Pending   bool `json:"pending"`
 }
 
 // PickerOption is an option that is a control of the page.

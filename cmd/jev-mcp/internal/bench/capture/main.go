@@ -22,6 +22,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/cmd/jev-mcp/internal/bench"
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
+	"github.com/jev-mcp/jev-mcp/internal/testkit/loopback"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
@@ -70,7 +71,7 @@ func captureAll(out, only string) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	browser, err := session.Launch(ctx, testkit.Browser())
+	browser, err := session.Launch(ctx, loopback.Browser())
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ function editsText(el) {
 
 /** @param {Element} el @returns {boolean} */
 function isPassword(el) {
-  if (el instanceof HTMLInputElement && (el.type === "password" || /-password\b/.test(el.autocomplete) ||
+  if (el instanceof HTMLInputElement && (el.type === "password" || (/-password\b/.test(el.autocomplete) && el.role !== "combobox") ||
     getComputedStyle(el).getPropertyValue("-webkit-text-security") !== "none")) passwordFields.add(el);
   return passwordFields.has(el);
 }
@@ -66,8 +66,13 @@ function isDisabled(el) {
 function editorText(el) {
   const isBlock = (/** @type {Node} */ node) => node instanceof HTMLElement && /^(?:block|list-item)$/.test(getComputedStyle(node).display);
   const nodes = [...el.childNodes].filter((node) => node instanceof Element || node.textContent?.trim());
-  if (!nodes.length || !nodes.every(isBlock)) return el.innerText.replace(/\n$/, "");
-  return nodes.map((node) => editorText(/** @type {HTMLElement} */ (node))).join("\n");
+  if (!nodes.some(isBlock)) return el.innerText.replace(/\n$/, "");
+  // The browser leaves the first line of a plain editor outside any block.
+  const pieces = nodes.map((node, i) => {
+    const text = !(node instanceof HTMLElement) ? node.textContent : isBlock(node) ? editorText(node) : node.innerText;
+    return i > 0 && (isBlock(node) || isBlock(nodes[i - 1])) ? `\n${text}` : text;
+  });
+  return pieces.join("");
 }
 
 /** The words that a widget draws in place of a value, if those are all that it shows. @param {Element} el @returns {string} */

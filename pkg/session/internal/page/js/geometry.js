@@ -45,7 +45,7 @@ function facesOf(el) {
   const box = el.getBoundingClientRect();
   const tiny = box.width <= (isCombobox ? 8 : 2) || box.height <= 2 || box.right < -1000;
   // A label only focuses a combobox. It is the box around it that opens it.
-  if (isCombobox && (tiny || getComputedStyle(el).pointerEvents === "none")) return [frameOf(el), ...labelsOf(el)];
+  if (isCombobox) return tiny ? [frameOf(el), ...labelsOf(el)] : [el, frameOf(el)];
   return tiny ? labelsOf(el) : [el, ...labelsOf(el)];
 }
 

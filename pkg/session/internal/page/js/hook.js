@@ -16,7 +16,7 @@
   /** Bits of a listener report; state.js has the same. @type {Record<string, number>} */
   const LISTENS = {
     click: 1, mousedown: 1 | 32, mouseup: 1, pointerdown: 1 | 32, pointerup: 1, drop: 64, dragover: 64,
-    dblclick: 2, mouseenter: 4, mouseover: 4, pointerenter: 4, pointerover: 4, keydown: 8,
+    dblclick: 2, mouseenter: 4, mouseover: 4, pointerenter: 4, pointerover: 4, keydown: 8, wheel: 256,
   };
   const CLOSED_HOST = 16, OBSERVED = 128;
 
@@ -87,6 +87,33 @@
   window.clearTimeout = window.clearInterval = function clearTimeout(id) {
     caused.delete(Number(id));
     nativeClear(id);
+  };
+
+  /** Frames that the page asks for one after another are waited for up to this many, as in the steps before a menu fades in. */
+  const MAX_FRAMES = 30;
+  const { requestAnimationFrame: nativeFrame, cancelAnimationFrame: nativeCancel } = window;
+  /** The ids of the frames that the page has asked for. @type {Set<number>} */
+  const framesAsked = new Set();
+  /** How many more frames the action may cause. None, if the page was drawing them already. */
+  let framesLeft = 0, lastFrame = 0;
+
+  /** @param {FrameRequestCallback} callback @returns {number} */
+  window.requestAnimationFrame = function requestAnimationFrame(callback) {
+    if (typeof callback !== "function") return nativeFrame(callback);
+    const id = nativeFrame((time) => {
+      framesAsked.delete(id);
+      framesLeft -= time === lastFrame ? 0 : 1;
+      lastFrame = time;
+      callback(time);
+    });
+    if (framesAsked.size < 1000) framesAsked.add(id);
+    return id;
+  };
+
+  /** @param {number} id */
+  window.cancelAnimationFrame = function cancelAnimationFrame(id) {
+    framesAsked.delete(id);
+    nativeCancel(id);
   };
 
   // The browser leaves a no-store reply open until the page reads it, which a
@@ -161,6 +188,7 @@
     if (question === "arm") {
       caused.clear();
       fired.clear();
+      framesLeft = framesAsked.size ? 0 : MAX_FRAMES;
     } else if (question === "listeners") {
       if (!listenersOf) return;
       reportListeners(document, listenersOf);
@@ -168,7 +196,7 @@
       if (hearsScroll && document.documentElement) answer(document.documentElement, OBSERVED);
     } else {
       // The shortest delay among the caused timers that are still to fire.
-      let shortest = Infinity;
+      let shortest = framesLeft > 0 && framesAsked.size ? 0 : Infinity;
       for (const delay of caused.values()) shortest = Math.min(shortest, delay);
       answer(window, shortest);
     }

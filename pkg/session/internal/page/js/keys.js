@@ -6,6 +6,7 @@ const CARET_TIMER = 50;
 const MAX_CARET_FRAMES = 10;
 /** A field no wider than this, or of no more characters, may be one box of a code. */
 const MAX_BOX_WIDTH = 80, MAX_BOX_LENGTH = 6;
+const MAX_BOXES = 16;
 const PRESSED_BY_SPACE = "button,summary,[type=button],[type=submit],[type=reset],[type=image],[type=checkbox],[type=radio],[type=file]," +
   "[role=button],[role=checkbox],[role=radio],[role=switch],[role^=menuitem],[role=option],[role=tab]";
 
@@ -42,6 +43,7 @@ function boxesAround(el) {
     standsBeside(box.getBoundingClientRect(), el.getBoundingClientRect());
   let holder = isBox(el) ? el.parentElement : null;
   for (let level = 0; holder && level < 4; level++, holder = holder.parentElement) {
+    if (holder.getElementsByTagName("input")[2 * MAX_BOXES]) break;
     const fields = [...holder.querySelectorAll("input")].filter((field) => field.checkVisibility(SEEN));
     if (fields.length > 1) return fields.every(isBox) ? fields : [el];
   }

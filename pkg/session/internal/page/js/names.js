@@ -134,7 +134,8 @@ function guessName(found, pieces) {
  * @param {Found} found @param {Walk} walk @returns {string}
  */
 function nearestText(found, { snap, flow }) {
-  const { el, wire } = found, ticks = TICKS.test(wire.r), box = el.getBoundingClientRect();
+  const { el, wire } = found, ticks = TICKS.test(wire.r);
+  const box = (isCaretField(el) ? editorAround(el) : el).getBoundingClientRect();
   /** @param {number} index @returns {string} */
   const passage = (index) => {
     const text = snap.texts[index] ?? "";
@@ -145,6 +146,13 @@ function nearestText(found, { snap, flow }) {
   const before = wordsBeside(found, flow.pieces, -1), lead = before?.near ? before.text.slice(-120) : "";
   const candidates = [ticks ? passage(wire.p) : "", lead, passage(wire.p - 1)];
   return candidates.find((text) => HAS_WORD.test(text))?.replace(/\s*:$/, "") ?? "";
+}
+
+/** @param {Element} caret @returns {Element} */
+function editorAround(caret) {
+  let editor = caret;
+  while (editor.parentElement && editor.clientWidth < 100) editor = editor.parentElement;
+  return editor;
 }
 
 /** The other words that a control goes by, the most telling first. @param {Found} found @param {Walk} walk @returns {string[]} */
@@ -159,24 +167,32 @@ function aliasesOf(found, walk) {
   if (!VALUE_ROLES.has(wire.r)) aliases.push(words);
   if (wire.r === "clickable" && el.firstElementChild) aliases.push(accessibleName(el, wire.r));
   if (wire.guessed && isField(wire)) aliases.push(nearestText(found, walk));
+  if (wire.a & CAN_TYPE && isCaretField(el)) aliases.push(nearestText(found, walk));
   // The label of a field in parts names the first, which takes the text of them all.
-  const whole = wire.a & CAN_TYPE ? wholeOf(el) : undefined;
-  if (whole?.first === el && whole.label) {
-    aliases.push(whole.label);
-    wire.states = [...wire.states ?? [], `takes all of ${whole.label}`];
+  const parts = wire.a & CAN_TYPE ? partsOfField(el) : [];
+  const whole = parts.length ? labelOfParts(el) || (parts[0] === el ? nearestText(found, walk) : "") : "";
+  if (whole && parts[0] === el) {
+    aliases.push(whole);
+    wire.states = [...wire.states ?? [], `takes all of ${whole}`];
   }
-  const isOthers = (/** @type {string} */ alias) => whole?.first !== el && alias === whole?.label;
-  return aliases.filter((alias, i) => alias && alias !== wire.n && aliases.indexOf(alias) === i && !isOthers(alias));
+  const isFirsts = (/** @type {string} */ alias) => alias === whole && parts[0] !== el;
+  return aliases.filter((alias, i) => alias && alias !== wire.n && aliases.indexOf(alias) === i && !isFirsts(alias));
 }
 
-/** The date or code that a field is a part of. @param {Element} el @returns {{first: Element, label: string} | undefined} */
-function wholeOf(el) {
+/** The segments of the date, or the boxes of the code, that a field is one of. @param {Element} el @returns {Element[]} */
+function partsOfField(el) {
+  const segments = isSegment(el) ? segmentsAround(el) : [];
+  if (segments.length > 1) return segments;
+  const takesOne = el instanceof HTMLInputElement && (el.maxLength === 1 || el.size === 1) && el.role !== "combobox";
+  const boxes = takesOne ? boxesAround(el) : [];
+  return boxes.length > 3 ? boxes : [];
+}
+
+/** @param {Element} el @returns {string} */
+function labelOfParts(el) {
   const group = el.closest("[role=group],fieldset");
-  const parts = !group ? [] : isSegment(el) ? segmentsAround(el) : boxesAround(el);
-  const isCode = parts.length > 3 || !isNativeField(el);
-  if (!group || parts.length < 2 || !isCode) return undefined;
-  const legend = group.querySelector(":scope > legend");
-  return { first: parts[0], label: ariaName(group) || tidyName(legend && labelText(legend)) };
+  const legend = group?.querySelector(":scope > legend");
+  return group ? ariaName(group) || labelledName(group) || tidyName(legend && labelText(legend)) : "";
 }
 
 /** An element's tag and first words. Whole words only, so that no secret is cut in two. @param {Element} el @returns {string} */

@@ -4,6 +4,9 @@ const OPTION_ROLES = /^(?:option|menuitem|menuitemradio|menuitemcheckbox|treeite
 const OPTION_LISTS = "[role=listbox],[role=menu],[role=menubar],[role=tree]";
 const OPENERS = "[role=combobox],[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded],[aria-autocomplete],[popovertarget],summary";
 
+/** A box that is taller than this is more than a field with its tags. */
+const MAX_FRAME_HEIGHT = 160;
+
 /** The widget that is being picked from, the controls that the page had before, and the words that it showed. @type {{el: Element, before: Set<Element>, shown: Set<string>} | undefined} */
 let picker;
 
@@ -23,10 +26,10 @@ function frameOf(el) {
   if (!isNativeField(el)) return el;
   let up = /** @type {Element | null} */ (el);
   for (let level = 0; up && level < 5; level++, up = drawnParent(up)) {
+    const holdsMore = up.getBoundingClientRect().height > MAX_FRAME_HEIGHT || up.querySelectorAll("input:not([type=hidden],[aria-hidden])").length > 1;
+    if (holdsMore) return level > 1 ? drawnParent(el) ?? el : el;
     const style = getComputedStyle(up);
-    const isFramed = parseFloat(style.borderBottomWidth) > 0 || style.boxShadow !== "none";
-    if (isFramed) return up;
-    if (up.querySelectorAll("input:not([type=hidden],[aria-hidden])").length > 1) break;
+    if (parseFloat(style.borderBottomWidth) > 0 || style.boxShadow !== "none") return up;
   }
   return drawnParent(el) ?? el;
 }
@@ -43,11 +46,18 @@ function valuesShownBy(el) {
   return new Set(values.flatMap((value) => [value, ...value.split(/[,;] /)]).map(squeeze).filter(Boolean));
 }
 
+/** @param {Element} el @returns {boolean} */
+function saysThatItOpens(el) {
+  const isPicker = isNativeField(el) && el.readOnly && opensOnClick(el);
+  return isPicker || partsOfPicker(el).some((part) => part.matches(`${OPENERS},${OPTION_LISTS}`));
+}
+
 /** Takes a target as the widget to pick from, and changes nothing. @param {number} id @param {boolean} verified @returns {Reach} */
 function inspectPicker(id, verified) {
   return withTarget(id, verified, (el) => {
-    const opens = el.matches(`${OPENERS},${OPTION_LISTS}`) || el.parentElement?.closest("[role=combobox]") || el.querySelector("[role=combobox]");
-    if (!opens && !(isNativeField(el) && el.readOnly && opensOnClick(el))) return { refused: "it is no select, combobox, listbox or menu; click it, then click the option" };
+    // A button need not say that it opens a menu.
+    const mayOpen = saysThatItOpens(el) || (wireOf.get(el)?.r === "button" && !submitsForm(el));
+    if (!mayOpen) return { refused: "it is no select, combobox, listbox or menu; click it, then click the option" };
     if (isDisabled(el)) return { refused: "it is disabled" };
     picker = { el, before: new Set(wireOf.keys()), shown: valuesShownBy(el) };
     return {};
@@ -92,17 +102,19 @@ function listOptions() {
   const { el, before, shown } = picker;
   const lists = listsOf(el);
   const frame = frameOf(el);
+  const announced = saysThatItOpens(el);
   const controls = [...wireOf].filter(([control]) => control !== el);
   const listed = controls.filter(([control]) => lists.some((list) => holds(list, control)));
   const brought = controls.filter(([control]) => !before.has(control));
   const isOption = (/** @type {[Element, WireControl]} */ [, wire]) => OPTION_ROLES.test(wire.r);
-  const isPressed = (/** @type {[Element, WireControl]} */ [control, wire]) => wire.a & CAN_CLICK && !VALUE_ROLES.has(wire.r) && !holds(frame, control);
+  const isPressed = (/** @type {[Element, WireControl]} */ [control, wire]) => 
+    announced && wire.a & CAN_CLICK && !VALUE_ROLES.has(wire.r) && !wire.guessed && !holds(frame, control);
   // A list that lacks the roles is known by what opening it brought up.
   const ways = [listed.filter(isOption), brought.filter(isOption), listed.filter(isPressed), brought.filter(isPressed)];
   const options = ways.find((found) => found.length) ?? [];
   const fields = [...partsOfPicker(el), ...[...listed, ...brought].map(([control]) => control)];
   const search = fields.find((field) => /^(?:combobox|searchbox|textbox)$/.test(wireOf.get(field)?.r ?? "") &&
-    /** @type {number} */ (wireOf.get(field)?.a) & CAN_TYPE && field.ariaReadOnly !== "true" && (field === el || field === focusedElement() || !before.has(field)));
+    /** @type {number} */ (wireOf.get(field)?.a) & CAN_TYPE && !field.matches("[aria-readonly=true],[inputmode=none]") && (field === el || field === focusedElement() || !before.has(field)));
   const first = options[0]?.[0];
   const expanded = partsOfPicker(el).some((part) => part.ariaExpanded === "true" && part.isConnected && popupShows(part));
   const standing = el.matches(OPTION_LISTS) || (first !== undefined && before.has(first) && !floats(first, el));
@@ -124,6 +136,7 @@ function listOptions() {
     // Once a widget says that it is closed, what has come up is the work of the option.
     open: !standing && (expanded || (hasRoles && !el.hasAttribute("aria-expanded") && el.isConnected)),
     standing,
+    announced,
     pending: askHook("timers") <= LONG_TIMER || showsLoading(),
   };
 }

@@ -107,7 +107,9 @@ function beginPress(press, event) {
   press.obstacle = obstacleTo(press, hit);
   if (press.obstacle || !hit) return;
   press.presses++;
-  Object.assign(press, { pressed: hit, downs: [event], completed: false, clicked: false });
+  // Text that is slotted into a control is hit as the host around it.
+  const pressed = press.aim && holds(hit, press.aim.el) && shadowOf(hit) ? press.aim.el : hit;
+  Object.assign(press, { pressed, downs: [event], completed: false, clicked: false });
   holdPointer(press);
 }
 

@@ -87,8 +87,13 @@ function place(el, tag, style, scope) {
     scope.absoluteClip = scope.clip;
     scope.absoluteReach = scope.reach;
   }
-  const scrolls = clips && overflow !== "hidden" && overflow !== "clip" && el.scrollHeight > el.clientHeight + 4;
+  const scrolls = clips && letsScroll(el, overflow) && el.scrollHeight > el.clientHeight + 4;
   return { box, position, scrolls };
+}
+
+/** Whether a person can scroll a box: the browser does it, or a script at the turn of the wheel. @param {Element} el @param {string} overflow @returns {boolean} */
+function letsScroll(el, overflow) {
+  return overflow === "auto" || overflow === "scroll" || (overflow === "hidden" && ((heard.get(el) ?? 0) & HEARS_WHEEL) !== 0);
 }
 
 /** Whether the page waits for an element to come into view or, for the root, listens for scrolling. @param {Element} el @returns {boolean} */
@@ -130,7 +135,8 @@ function overlaysParent(el) {
 function isCaretField(el) {
   const takesKeys = editsText(el) || (el instanceof HTMLTextAreaElement && !el.readOnly && el.tabIndex >= 0);
   const box = takesKeys ? el.getBoundingClientRect() : undefined;
-  return box !== undefined && box.width <= 2 && box.left + scrollX >= 0 && getComputedStyle(el).position === "absolute";
+  const isSpeck = box !== undefined && (box.width <= 2 || (box.width <= 30 && getComputedStyle(el).opacity === "0"));
+  return isSpeck && box.left + scrollX >= 0 && getComputedStyle(el).position === "absolute";
 }
 
 /** The combobox that is drawn for a select that only the form uses. @param {Element | null} el @returns {Element | undefined} */
@@ -148,10 +154,10 @@ function standInFor(el) {
  * @param {Element} el @param {string} role @param {Scope} outer @param {Scope} scope @returns {boolean}
  */
 function servesUnseen(el, role, outer, scope) {
-  if (!scope.away && (scope.revealable || (role && isSeen(outer) && overlaysParent(el)))) return true;
-  if (role === "textbox" && isSeen(outer) && isCaretField(el)) return true;
-  if (!el.matches("input,select,textarea") || role === "button") return false;
   if (standInFor(el) || (role === "textbox" && el.matches("[aria-hidden=true][tabindex='-1']"))) return false;
+  if (!scope.away && (scope.revealable || (role && isSeen(outer) && overlaysParent(el)))) return true;
+  if (role === "textbox" && isSeen(outer) && (isCaretField(el) || el.matches("input[autocomplete=one-time-code]"))) return true;
+  if (!el.matches("input,select,textarea") || role === "button") return false;
   if (role === "slider" && thumbOf(el) !== el) return thumbOf(el).checkVisibility(SEEN);
   if (role === "file" || labelsOf(el).some(labelIsSeen) || el === focusedElement()) return true;
   return isSeen(outer) && !/^(?:textbox|searchbox|spinbutton)$/.test(role);

@@ -2,7 +2,7 @@
 // whether anything changed since the page was last read.
 
 /** Bits of a listener report; hook.js has the same. */
-const HEARS_CLICK = 1, HEARS_DOUBLE = 2, HEARS_HOVER = 4, HEARS_KEYS = 8, HOSTS_CLOSED = 16, HEARS_PRESS = 32, HEARS_DROP = 64, OBSERVED = 128;
+const HEARS_CLICK = 1, HEARS_DOUBLE = 2, HEARS_HOVER = 4, HEARS_KEYS = 8, HOSTS_CLOSED = 16, HEARS_PRESS = 32, HEARS_DROP = 64, OBSERVED = 128, HEARS_WHEEL = 256;
 /** A control's abilities, as observe.Ability numbers them. */
 const CAN_CLICK = 1, CAN_TYPE = 2, CAN_SELECT = 4, CAN_HOVER = 8, CAN_DOUBLE = 16, CAN_UPLOAD = 32, CAN_DRAG = 64, CAN_DROP = 128;
 

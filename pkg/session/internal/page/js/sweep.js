@@ -5,6 +5,9 @@ const MAX_ROW_GAP = 100;
 /** How long a screen may stay blank or keep changing before it is passed over. */
 const MAX_SCREEN_WAIT = 1000;
 
+/** A pane that draws nothing new for this many moves has drawn all that it has. */
+const MAX_IDLE_MOVES = 3;
+
 /** The panes still to scroll through, the present one first. @type {Lane[]} */
 let lanes = [];
 
@@ -12,7 +15,7 @@ let lanes = [];
 function scrollsAlong(el, across) {
   const style = getComputedStyle(el);
   const room = across ? el.scrollWidth - el.clientWidth : el.scrollHeight - el.clientHeight;
-  return room > 1 && /auto|scroll/.test(across ? style.overflowX : style.overflowY);
+  return room > 1 && letsScroll(el, across ? style.overflowX : style.overflowY);
 }
 
 /** The nearest box around an element that scrolls, other than the page. @param {Element} el @param {boolean} [across] @returns {Element | undefined} */
@@ -25,8 +28,8 @@ function paneAround(el, across = false) {
 
 /**
  * Measures a lane, from the start of its view: the view's size, how far its content goes each way,
- * and the stretches that the last reading found something in.
- * @param {Lane} lane @returns {{size: number, start: number, end: number, drawn: [number, number][]}}
+ * the stretches that the last reading found something in, and some of their words.
+ * @param {Lane} lane @returns {{size: number, start: number, end: number, drawn: [number, number][], words: string}}
  */
 function measure({ pane, across }) {
   const isPage = pane === document.scrollingElement;
@@ -35,7 +38,8 @@ function measure({ pane, across }) {
   const length = across ? pane.scrollWidth : pane.scrollHeight;
   const scrolled = across ? pane.scrollLeft : pane.scrollTop;
   const start = scrolled < 0 || getComputedStyle(pane).flexDirection === "column-reverse" ? size - length - scrolled : -scrolled;
-  const boxes = [...elementOfId.values()].filter((el) => el !== pane && (isPage || holds(pane, el))).map((el) => el.getBoundingClientRect());
+  const inside = [...elementOfId.values()].filter((el) => el !== pane && (isPage || holds(pane, el)));
+  const boxes = inside.map((el) => el.getBoundingClientRect());
   const spans = boxes.map((box) => (across ? [box.left - view.left, box.right - view.left] : [box.top - view.top, box.bottom - view.top]));
   /** @type {[number, number][]} */
   const drawn = [];
@@ -44,7 +48,7 @@ function measure({ pane, across }) {
     if (last && from - last[1] <= MAX_ROW_GAP) last[1] = Math.max(last[1], to);
     else drawn.push([from, to]);
   }
-  return { size, start, end: start + length, drawn };
+  return { size, start, end: start + length, drawn, words: inside.map((el) => cut(el.textContent ?? "", 40)).join() };
 }
 
 /** Whether a lane has something drawn in view, and a stretch out of view with nothing. @param {Lane} lane @returns {boolean} */
@@ -58,7 +62,7 @@ function isWindowed(lane) {
 
 /** @param {Element} pane @param {boolean} across @returns {Lane} */
 function newLane(pane, across) {
-  return { pane, across, home: across ? pane.scrollLeft : pane.scrollTop, moves: 0, changes: 0, since: 0, readings: 0 };
+  return { pane, across, home: across ? pane.scrollLeft : pane.scrollTop, moves: 0, idle: 0, changed: false, words: "", since: 0, readings: 0 };
 }
 
 /** Chooses what to scroll through: the pane with an id, or else those that seem to hold more than they draw. @param {number} id @returns {Reach} */
@@ -87,21 +91,22 @@ function scrollLane({ pane, across }, distance) {
 async function sweepOn() {
   const lane = lanes[0];
   if (!lane) return { missed: true };
-  const { size, start, end, drawn } = measure(lane);
+  const { size, start, end, drawn, words } = measure(lane);
   const here = drawn.find(([from, to]) => from < size / 2 && to > size / 2);
   const isLast = end <= size + 1;
   const awaited = (!here || isLast) && askHook("timers") <= SHORT_TIMER;
-  const unfinished = (mutated && lane.readings < 3) || awaited || (!here && lane.changes > 0) || showsLoading();
+  const unfinished = (mutated && lane.readings < 3) || awaited || (!here && lane.changed) || showsLoading();
   if (lane.moves > 0 && unfinished && performance.now() - lane.since < MAX_SCREEN_WAIT) {
     lane.readings++;
     await nextFrame();
     return {};
   }
-  lane.changes += lane.moves > 0 && revision !== lane.revision ? 1 : 0;
-  const isPlain = lane.moves > 2 && lane.changes === 0;
+  const isNew = lane.moves > 0 && words !== lane.words;
+  lane.changed ||= isNew;
+  lane.idle = isNew ? 0 : lane.idle + 1;
   const distance = lane.moves === 0 && start < 0 ? start : Math.max(here?.[1] ?? 0, size) - Math.min(size / 5, MAX_ROW_GAP);
-  Object.assign(lane, { moves: lane.moves + 1, since: performance.now(), readings: 1, revision });
-  if (isPlain || !scrollLane(lane, distance)) return endLane();
+  Object.assign(lane, { moves: lane.moves + 1, since: performance.now(), readings: 1, words });
+  if (lane.idle > MAX_IDLE_MOVES || !scrollLane(lane, distance)) return endLane();
   await nextFrame();
   return { scrolled: true };
 }

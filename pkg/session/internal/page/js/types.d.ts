@@ -256,12 +256,14 @@ interface Lane {
   across: boolean;
   /** Where it stood before. */
   home: number;
-  /** How often it was scrolled, and how often that changed the page. */
+  /** How often it was scrolled, and how often in a row to no effect. */
   moves: number;
-  changes: number;
-  /** The time and the page's revision at the last scroll. */
+  idle: number;
+  /** Scrolling has made it draw other rows. */
+  changed: boolean;
+  /** The time and its words at the last scroll. */
   since: number;
-  revision?: number;
+  words: string;
   /** How often the page has been read since. */
   readings: number;
 }
@@ -280,6 +282,8 @@ interface Picker {
   open?: boolean;
   /** Its options are always there. */
   standing?: boolean;
+  /** Its markup says that it is such a widget. */
+  announced?: boolean;
   /** More options may be on their way. */
   pending?: boolean;
 }

@@ -50,18 +50,23 @@ function attachFile(name, type, base64, asking) {
   return {};
 }
 
-/** The last time that the browser dragged something over this document. @type {DragEvent | undefined} */
+/** The last time that the browser dragged a file over this document. @type {DragEvent | undefined} */
 let lastDragOver;
+/** The reading of the file that it dropped. @type {Promise<unknown> | undefined} */
+let fileRead;
 
 /** Watches a file come over the page, and keeps the browser from opening one that the page leaves to it. */
 function expectFile() {
-  lastDragOver = undefined;
-  addEventListener("dragover", (event) => { lastDragOver = event; }, { capture: true, once: true });
-  addEventListener("drop", (event) => event.preventDefault(), { once: true, signal: AbortSignal.timeout(LONG_TIMER) });
+  lastDragOver = fileRead = undefined;
+  const signal = AbortSignal.timeout(LONG_TIMER);
+  addEventListener("dragover", (event) => { lastDragOver = event; }, { capture: true, signal });
+  addEventListener("drop", (event) => { fileRead = event.dataTransfer?.files[0]?.arrayBuffer(); }, { capture: true, signal });
+  addEventListener("drop", (event) => event.preventDefault(), { signal });
 }
 
-/** @returns {Reach} */
-function takesFile() {
+/** Says whether the page wants the file. After the drop, it takes as long as the page does to read it. @returns {Promise<Reach>} */
+async function takesFile() {
+  if (fileRead) await fileRead.then(nextFrame, nextFrame);
   return { missed: !lastDragOver?.defaultPrevented };
 }
 

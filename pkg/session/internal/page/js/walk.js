@@ -88,7 +88,7 @@ class Walk {
       else flow.flush(outer);
       return;
     }
-    const marked = markedElements.has(el), bits = heard.size ? (heard.get(el) ?? 0) & ~OBSERVED : 0;
+    const marked = markedElements.has(el), bits = heard.size ? (heard.get(el) ?? 0) & ~(OBSERVED | HEARS_WHEEL) : 0;
     const matches = selected.size ? selected.get(el) : undefined;
     const off = outer.off || (outer.passed !== null && outer.passed === el.parentNode);
     const plain = off && outer.cursor !== "" && showsText(outer) && isPlain(el, tag);
