@@ -20,7 +20,7 @@ linters:
     depguard:
       rules:
         everything:
-          files: ["!$test", "!**/bench/capture/**", "**/{cmd,pkg,internal}/**"]
+          files: ["!$test", "!**/bench/capture/**", "!**/internal/testkit/**", "**/{cmd,pkg,internal}/**"]
           deny:
             - pkg: github.com/jev-mcp/jev-mcp/internal/testkit
         app:

@@ -14,10 +14,10 @@ demo: build
 	@scripts/setup browser
 	bin/jev-mcp demo
 
-# Most packages start browsers, so only two run at a time.
+# Most packages start browsers, so only two run at a time. Their tests mostly wait.
 test:
 	@scripts/setup test
-	go test -p 2 -timeout 40m $(TESTFLAGS) $(PACKAGES)
+	go test -p 2 -parallel 3 -timeout 40m $(TESTFLAGS) $(PACKAGES)
 
 # env makes the older make of macOS search the PATH above. With -trimpath, vet shares its builds with dist.
 lint:

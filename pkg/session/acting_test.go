@@ -28,6 +28,7 @@ func (d *driver) refuse(want error, a action.Action) error {
 func clickOn(id string) action.Action { return action.Action{Type: action.Click, Target: id} }
 
 func TestP05Covers(t *testing.T) {
+	t.Parallel()
 	const page = `<button onclick="log('buy')">Buy</button><button onclick="veil.hidden = false">Ask</button>
 <div id=veil %s style="position:fixed;inset:0;background:#0005;%s" onclick="log('veil')">
 <p style="margin:200px">We use cookies <button onclick="event.stopPropagation(); veil.remove()">Accept</button></div>`

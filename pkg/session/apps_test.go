@@ -122,6 +122,7 @@ func (d *driver) survey(address string, paths []string, ready string) {
 }
 
 func TestNamesAndOutlinesOfRealApps(t *testing.T) {
+	t.Parallel()
 	d := start(t, session.Options{})
 	t.Run("python", func(t *testing.T) {
 		d.t = t

@@ -200,6 +200,7 @@ func TestLostTabOrBrowser(t *testing.T) {
 }
 
 func TestCancellation(t *testing.T) {
+	t.Parallel()
 	f := startFaulty(t, session.Options{})
 	for plan, logged := range map[string][]string{
 		`{"type":"click","target":"Silent"}`:                  nil,

@@ -16,6 +16,7 @@ import (
 )
 
 func TestNavigationOffTheAllowedOrigins(t *testing.T) {
+	t.Parallel()
 	ways := map[string]string{
 		"link":           `<a href="OUT/x">Go</a>`,
 		"redirect":       `<a href="/redirect?to=OUT/x">Go</a>`,

@@ -48,6 +48,7 @@ func TestPrivateInputsAreNeverRead(t *testing.T) {
 }
 
 func TestPasswordsAreNeverEchoed(t *testing.T) {
+	t.Parallel()
 	home := serve(t, map[string]string{"/": `<h1>Sign in</h1><form action=/echo><input name=user aria-label=User>
 		<input type=password name=pw aria-label=Key onchange="log(this.value); console.log(this.value, {pw: this.value})"><button>Sign in</button></form>`})
 	home.HandleFunc("/echo", func(w http.ResponseWriter, r *http.Request) {

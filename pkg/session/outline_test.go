@@ -242,6 +242,7 @@ func TestIDsOutliveChangesOfValue(t *testing.T) {
 }
 
 func TestTargets(t *testing.T) {
+	t.Parallel()
 	const rows = `<div><div>Wings</div><span class=less>-</span><span class=more>+</span></div><div><div>Fries</div><span class=less>-</span><span class=more>+</span></div>`
 	const plain = `<body onclick="log(event.target.parentNode.firstChild.textContent, event.target.className)">`
 	d, show := pages(t, map[string]string{

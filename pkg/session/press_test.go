@@ -16,7 +16,7 @@ func TestAPressReachesWhatWasNamed(t *testing.T) {
 	const people = `<table><tr><td id=a>Ann<td><button onclick="log(a.textContent)" onpointerenter="%s">Delete</button>
 		<tr><td id=b>Bob<td><button onclick="log(b.textContent)">Delete</button></table>`
 	const deleteAnn = `{"type":"click","target":"Delete","within":"Ann"}`
-	cases := map[string]struct{ html, actions, log, stopped, note string }{
+	tryInputs(t, map[string]inputCase{
 		"a blur moves it": {
 			html: heard + `<input aria-label=Name onblur="tip.hidden = false"><p id=tip hidden style="height:90px">Too short</p>
 				<p><button id=save>Save</button><p><button id=other>Discard</button>`,
@@ -97,7 +97,13 @@ func TestAPressReachesWhatWasNamed(t *testing.T) {
 			html:    heard + `<table><tr><td>jo.ann@x.com<td><button>Delete</button></table>`,
 			actions: `{"type":"click","target":"Delete","within":"ann@x.com"}`, stopped: "nothing matches",
 		},
-	}
+	})
+}
+
+// inputCase is actions on a page, with what the page must log, and words of why they stop and of a note, if they do.
+type inputCase struct{ html, actions, log, stopped, note string }
+
+func tryInputs(t *testing.T, cases map[string]inputCase) {
 	html := map[string]string{}
 	for title, c := range cases {
 		html[title] = c.html
@@ -108,23 +114,19 @@ func TestAPressReachesWhatWasNamed(t *testing.T) {
 			d.t = t
 			d.do(`{"type":"move","x":900,"y":600}`)
 			show(t, title)
-			d.wantOutcome(c.actions, c.log, c.stopped, c.note)
+			result := d.try("%s", c.actions)
+			same(t, "log", strings.Join(d.site.take(), "|"), c.log)
+			if (result.Stopped == "") != (c.stopped == "") {
+				t.Errorf("stopped: %q %v", result.Stopped, result.Failure)
+			}
+			has(t, fmt.Sprint(result.Stopped, result.Failure), c.stopped)
+			has(t, result.Notes, c.note)
+			if c.note == "" {
+				lacks(t, result.Notes, "the field", "was cut", "no click", "withheld")
+			}
+			lacks(t, describe(d.look()), "expanded")
+			same(t, "tabs", len(d.State().Tabs), 1)
 		})
-	}
-}
-
-// wantOutcome does actions, and checks what the page logged, why they stopped if they must, and a note.
-func (d *driver) wantOutcome(actions, log, stopped, note string) {
-	d.t.Helper()
-	result := d.try("%s", actions)
-	same(d.t, "log", strings.Join(d.site.take(), "|"), log)
-	if (result.Stopped == "") != (stopped == "") {
-		d.t.Errorf("stopped: %q %v", result.Stopped, result.Failure)
-	}
-	has(d.t, fmt.Sprint(result.Stopped, result.Failure), stopped)
-	has(d.t, result.Notes, note)
-	if note == "" {
-		lacks(d.t, result.Notes, "the field", "was cut", "no click", "withheld")
 	}
 }
 

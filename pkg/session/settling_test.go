@@ -35,6 +35,7 @@ fetch("/slow?ms=800").then(() => { app.innerHTML = "<button id=save>Save</button
 }
 
 func TestEachCauseIsFollowedToItsEnd(t *testing.T) {
+	t.Parallel()
 	causes := map[string]string{
 		"fetch":             `fetch("/slow?ms=900").then(done)`,
 		"XMLHttpRequest":    `const x = new XMLHttpRequest(); x.open("GET", "/slow?ms=300"); x.onload = done; x.send()`,

@@ -1,9 +1,11 @@
 package session_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"net/http"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -37,8 +39,17 @@ var frameworks = flag.String("frameworks", "ampersand angularjs atmajs backbone 
 var todoNames = regexp.MustCompile(`Buy milk|Walk \w+|Pay rent|Call Ana`)
 
 func TestOnePlanInManyFrameworks(t *testing.T) {
+	t.Parallel()
 	root := testkit.NodeModule(t, "todomvc")
-	address := testkit.Serve(t, root)
+	site := serve(t, nil)
+	site.Handle("/", http.FileServer(http.Dir(root)))
+	// One example fails whenever a random id happens to be all digits, so chance is seeded.
+	site.HandleFunc("/examples/{name}/{$}", func(w http.ResponseWriter, r *http.Request) {
+		page, _ := os.ReadFile(filepath.Join(root, "examples", r.PathValue("name"), "index.html"))
+		const seeded = `<script>{let seed = 7; Math.random = () => (seed = seed * 48271 % 2147483647) / 2147483647}</script></head>`
+		_, _ = w.Write(bytes.Replace(page, []byte("</head>"), []byte(seeded), 1))
+	})
+	address := site.URL
 	browser, err := session.Launch(t.Context(), loopback.Browser())
 	if err != nil {
 		t.Fatal(err)

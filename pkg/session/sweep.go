@@ -15,7 +15,7 @@ const (
 	sweepTime    = 20 * time.Second
 )
 
-// Seek scrolls through the lists and grids of the active tab that draw only the rows in view,
+// Seek scrolls through the lists and grids of the last observation that draw only the rows in view,
 // until found accepts a reading. If it accepts none, they are put back as they were, and limit
 // names what ended the search early, if anything did. It stops at the deadline, if that is not zero.
 func (s *Session) Seek(ctx context.Context, deadline time.Time, found func(*observe.Observation) bool) (limit string, err error) {

@@ -18,7 +18,7 @@ func TestTypedTextIsText(t *testing.T) {
 		return `<fieldset id=code><legend>Field</legend>` + strings.Repeat(`<input style="width:20px" `+attributes+`>`, 6) + `</fieldset>` +
 			fmt.Sprintf(keep, `[...code.elements].map(box => box.value).join()`)
 	}
-	cases := map[string]struct{ html, actions, log, stopped, note string }{
+	tryInputs(t, map[string]inputCase{
 		"a line break sends no form": {html: fmt.Sprintf(pay, ""), actions: typed("rent\n", ""), note: "has one line"},
 		"nor does a return":          {html: fmt.Sprintf(pay, ""), actions: typed("a\rb\r\n", ""), note: "has one line"},
 		"nor one in a long text":     {html: fmt.Sprintf(pay, ""), actions: typed(strings.Repeat("a", 300)+"\n", ""), note: "has one line"},
@@ -68,16 +68,5 @@ func TestTypedTextIsText(t *testing.T) {
 			html: `<input type=password aria-label=Field maxlength=4>`, actions: typed("hunter22", ""), note: "does not hold the password as typed",
 		},
 		"emptying an empty field deletes no tag": {html: `<input aria-label=Field onkeydown="log(event.key)">`, actions: typed("", "")},
-	}
-	html := map[string]string{}
-	for title, c := range cases {
-		html[title] = c.html
-	}
-	d, show := pages(t, html)
-	for title, c := range cases {
-		t.Run(title, func(t *testing.T) {
-			show(t, title)
-			d.wantOutcome(c.actions, c.log, c.stopped, c.note)
-		})
-	}
+	})
 }

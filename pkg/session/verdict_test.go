@@ -156,6 +156,7 @@ func (a *invoiceApp) remove(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestAppsThatFailNeverVerifyAndTheirTwinsAlwaysDo(t *testing.T) {
+	t.Parallel()
 	const seed, appsPerFault, atOnce = 14, 4, 8
 	browser, err := session.Launch(t.Context(), loopback.Browser())
 	if err != nil {

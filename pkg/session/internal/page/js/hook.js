@@ -24,6 +24,19 @@
   const caused = new Map();
   /** How often each kind of timer has fired since the action began. @type {Map<string, number>} */
   const fired = new Map();
+  /**
+   * Work that goes on step by step with no delay: frames, as before a menu fades in, and timers of 0 ms, as in
+   * a queue of templates. An action may cause so many steps, or none if the page was taking them already.
+   * @typedef {{asked: Set<number>, left: number, most: number}} Chain
+   */
+  const frames = /** @type {Chain} */ ({ asked: new Set(), left: 0, most: 30 });
+  const jobs = /** @type {Chain} */ ({ asked: new Set(), left: 100, most: 100 });
+  /** An interval up to this long may be how a page notices that its data has changed. */
+  const QUICK_POLL = 150;
+  /** The ids of those. @type {Set<number>} */
+  const polls = new Set();
+  /** How often all of them have run, and those that have yet to in this turn. */
+  let turns = 0, duePolls = new Set(polls);
   /** The depth of the timer that is running, or 0. */
   let depth = 0;
   /** Whether that timer would have run whatever was done to the page. */
@@ -70,49 +83,55 @@
     const level = byInput ? 1 : repeats ? BACKGROUND : depth + 1;
     const id = nativeSet(() => {
       const ours = caused.delete(id);
+      jobs.left -= jobs.asked.delete(id) ? 1 : 0;
       if (fired.size < 1000) fired.set(kind, ours ? (fired.get(kind) ?? 0) + 1 : BACKGROUND);
       runAt(ours ? level : BACKGROUND, !ours && !byInput, callback, args);
     }, delay);
     if (level <= MAX_DEPTH && caused.size < 1000) caused.set(id, ms);
+    if (ms <= 1 && jobs.asked.size < 1000) jobs.asked.add(id);
     return id;
   };
 
   /** @param {TimerHandler} callback @param {number} [delay] @param {unknown[]} args @returns {number} */
   window.setInterval = function setInterval(callback, delay, ...args) {
     if (typeof callback !== "function") return nativeInterval(callback, delay, ...args);
-    return nativeInterval(() => runAt(BACKGROUND, true, callback, args), delay);
+    const id = nativeInterval(() => {
+      duePolls.delete(id);
+      if (polls.has(id) && !duePolls.size) {
+        turns++;
+        duePolls = new Set(polls);
+      }
+      runAt(BACKGROUND, true, callback, args);
+    }, delay);
+    if ((Number(delay) || 0) <= QUICK_POLL && polls.size < 1000) polls.add(id);
+    return id;
   };
 
   /** The two share their ids, so either may clear a timeout. @param {number} [id] */
   window.clearTimeout = window.clearInterval = function clearTimeout(id) {
-    caused.delete(Number(id));
+    for (const ids of [caused, jobs.asked, polls, duePolls]) ids.delete(Number(id));
     nativeClear(id);
   };
 
-  /** Frames that the page asks for one after another are waited for up to this many, as in the steps before a menu fades in. */
-  const MAX_FRAMES = 30;
   const { requestAnimationFrame: nativeFrame, cancelAnimationFrame: nativeCancel } = window;
-  /** The ids of the frames that the page has asked for. @type {Set<number>} */
-  const framesAsked = new Set();
-  /** How many more frames the action may cause. None, if the page was drawing them already. */
-  let framesLeft = 0, lastFrame = 0;
+  let lastFrame = 0;
 
   /** @param {FrameRequestCallback} callback @returns {number} */
   window.requestAnimationFrame = function requestAnimationFrame(callback) {
     if (typeof callback !== "function") return nativeFrame(callback);
     const id = nativeFrame((time) => {
-      framesAsked.delete(id);
-      framesLeft -= time === lastFrame ? 0 : 1;
+      frames.asked.delete(id);
+      frames.left -= time === lastFrame ? 0 : 1;
       lastFrame = time;
       callback(time);
     });
-    if (framesAsked.size < 1000) framesAsked.add(id);
+    if (frames.asked.size < 1000) frames.asked.add(id);
     return id;
   };
 
   /** @param {number} id */
   window.cancelAnimationFrame = function cancelAnimationFrame(id) {
-    framesAsked.delete(id);
+    frames.asked.delete(id);
     nativeCancel(id);
   };
 
@@ -188,7 +207,9 @@
     if (question === "arm") {
       caused.clear();
       fired.clear();
-      framesLeft = framesAsked.size ? 0 : MAX_FRAMES;
+      for (const chain of [frames, jobs]) chain.left = chain.asked.size ? 0 : chain.most;
+    } else if (question === "polls") {
+      answer(window, polls.size ? turns : Infinity);
     } else if (question === "listeners") {
       if (!listenersOf) return;
       reportListeners(document, listenersOf);
@@ -196,7 +217,7 @@
       if (hearsScroll && document.documentElement) answer(document.documentElement, OBSERVED);
     } else {
       // The shortest delay among the caused timers that are still to fire.
-      let shortest = framesLeft > 0 && framesAsked.size ? 0 : Infinity;
+      let shortest = [frames, jobs].some((chain) => chain.left > 0 && chain.asked.size) ? 0 : Infinity;
       for (const delay of caused.values()) shortest = Math.min(shortest, delay);
       answer(window, shortest);
     }

@@ -32,6 +32,7 @@ function arm() {
   subject = undefined;
   releasePointer();
   releaseKeys();
+  forgetPolls();
   watchMessages();
   restyled = true;
 }
@@ -56,7 +57,7 @@ function showsLoading() {
 function pendingWork() {
   if (document.readyState !== "complete" && performance.now() - parsedAt < LOAD_GRACE) return "the page is loading";
   const timer = askHook("timers");
-  if (timer <= SHORT_TIMER || (timer <= LONG_TIMER && showsWork())) return "a timer";
+  if (awaitsPoll() || timer <= SHORT_TIMER || (timer <= LONG_TIMER && showsWork())) return "a timer";
   const refresh = document.querySelector("head > meta[http-equiv=refresh i]")?.getAttribute("content") ?? "";
   if (/^\s*[012]\s*[;,]/.test(refresh) && performance.now() - parsedAt < LONG_TIMER) return "a redirect";
   return isAnimating() || scrolling ? "an animation" : "";

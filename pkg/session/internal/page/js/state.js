@@ -79,7 +79,7 @@ function onHookAnswer(event) {
   }
 }
 
-/** @param {"arm" | "listeners" | "timers"} question @returns {number} */
+/** @param {"arm" | "listeners" | "timers" | "polls"} question @returns {number} */
 function askHook(question) {
   hookAnswer = Infinity;
   addEventListener("jev-answer", onHookAnswer, true);
