@@ -3,7 +3,8 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH):$(shell go env GOPATH)/bin
 
 # For example: make test TESTFLAGS='-race -run Dialog' PACKAGES=./pkg/session
 TESTFLAGS ?=
-PACKAGES ?= ./...
+# The two longest start first.
+PACKAGES ?= ./pkg/session ./e2e ./...
 
 .PHONY: build demo test lint dist bench
 

@@ -16,6 +16,8 @@ const (
 
 var stepper = regexp.MustCompile(`^(?:-\d*\+|\+\d*-)$`)
 
+var document = regexp.MustCompile(`^[^/@]+\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|txt|md|csv|png|jpe?g|gif|svg|webp|heic|zip|mp[34]|mov)$`)
+
 func lastWord(s string) string { return s[strings.LastIndexByte(s, ' ')+1:] }
 
 func firstWord(s string) string {
@@ -45,6 +47,13 @@ func standsWhole(before, needle, after string) bool {
 	// The two buttons of a stepper are often bare signs, with no space around them.
 	if (needle == "+" || needle == "-") && stepper.MatchString(lastWord(before)+needle+firstWord(after)) {
 		return true
+	}
+	// A document's name may have spaces, so a word before it may be its start.
+	if strings.HasSuffix(before, " ") && document.MatchString(needle) {
+		previous, _ := left.next(strings.TrimSuffix(before, " "))
+		if inWord(previous) {
+			return false
+		}
 	}
 	if (closer == '"' || closer == '\'') && opener != closer && !hasWord(needle) { // inches or feet
 		return false

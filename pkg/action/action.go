@@ -106,7 +106,7 @@ type Outcome struct {
 }
 
 // A surface's error wraps one of these where it applies. After the first three
-// no input was sent. After any other error the action may have taken effect.
+// the action has had no effect: at most, a widget was opened and closed again. After any other error the action may have taken effect.
 var (
 	// ErrStale means that the target is gone or is no longer what was observed.
 	ErrStale = errors.New("stale target")

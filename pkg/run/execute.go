@@ -84,10 +84,10 @@ func (e *executor) prepare(ctx context.Context, s *step, gated bool) (m *move, t
 		return end != nil || t == nil || len(t.rivals) > 0 || s.trouble != nil
 	}
 	var limit string
-	var failed *ending
-	if !ready() {
+	failed := e.linger(ctx, ready)
+	if failed == nil && end == nil && t != nil && s.trouble == nil {
 		limit, failed = e.seek(ctx, s, t)
-		failed = cmp.Or(failed, e.linger(ctx, ready))
+		ready()
 	}
 	if failed != nil || end != nil {
 		return nil, nil, cmp.Or(failed, end)
@@ -102,7 +102,7 @@ func (e *executor) prepare(ctx context.Context, s *step, gated bool) (m *move, t
 }
 
 // perform sends a move to the surface, at most once, reads what came of it, and
-// records both. After a refusal no input was sent.
+// records both. After a refusal the move has had no effect.
 func (e *executor) perform(ctx context.Context, m *move) (end *ending, refusal error) {
 	typed := m.Type == action.Type
 	password := typed && m.target.Control != nil && m.target.Control.Password

@@ -131,6 +131,9 @@ func (a *act) doPart(ctx context.Context, do action.Action) error {
 	part := &act{Action: do, reader: a.reader, tab: a.tab}
 	err := part.run(ctx)
 	a.sent = a.sent || part.sent
+	if do.Type == action.Click {
+		a.outcome.Notes = append(a.outcome.Notes, part.outcome.Notes...)
+	}
 	return err
 }
 

@@ -19,7 +19,7 @@ const (
 	leastAims = 3
 )
 
-// After these two the page has had no input, and the target may yet be reached.
+// After these two the target has had no press or key, and may yet be reached.
 var (
 	errCovered  = fmt.Errorf("%w", action.ErrRefused)
 	errWithheld = fmt.Errorf("%w", action.ErrStale)
@@ -29,8 +29,14 @@ var (
 // Any failure is met again by the next aim.
 func (a *act) awaitUncovered(ctx context.Context, waited time.Duration) {
 	if waited > coverWait/3 {
-		_ = a.tab.handle(ctx, batch{mouse{a: a}.send("mouseMoved", point{}, false, 0)})
+		a.movePointerAway(ctx)
+		return
 	}
+	_ = a.tab.letDraw(ctx, a.doc)
+}
+
+func (a *act) movePointerAway(ctx context.Context) {
+	_ = a.tab.handle(ctx, batch{mouse{a: a}.send("mouseMoved", point{}, false, 0)})
 	_ = a.tab.letDraw(ctx, a.doc)
 }
 
@@ -158,6 +164,9 @@ func (a *act) releasePointer() func(context.Context) error {
 			r, _ := call.Wait(ctx)
 			missed, obstacle = missed || r.Missed, cmp.Or(obstacle, r.Refused)
 			a.noteOf(r)
+			if r.Missed && r.Relabelled {
+				a.movePointerAway(ctx)
+			}
 		}
 		switch {
 		case missed && obstacle != "":

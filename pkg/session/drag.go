@@ -18,8 +18,6 @@ import (
 const (
 	// dragStart is how many pixels the pointer moves for a page to take a press as a drag.
 	dragStart = 12
-	// holdTimerMS is the longest delay before a drag that is waited for, and moveTimerMS the longest after a move.
-	holdTimerMS, moveTimerMS = 1000, 300
 	// maxCorrections is how often a drag follows a destination that has moved.
 	maxCorrections = 6
 )
@@ -72,7 +70,7 @@ func (d *dragging) alongPath(ctx context.Context) error {
 	}
 	err = d.press(ctx, path[0])
 	if err == nil {
-		err = d.wait(ctx, holdTimerMS)
+		err = d.awaitPage(ctx, true)
 	}
 	if err == nil {
 		err = d.move(ctx, path[1:]...)
@@ -92,19 +90,29 @@ func (d *dragging) toTarget(ctx context.Context) error {
 		a.tellDocuments("releasePointer")
 		return err
 	}
-	there.Post("markPlace")
+	there.Post("markRow")
 	a.guardOtherDocuments(ctx, "expectNoPress")
-	err = d.press(ctx, point{from.X, from.Y})
-	strayed := a.releasePointer()(ctx)
-	if err == nil && strayed == nil {
+	origin := point{from.X, from.Y}
+	var pressed page.Result
+	err = d.press(ctx, origin)
+	if err == nil {
+		pressed, err = a.tab.call(ctx, a.doc, "pressArrival")
+	}
+	if err == nil && !pressed.Missed {
 		err = d.carry(ctx, from, there)
 	}
-	return errors.Join(err, strayed, d.release(ctx, err == nil))
+	if err != nil && d.native == nil {
+		_ = d.move(ctx, origin) // It is let go where it was.
+	}
+	// The guard stays until the button is up, or that would click what the press was kept from.
+	err = errors.Join(err, d.release(ctx, err == nil))
+	a.after = a.releasePointer()
+	return err
 }
 
 // carry takes what is held to the destination in one leap, so that nothing on the way is disturbed.
 func (d *dragging) carry(ctx context.Context, from page.Result, there *page.Document) error {
-	if err := d.wait(ctx, holdTimerMS); err != nil {
+	if err := d.awaitPage(ctx, true); err != nil {
 		return err
 	}
 	// Along its longer side, the pointer stays on it.
@@ -117,8 +125,11 @@ func (d *dragging) carry(ctx context.Context, from page.Result, there *page.Docu
 	}
 	var last point
 	for round := range maxCorrections {
-		if err := d.wait(ctx, moveTimerMS); err != nil {
+		if err := d.awaitPage(ctx, false); err != nil {
 			return err
+		}
+		if round == 0 {
+			there.Post("markPlace")
 		}
 		place, lead, err := d.destination(ctx, there)
 		if err != nil {
@@ -129,7 +140,7 @@ func (d *dragging) carry(ctx context.Context, from page.Result, there *page.Docu
 			if err := d.move(ctx, place.plus(lead, 1)); err != nil {
 				return err
 			}
-			return d.wait(ctx, moveTimerMS)
+			return d.awaitPage(ctx, false)
 		}
 		last = place
 		// A list goes by the direction of the last moves.
@@ -161,10 +172,11 @@ func (d *dragging) destination(ctx context.Context, there *page.Document) (place
 
 func (p point) plus(way point, part float64) point { return point{p.x + part*way.x, p.y + part*way.y} }
 
-func (d *dragging) wait(ctx context.Context, timerMS int) error {
+// awaitPage waits for what the last move set going or, if holding, for the delay before a drag.
+func (d *dragging) awaitPage(ctx context.Context, holding bool) error {
 	waiting, done := d.a.tab.bound(ctx, settleCap)
 	defer done()
-	_, err := d.a.doc.Call(waiting, "awaitDrag", timerMS)
+	_, err := d.a.doc.Call(waiting, "awaitDrag", holding)
 	if errors.Is(err, errHung) {
 		return nil // A page whose scripts are off runs no timers.
 	}

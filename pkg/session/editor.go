@@ -13,8 +13,8 @@ var errFocusLeft = errors.New("the focus left the editor, so the text was not pu
 
 // replaceInEditor replaces the text of a rich-text or code editor. Editors indent what is
 // typed, close its brackets and read it as markup, so it goes in whole: lines as a paste,
-// and one line as an insertion. If the editor then holds something else, the other way is
-// used over it. drawn says that only the editor's script knows its text.
+// and one line as an insertion. If the editor then holds its lines changed, the other way is
+// used over them. drawn says that only the editor's script knows its text.
 func (a *act) replaceInEditor(ctx context.Context, text string, drawn, filled bool) error {
 	ways := []func(context.Context, string) error{a.insert, a.paste}
 	switch {
@@ -40,10 +40,24 @@ func (a *act) replaceInEditor(ctx context.Context, text string, drawn, filled bo
 		if err != nil || held.Stale || sameText(held.Value, text) {
 			return err
 		}
-		filled = held.Value != ""
+		// Lines that are missing may have gone elsewhere, as into other blocks or an attachment.
+		if countLines(held.Value) < countLines(text) {
+			break
+		}
+		filled = true
 	}
 	a.compare(held, text)
 	return nil
+}
+
+// countLines counts those that are not blank.
+func countLines(text string) (count int) {
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) != "" {
+			count++
+		}
+	}
+	return count
 }
 
 // selectAll uses the keys, since an editor may draw only a part of its text.

@@ -70,6 +70,31 @@ func TestAPressReachesWhatWasNamed(t *testing.T) {
 				<tr><td>Seat two<td>bob@x.com<td><button>Delete</button></table>`,
 			actions: `{"type":"click","target":"Delete","within":"ann@x.com"}`, stopped: "nothing matches",
 		},
+		"a blur recycles its row": {
+			html:    `<input aria-label=Name onchange="a.textContent = 'Bob'; b.textContent = 'Ann'">` + fmt.Sprintf(people, ""),
+			actions: name + deleteAnn, log: "Ann",
+		},
+		"a blur changes what it says": {
+			html:    `<input aria-label=Name onchange="pay.textContent = 'Pay $500'"><button id=pay onclick="log('paid')">Pay $5</button>`,
+			actions: name + `{"type":"click","target":"Pay $5"}`, stopped: "nothing matches",
+		},
+		"a blur changes a sum in its row": {
+			html:    `<ul><li><input aria-label=Name onchange="sum.textContent = '12.00'"> <b id=sum>0.00</b> <span onclick="log('saved')">Save</span></ul>`,
+			actions: name + save, log: "saved",
+		},
+		"a field that names its row is recycled": {
+			html: `<table><tr><td><input id=a aria-label=Name value=Ann><td><button onpointerenter="a.value = 'Cy'" onclick="log(a.value)">Delete</button>
+				<tr><td><input aria-label=Name value=Bob><td><button>Delete</button></table>`,
+			actions: deleteAnn, stopped: "nothing matches",
+		},
+		"it says something else while it is hovered": {
+			html:    `<button style="margin:40px" onmouseenter="textContent = 'Unfollow'" onmouseleave="textContent = 'Following'" onclick="log('left')">Following</button>`,
+			actions: `{"type":"click","target":"Following"}`, log: "left",
+		},
+		"it says something else from then on": {
+			html:    `<button style="margin:40px" onmouseenter="textContent = 'Delete all'" onclick="log('deleted')">Save</button>`,
+			actions: save, stopped: "nothing matches",
+		},
 		"a clock runs in its row": {
 			html: `<ul><li>Tea timer <span id=t></span> <button onclick="log('stop')">Stop</button></ul>
 				<script>let n = 0; onpointermove = () => t.textContent = ++n; setInterval(onpointermove, 1)</script>`,
@@ -153,7 +178,7 @@ let left = 0, upset = 0;
 const disturb = (odds, kinds) => () => { if (left > 0 && random(odds) == 0) { left--; upset++; upsets[random(kinds)]() } };
 draw();
 addEventListener("pointermove", disturb(2, upsets.length));
-field.onblur = disturb(1, 3);
+field.onblur = disturb(1, upsets.length);
 addEventListener("mousedown", disturb(4, 2));
 setInterval(disturb(8, upsets.length), 7);
 addEventListener("next", () => { left = 2; record.textContent = ""; record.dataset.upsets = upset; if (random(2)) field.focus() });

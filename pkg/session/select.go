@@ -24,8 +24,8 @@ func (a *act) selectOption(ctx context.Context) error {
 	if a.reader.shown != nil {
 		c = a.reader.shown.Control(a.Target)
 	}
-	if c == nil || len(c.Options) == 0 {
-		return (&picking{act: a}).pick(ctx)
+	if c == nil || len(c.Options) == 0 && c.Role != "select" {
+		return (&picking{act: a, deadline: time.Now().Add(sweepTime)}).pick(ctx)
 	}
 	index := slices.IndexFunc(c.Options, func(o observe.Option) bool { return o.Caption == deref(a.Text) })
 	if a.Index != nil {
@@ -53,6 +53,8 @@ type picking struct {
 	seen    []observe.Option
 	// limit is what cut the scrolling short, if anything did.
 	limit string
+	// deadline ends all its waiting and scrolling.
+	deadline time.Time
 }
 
 func (p *picking) pick(ctx context.Context) error {
@@ -176,7 +178,7 @@ func (p *picking) search(ctx context.Context) error {
 		queries = append(queries, "")
 	}
 	for _, query := range queries {
-		if p.isOver() || p.isShown() || p.widget.Search == 0 {
+		if p.isOver() || p.isShown() || p.widget.Search == 0 || p.limit != "" {
 			break
 		}
 		if err := p.filter(ctx, query); err != nil {
@@ -196,7 +198,7 @@ func (p *picking) filter(ctx context.Context, query string) error {
 // awaitOptions waits while the list may be loading.
 func (p *picking) awaitOptions(ctx context.Context, enough func() bool) error {
 	deadline := time.Now().Add(optionWait)
-	for !enough() && p.widget.Pending && time.Now().Before(deadline) {
+	for !enough() && p.widget.Pending && time.Now().Before(deadline) && time.Now().Before(p.deadline) {
 		if err := p.do(ctx, action.Action{Type: action.Wait}); err != nil {
 			return err
 		}
@@ -210,7 +212,7 @@ func (p *picking) lookThrough(ctx context.Context) error {
 	if err != nil || p.isOver() || p.widget.Pane == 0 {
 		return err
 	}
-	p.limit, err = p.sweep(ctx, p.doc, p.widget.Pane, time.Now().Add(sweepTime), p.look)
+	p.limit, err = p.sweep(ctx, p.doc, p.widget.Pane, p.deadline, p.look)
 	return err
 }
 
@@ -236,36 +238,68 @@ func (p *picking) choose(ctx context.Context) error {
 	if _, err := p.look(ctx); err != nil {
 		return err
 	}
-	return p.close(ctx)
+	takenOut := option.Marked && p.found != nil && p.found.Local == option.Local && !p.found.Marked && p.widget.Open
+	if err := p.close(ctx); err != nil || !takenOut {
+		return err
+	}
+	return errors.New("the option was chosen already, and the click took it out")
 }
 
 // restore closes the widget, with the text that it had.
-func (p *picking) restore(ctx context.Context, query string) error {
-	err := p.close(ctx)
-	if err != nil || p.widget.Search == 0 || p.widget.Query == query {
-		return err
-	}
-	if err := p.filter(ctx, query); err != nil {
-		return err
-	}
-	return p.close(ctx)
-}
-
-// close keeps what the search has found. Escape is pressed only while the list is open, or it would close a dialog around it.
-func (p *picking) close(ctx context.Context) error {
+func (p *picking) restore(ctx context.Context, text string) error {
 	found, failure := p.found, p.failure
 	defer func() { p.found, p.failure = found, failure }()
-	for _, closing := range []action.Action{pressing("Escape"), {Type: action.Click, Target: p.Target}} {
+	// Closing may empty the field once more.
+	for range 2 {
+		if p.widget.Search != 0 && p.widget.Query != text {
+			if err := p.putBack(ctx, text); err != nil {
+				return err
+			}
+		}
+		if err := p.close(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// putBack types the widget's old text. Typing may have made it forget the option behind that text, which is then picked again.
+func (p *picking) putBack(ctx context.Context, text string) error {
+	if err := p.filter(ctx, text); err != nil {
+		return err
+	}
+	old := slices.IndexFunc(p.widget.Options, func(o page.PickerOption) bool { return o.Caption == text })
+	if text == "" || old < 0 || p.widget.Options[old].Selected {
+		return nil
+	}
+	return p.do(ctx, action.Action{Type: action.Click, Target: p.doc.ID(p.widget.Options[old].Local)})
+}
+
+// close tries each way to close the list until one has. Escape is not pressed where it might close a dialog too.
+func (p *picking) close(ctx context.Context) error {
+	ways := []func() error{
+		func() error { return p.do(ctx, pressing("Escape")) },
+		func() error { return p.do(ctx, action.Action{Type: action.Click, Target: p.Target}) },
+		func() error {
+			p.doc.Post("leavePicker")
+			return p.do(ctx, action.Action{Type: action.Wait})
+		},
+	}
+	if p.widget.Layered {
+		ways = ways[1:]
+	}
+	for _, way := range ways {
 		if !p.widget.Open {
 			return nil
 		}
-		err := p.do(ctx, closing)
+		err := way()
 		if err != nil && !errors.Is(err, action.ErrRefused) && !errors.Is(err, action.ErrStale) {
 			return err
 		}
 	}
-	if p.widget.Open {
-		p.note("its list is still open")
+	const stillOpen = "its list is still open"
+	if p.widget.Open && !slices.Contains(p.outcome.Notes, stillOpen) {
+		p.note(stillOpen)
 	}
 	return nil
 }

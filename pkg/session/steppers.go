@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -28,9 +29,15 @@ func (a *act) slide(ctx context.Context, text string) error {
 			break
 		}
 		far := step > 0 && left > pageSteps*step && page >= 0 && left > page/2
-		key := map[bool]string{true: "Page", false: "Arrow"}[far] + map[bool]string{true: "Up", false: "Down"}[want > now]
+		kind, way := "Arrow", "Down"
+		if far {
+			kind = "Page"
+		}
+		if want > now {
+			way = "Up"
+		}
 		was := now
-		now, err = a.nudge(ctx, key, was)
+		now, err = a.nudge(ctx, kind+way, was)
 		moved := math.Abs(now - was)
 		switch {
 		case far && moved == 0:
@@ -70,27 +77,38 @@ func (a *act) sliderValue(ctx context.Context) (float64, error) {
 // fillSegments types each part of a date or a time into its own segment.
 func (a *act) fillSegments(ctx context.Context, parts []string) error {
 	for i, part := range parts {
-		if _, err := a.tab.call(ctx, a.doc, "enterSegment", i); err != nil {
+		_, err := a.tab.call(ctx, a.doc, "enterSegment", i)
+		switch {
+		case err != nil:
+		case part == "":
+			err = a.pressUntilHeld(ctx, i, slices.Repeat([]string{"Backspace"}, maxSegment))
+		case strings.ContainsAny(part, "0123456789"):
+			err = a.typeKeys(ctx, part, true)
+		default:
+			// A name, such as PM, is whole as soon as its letters tell it from the others.
+			err = a.pressUntilHeld(ctx, i, strings.Split(part, ""))
+		}
+		if err != nil {
 			return err
 		}
-		// A name, such as PM, is whole as soon as its letters tell it from the others.
-		isName := part != "" && !strings.ContainsAny(part, "0123456789")
-		keys := strings.Split(part, "")
-		if part == "" {
-			keys = make([]string, maxSegment)
+	}
+	return nil
+}
+
+// pressUntilHeld presses keys in turn until a segment holds its part.
+func (a *act) pressUntilHeld(ctx context.Context, segment int, keys []string) error {
+	for _, key := range keys {
+		held, err := a.tab.call(ctx, a.doc, "checkSegment", segment)
+		switch {
+		case err != nil || held.Same:
+			return err
+		case key == "Backspace":
+			err = a.hitAndWait(ctx, key)
+		default:
+			err = a.typeKeys(ctx, key, true)
 		}
-		for _, key := range keys {
-			done, err := a.tab.call(ctx, a.doc, "checkSegment", i)
-			switch {
-			case err != nil, done.Same && (isName || part == ""):
-			case key == "":
-				err = a.hitAndWait(ctx, "Backspace")
-			default:
-				err = a.typeKeys(ctx, key, true)
-			}
-			if err != nil {
-				return err
-			}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -17,7 +17,10 @@ import (
 // maxReadBack is how many UTF-16 units of a field js/controls.js reads.
 const maxReadBack = 200_000
 
-var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+var (
+	lineBreaks     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	codeSeparators = strings.NewReplacer("-", "", " ", "")
+)
 
 func init() { onPage((*act).typeText, action.Type) }
 
@@ -36,6 +39,17 @@ func (a *act) typeText(ctx context.Context) error {
 		// The browser takes a line break there for Enter.
 		text = strings.ReplaceAll(strings.Trim(text, "\n"), "\n", " ")
 		a.note("the field has one line, so line breaks were left out or typed as spaces")
+	}
+	if a.Origin != nil && field.Entry == "segments" {
+		return fmt.Errorf("%w: a secret is not typed into the segments of a date, whose parts could not be hidden", action.ErrRefused)
+	}
+	if a.Origin != nil && field.Boxes > 0 {
+		a.doc.Post("hideBoxes")
+	}
+	// A code is often written with the dash that stands between its boxes.
+	bare := codeSeparators.Replace(text)
+	if field.Boxes > 1 && utf8.RuneCountInString(bare) == field.Boxes {
+		text = bare
 	}
 	a.guardOtherDocuments(ctx, "expectKeys")
 	if a.Target == "" {
@@ -91,7 +105,7 @@ func (a *act) addText(ctx context.Context, field page.Result, text string) error
 	if isEditor && strings.Contains(text, "\n") {
 		return a.paste(ctx, text)
 	}
-	return a.typeKeys(ctx, text, field.Boxed || field.Entry == "segments")
+	return a.typeKeys(ctx, text, field.Boxes > 0 || field.Entry == "segments")
 }
 
 func (a *act) replaceText(ctx context.Context, field page.Result, text string) error {
@@ -107,7 +121,7 @@ func (a *act) replaceText(ctx context.Context, field page.Result, text string) e
 	case field.Entry == "segments":
 		err = a.fillSegments(ctx, field.Parts)
 	case text != "":
-		err = a.fillField(ctx, text, field.Boxed)
+		err = a.fillField(ctx, text, field.Boxes > 0)
 	case begun.Value != "" || field.Password:
 		// In an empty field the key would delete something else, such as the last tag.
 		err = a.hit(ctx, "Backspace")
@@ -140,7 +154,9 @@ func (a *act) fillField(ctx context.Context, text string, boxed bool) error {
 	}
 	held, err := a.tab.call(ctx, a.doc, "readBack", text)
 	kept, typed := wordCharacters(held.Value), wordCharacters(text)
-	if err != nil || held.Stale || held.Password || strings.Contains(kept, typed) || strings.HasPrefix(typed, kept) {
+	// A field that holds less has put some elsewhere, as one for tags does.
+	garbled := len(kept) >= len(typed) && !strings.Contains(kept, typed)
+	if err != nil || held.Stale || !garbled {
 		return err
 	}
 	if err := verdict(a.tab.call(ctx, a.doc, "beginEntry", "keys", text)); err != nil {
@@ -188,6 +204,10 @@ func sameText(a, b string) bool {
 
 // compare notes a field that does not hold what was typed.
 func (a *act) compare(field page.Result, typed string) {
+	if field.Password && a.Origin != nil {
+		a.note("the field does not hold the whole secret")
+		return
+	}
 	if field.Password {
 		a.note("the field does not hold the password as typed")
 		return

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/jev-mcp/jev-mcp/pkg/run"
 )
 
 func TestTypedTextIsText(t *testing.T) {
@@ -63,10 +65,34 @@ func TestTypedTextIsText(t *testing.T) {
 		"boxes pass it on":      {html: boxes(`maxlength=1 oninput="nextSibling?.focus()"`), actions: kept("482913"), log: `"4,8,2,9,1,3"`},
 		"boxes pass it on late": {html: boxes(`maxlength=1 value=0 oninput="setTimeout(() => nextSibling?.focus(), 20)"`), actions: kept("482913"), log: `"4,8,2,9,1,3"`},
 		"boxes do not":          {html: boxes(`maxlength=1`), actions: kept("482913"), log: `"4,,,,,"`, note: "the text was cut"},
-		"a lost space is told":  {html: `<input aria-label=Field oninput="value = value.replace('  ', ' ')">`, actions: typed("a  b", ""), note: "with other spaces"},
+		"a code has a dash":     {html: boxes(`maxlength=1 oninput="nextSibling?.focus()"`), actions: kept("482-913"), log: `"4,8,2,9,1,3"`},
+		"a full field passes it on": {
+			html:    `<input aria-label=Field maxlength=4 size=4 oninput="value.length == 4 && cvc.focus()"><input id=cvc aria-label=CVC maxlength=3 size=3 oninput="log(value)">`,
+			actions: typed("1220", "") + "," + typed("122030", ""), stopped: "typing stopped after 4 characters",
+		},
+		"each tag is made once": {
+			html:    `<input aria-label=Field oninput="const tags = value.split(','); value = tags.pop(); tags.forEach((tag) => log(tag))">`,
+			actions: typed("ann,bob,cy", ""), log: "ann|bob", note: `holds "cy"`,
+		},
+		"a paste that goes elsewhere is not repeated": {
+			html:    `<div contenteditable aria-label=Field onpaste="log('attached'); return false" oninput="log('written')"></div>`,
+			actions: typed("a\nb", ""), log: "attached", note: "empty after typing",
+		},
+		"a lost space is told": {html: `<input aria-label=Field oninput="value = value.replace('  ', ' ')">`, actions: typed("a  b", ""), note: "with other spaces"},
 		"a cut password is told": {
 			html: `<input type=password aria-label=Field maxlength=4>`, actions: typed("hunter22", ""), note: "does not hold the password as typed",
 		},
 		"emptying an empty field deletes no tag": {html: `<input aria-label=Field onkeydown="log(event.key)">`, actions: typed("", "")},
 	})
+}
+
+func TestASecretInBoxesIsNotShown(t *testing.T) {
+	t.Parallel()
+	d := visit(t, `<div id=code>`+strings.Repeat(`<input aria-label=Code maxlength=1 style="width:20px" oninput="nextSibling?.focus()">`, 4)+
+		`</div><button onclick="log([...code.children].map((box) => box.value).join(''))">Keep</button>`)
+	secret := run.Secret{Name: "PIN", Value: "ЖЯЮФ", Allows: func(string) bool { return true }}
+	_, result := d.pursue(nil, taskOf(t, `{"type":"type","target":"Code","index":0,"text":"{{PIN}}"},{"type":"click","target":"Keep"}`),
+		run.Options{PlanOnly: true, Secrets: []run.Secret{secret}})
+	d.wantLog(secret.Value)
+	lacks(t, asJSON(t, result), append(strings.Split(secret.Value, ""), "does not hold")...)
 }

@@ -58,22 +58,22 @@ func (a *act) upload(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !target.Missed {
-		return a.give(ctx, f, fileRequest{})
+	if !target.Asks {
+		return a.give(ctx, f, fileRequest{}, true)
 	}
 	request, err := a.clickForFile(ctx)
 	if err != nil {
 		return err
 	}
-	err = a.give(ctx, f, request)
+	err = a.give(ctx, f, request, target.Zone)
 	if errors.Is(err, action.ErrRefused) || errors.Is(err, action.ErrStale) {
 		return errors.New("it was clicked, but no file input opened and it takes no dropped file")
 	}
 	return err
 }
 
-// give attaches a file to the input that asked for it or that the target stands for, or else drops it on the target.
-func (a *act) give(ctx context.Context, f file, request fileRequest) error {
+// give attaches a file to the input that asked for it or that the target stands for, or else may drop it on the target.
+func (a *act) give(ctx context.Context, f file, request fileRequest, mayDrop bool) error {
 	a.tab.locked(func() {
 		if asking := a.tab.frames[request.Frame]; asking != nil && asking.doc != nil {
 			a.doc = asking.doc
@@ -88,7 +88,10 @@ func (a *act) give(ctx context.Context, f file, request fileRequest) error {
 		return verdict(given, err)
 	}
 	a.sent = clicked
-	taken, err := a.drop(ctx, f)
+	taken := false
+	if mayDrop {
+		taken, err = a.drop(ctx, f)
+	}
 	if err == nil && !taken {
 		err = fmt.Errorf("%w: it is not a file input, asks for no file and takes no dropped one", action.ErrRefused)
 	}
@@ -122,6 +125,7 @@ func (a *act) drop(ctx context.Context, f file) (taken bool, err error) {
 	if err != nil || welcome.Missed {
 		return false, errors.Join(err, a.deliver(ctx, batch{d.carrying("dragCancel")}))
 	}
+	a.noteOf(welcome)
 	if err := a.deliver(ctx, batch{d.carrying("drop")}); err != nil {
 		return true, err
 	}

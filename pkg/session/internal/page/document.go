@@ -77,24 +77,27 @@ type Document struct {
 
 // Result is what a script says about a target; see Reach in js/types.d.ts.
 type Result struct {
-	Changed  bool     `json:"changed"`
-	Stale    bool     `json:"stale"`
-	Refused  string   `json:"refused"`
-	X        float64  `json:"x"`
-	Y        float64  `json:"y"`
-	Width    float64  `json:"width"`
-	Height   float64  `json:"height"`
-	Scrolled bool     `json:"scrolled"`
-	Watched  bool     `json:"watched"`
-	Missed   bool     `json:"missed"`
-	Covered  bool     `json:"covered"`
-	Entry    string   `json:"entry"`
-	OneLine  bool     `json:"oneLine"`
-	Boxed    bool     `json:"boxed"`
-	Parts    []string `json:"parts"`
-	Taken    int      `json:"taken"`
-	Same     bool     `json:"same"`
-	Lead     struct {
+	Changed    bool     `json:"changed"`
+	Stale      bool     `json:"stale"`
+	Refused    string   `json:"refused"`
+	X          float64  `json:"x"`
+	Y          float64  `json:"y"`
+	Width      float64  `json:"width"`
+	Height     float64  `json:"height"`
+	Scrolled   bool     `json:"scrolled"`
+	Watched    bool     `json:"watched"`
+	Missed     bool     `json:"missed"`
+	Covered    bool     `json:"covered"`
+	Entry      string   `json:"entry"`
+	OneLine    bool     `json:"oneLine"`
+	Boxes      int      `json:"boxes"`
+	Asks       bool     `json:"asks"`
+	Zone       bool     `json:"zone"`
+	Relabelled bool     `json:"relabelled"`
+	Parts      []string `json:"parts"`
+	Taken      int      `json:"taken"`
+	Same       bool     `json:"same"`
+	Lead       struct {
 		X float64 `json:"x"`
 		Y float64 `json:"y"`
 	} `json:"lead"`

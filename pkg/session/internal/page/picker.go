@@ -17,14 +17,16 @@ type Picker struct {
 	Open      bool `json:"open"`
 	Standing  bool `json:"standing"`
 	Announced bool `json:"announced"`
+	Layered   bool `json:"layered"`
 	Pending   bool `json:"pending"`
 }
 
 // PickerOption is an option that is a control of the page.
 type PickerOption struct {
 	observe.Option
-	Local int  `json:"id"`
-	Opens bool `json:"opens"`
+	Local  int  `json:"id"`
+	Marked bool `json:"marked"`
+	Opens  bool `json:"opens"`
 }
 
 // Picker describes the widget that was last inspected.

@@ -25,11 +25,11 @@ function storeItems(items) {
 Object.assign(globalThis, {
   jev: {
     read, nameFrame, listSuspects, adoptRoots, elementsOf, matchesSelector, storeItems,
-    arm, locate, through, reveal, scrollPane, pointerArrival, expectNoPress, releasePointer,
+    arm, locate, through, reveal, scrollPane, pointerArrival, pressArrival, expectNoPress, releasePointer,
     focusOn, atFocus, inspectField, beginEntry, offerClipboard, readBack, enterSegment, checkSegment,
-    expectKeys, releaseKeys, keysTaken, awaitCaret,
-    pick, inspectPicker, listOptions, beginSweep, sweepOn, endLane,
-    markDestination, markPlace, locateDestination, awaitDrag, inspectUpload, attachFile, expectFile, takesFile, dropFile,
+    expectKeys, releaseKeys, keysTaken, awaitCaret, hideBoxes,
+    pick, inspectPicker, listOptions, leavePicker, beginSweep, sweepOn, endLane,
+    markDestination, markRow, markPlace, locateDestination, awaitDrag, inspectUpload, attachFile, expectFile, takesFile, dropFile,
     settle, awaitChange, pause, showPointer,
   },
 });

@@ -1,11 +1,11 @@
 // Says where a drag must end. Things move out of its way, so it aims at the place that its destination had.
 
-/** The longest that a page may want the button held before a drag begins, or take to move things aside. */
-const MAX_HOLD = 1000;
+/** The longest that a page may want the button held before a drag begins, and its longest delay after a move. */
+const MAX_HOLD = 1000, MAX_MOVE_TIMER = 300;
 /** How far past the middle of a row the pointer goes, since a list reorders only then. */
 const MAX_LEAD = 8;
 
-/** @type {{el: Element, list?: Element, offset?: Spot, lead?: Spot} | undefined} */
+/** @type {{el: Element, row?: Element, list?: Element, offset?: Spot, lead?: Spot} | undefined} */
 let destination;
 
 /** The icon by which an element's row is dragged, if it has one. @param {Element} el @returns {Element | undefined} */
@@ -22,11 +22,14 @@ function markDestination() {
   destination = subject && { el: subject };
 }
 
-/** Waits for the timers that the press or a move started, and for things to stop moving. @param {number} longest of the timers to wait for @returns {Promise<Reach>} */
-async function awaitDrag(longest) {
+/** Waits for the timers that the press or a move started, and for things to stop moving. @param {boolean} holding @returns {Promise<Reach>} */
+async function awaitDrag(holding) {
+  // What the browser will drag needs no holding, and may take that for a long press.
+  const isReady = () => holding && subject?.closest("[draggable=true]");
+  const longest = holding ? MAX_HOLD : MAX_MOVE_TIMER;
   const until = performance.now() + MAX_HOLD + 100;
   do await nextFrame();
-  while (performance.now() < until && (askHook("timers") <= longest || isAnimating()));
+  while (performance.now() < until && !isReady() && (askHook("timers") <= longest || isAnimating()));
   return {};
 }
 
@@ -46,18 +49,22 @@ function leadInto(row) {
   return sideways ? { x: sign * Math.min(box.width / 5, MAX_LEAD), y: 0 } : { x: 0, y: sign * Math.min(box.height / 5, MAX_LEAD) };
 }
 
-/** Notes the destination's place in its list, before the drag has moved anything. */
+/** Notes the destination's row and the way into it, while the dragged one is still in its list. */
+function markRow() {
+  const row = destination?.el.isConnected ? rowOf(destination.el, true) : undefined;
+  if (destination && row) Object.assign(destination, { row, lead: leadInto(row) });
+}
+
+/** Notes the destination's place in its list, once the drag has begun and before the pointer comes near. */
 function markPlace() {
-  if (!destination?.el.isConnected) return;
-  const row = rowOf(destination.el, true);
-  if (!row?.parentElement) return;
+  const { el, row, lead } = destination ?? {};
+  if (!destination || !el?.isConnected || !row?.parentElement) return;
   const origin = contentOrigin(row.parentElement);
-  const { left, width } = destination.el.getBoundingClientRect();
+  const { left, width } = el.getBoundingClientRect();
   const box = row.getBoundingClientRect();
-  const lead = leadInto(row);
   // In a tall box, such as a column, the words are the place. In a row, its middle is.
-  const { top, height } = lead.x || box.height > innerHeight / 3 ? destination.el.getBoundingClientRect() : box;
-  Object.assign(destination, { list: row.parentElement, lead, offset: { x: left + width / 2 - origin.x, y: top + height / 2 - origin.y } });
+  const { top, height } = lead?.x || box.height > innerHeight / 3 ? el.getBoundingClientRect() : box;
+  Object.assign(destination, { list: row.parentElement, offset: { x: left + width / 2 - origin.x, y: top + height / 2 - origin.y } });
 }
 
 /** @returns {Spot | undefined} */

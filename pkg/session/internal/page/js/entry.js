@@ -36,7 +36,8 @@ function entryOf(el) {
 /** @param {Element} el @returns {Reach} */
 function describeField(el) {
   const oneLine = el instanceof HTMLInputElement || el.ariaMultiLine === "false" || el.role === "searchbox";
-  return { entry: entryOf(el), password: isPassword(el), oneLine, boxed: boxesAround(el).length > 1 };
+  const boxes = boxesAround(el);
+  return { entry: entryOf(el), password: isPassword(el), oneLine, boxes: boxes.length > 1 ? boxes.length - boxes.indexOf(el) : 0 };
 }
 
 /** Takes what has the focus here as the field; stale if that is a frame or another document. @returns {Reach} */
@@ -111,6 +112,5 @@ function readBack(typed) {
   const fields = typedInto.length > 1 ? typedInto : [subject];
   const value = fields.map((el) => (isNativeField(el) ? el.value : el.ariaValueNow ?? valueOf(el) ?? "")).join("");
   if (fields.some(isPassword)) return { same: value === typed, password: true };
-  // The text of a code may have the dashes that stand between its boxes.
-  return { value: cut(value, MAX_VALUE), same: fields.length > 1 && value === typed?.replace(/[^\p{L}\p{N}]/gu, "") };
+  return { value: cut(value, MAX_VALUE) };
 }

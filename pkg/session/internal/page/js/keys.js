@@ -4,8 +4,8 @@
 /** Timers up to this long, after a key or the focus, are those that put the caret in its place. */
 const CARET_TIMER = 50;
 const MAX_CARET_FRAMES = 10;
-/** A field no wider than this, or of no more characters, may be one box of a code. */
-const MAX_BOX_WIDTH = 80, MAX_BOX_LENGTH = 6;
+/** A field no wider than this may be one box of a code. */
+const MAX_BOX_WIDTH = 80;
 const MAX_BOXES = 16;
 const PRESSED_BY_SPACE = "button,summary,[type=button],[type=submit],[type=reset],[type=image],[type=checkbox],[type=radio],[type=file]," +
   "[role=button],[role=checkbox],[role=radio],[role=switch],[role^=menuitem],[role=option],[role=tab]";
@@ -36,16 +36,17 @@ function isNativeField(el) {
   return el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement;
 }
 
-/** The row of small boxes that a field is one of, or else the field alone. @param {Element} el @returns {Element[]} */
+/** The row of boxes, for a character each, that a field is one of, or else the field alone. @param {Element} el @returns {Element[]} */
 function boxesAround(el) {
   const isBox = (/** @type {Element} */ box) => box instanceof HTMLInputElement && /^(?:text|tel|number|password)$/.test(box.type) &&
-    ((box.maxLength > 0 && box.maxLength <= MAX_BOX_LENGTH) || box.offsetWidth <= MAX_BOX_WIDTH) &&
+    (box.maxLength === 1 || box.offsetWidth <= MAX_BOX_WIDTH) && box.value.length <= 1 &&
     standsBeside(box.getBoundingClientRect(), el.getBoundingClientRect());
   let holder = isBox(el) ? el.parentElement : null;
   for (let level = 0; holder && level < 4; level++, holder = holder.parentElement) {
     if (holder.getElementsByTagName("input")[2 * MAX_BOXES]) break;
     const fields = [...holder.querySelectorAll("input")].filter((field) => field.checkVisibility(SEEN));
-    if (fields.length > 1) return fields.every(isBox) ? fields : [el];
+    const isCode = fields.every(isBox) && (fields.length > 3 || fields.every((box) => box.maxLength === 1));
+    if (fields.length > 1) return isCode ? fields : [el];
   }
   return [el];
 }
@@ -64,12 +65,11 @@ function followFocus(typing) {
   if (holds(field, now)) return true;
   const boxes = boxesAround(now);
   if (succeeds(field, now)) {
-    typedInto.pop();
     subject = now;
+    typedInto = [now];
   } else if (boxes.includes(field) && boxes.indexOf(now) === boxes.indexOf(field) + 1) {
     /** @type {HTMLInputElement} */ (now).select();
   } else return false;
-  typedInto.push(now);
   typing.field = now;
   return true;
 }
@@ -89,6 +89,7 @@ function guardKey(event) {
     typing.halted = rewritten || presses || !followFocus(typing);
     typing.taken += typing.writes && !typing.halted ? 1 : 0;
     typing.plain = undefined;
+    if (typing.field && typing.writes && !typing.halted && !typedInto.includes(typing.field)) typedInto.push(typing.field);
   } else if (event.type !== "keyup" && !typing.halted && !followFocus(typing)) {
     // The key's own handler moved the focus, before its character was written.
     typing.halted = true;
@@ -120,4 +121,9 @@ async function keysTaken(pause) {
   const holder = !now || now === document.body ? "the page" : describeBox(now);
   if (!stays) return { taken, note: `the focus moved to ${holder}` };
   return { taken, note: taken === 0 && now?.matches(PRESSED_BY_SPACE) ? `a space would press ${holder}, which has the focus` : "" };
+}
+
+/** Treats the boxes of the reached code as password fields, since no single character of a secret can be redacted. */
+function hideBoxes() {
+  for (const box of subject ? boxesAround(subject) : []) passwordFields.add(box);
 }

@@ -10,6 +10,8 @@ let press;
 let doubted;
 /** Its row's texts when a target was last aimed at. @type {string[]} */
 let lastLandmarks = [];
+/** A target whose own label changed under the pointer. If it changes back once the pointer has left, that was hovering. @type {Element | undefined} */
+let relabelled;
 
 function listenForPointer() {
   addEventListener("pointermove", noteArrival, { capture: true, passive: true });
@@ -28,15 +30,27 @@ function swallow(event) {
   event.stopImmediatePropagation();
 }
 
-/** The first texts of an element and of its row. @param {Element} el @param {number} limit @returns {string[]} */
-function landmarksOf(el, limit) {
-  const landmarks = [el.ariaLabel ?? ""];
-  const texts = document.createTreeWalker(rowOf(el) ?? el, NodeFilter.SHOW_TEXT);
-  while (landmarks.length < limit && texts.nextNode()) {
-    const text = texts.currentNode.nodeValue?.trim();
-    if (text) landmarks.push(text);
+/** The first texts and values that are drawn in a node. @param {Node} node @param {number} limit @param {string[]} [texts] @returns {string[]} */
+function textsIn(node, limit, texts = []) {
+  const isValue = node instanceof HTMLInputElement && node.type !== "password";
+  const text = (isValue ? node.value : node.nodeValue)?.trim();
+  if (text) texts.push(text);
+  const children = [...(node instanceof Element && shadowOf(node)?.childNodes) || [], ...node.childNodes];
+  for (const child of children) {
+    if (texts.length < limit) textsIn(child, limit, texts);
   }
-  return landmarks;
+  return texts;
+}
+
+/** The texts that say what an element is, and in which row. @param {Element} el @param {number} limit @returns {string[]} */
+function landmarksOf(el, limit) {
+  return textsIn(rowOf(el) ?? el, limit, [el.ariaLabel ?? ""]);
+}
+
+/** The landmarks that are gone. @param {NonNullable<Press["aim"]>} aim @returns {string[]} */
+function lostLandmarks({ el, landmarks }) {
+  const present = landmarksOf(el, 4 * MAX_LANDMARKS);
+  return landmarks.filter((text) => !present.includes(text));
 }
 
 /**
@@ -51,10 +65,13 @@ function expectPointer(spot, purpose, again) {
   if (!el || !hit || hit.matches("iframe,frame,object,embed")) return false;
   listenForPointer(); // document.open() drops listeners.
   const present = doubted?.el === el ? doubted.landmarks : landmarksOf(el, MAX_LANDMARKS);
-  const landmarks = again ? present.filter((text) => lastLandmarks.includes(text)) : present;
+  const label = textsIn(el, MAX_LANDMARKS, [el.ariaLabel ?? ""]);
+  const lasts = (/** @type {string} */ text) => lastLandmarks.includes(text) && !(relabelled === el && label.includes(text));
+  const landmarks = again ? present.filter(lasts) : present;
+  relabelled = again ? relabelled : undefined;
   lastLandmarks = present;
   doubted = undefined;
-  press = { purpose, aim: { el, spot, hit, landmarks }, presses: 0, obstacle: "" };
+  press = { purpose, aim: { el, spot, hit, landmarks, label }, presses: 0, obstacle: "" };
   return true;
 }
 
@@ -81,14 +98,22 @@ function pointerArrival() {
 /** Says why the button must not go down on hit, or returns "". @param {Press} press @param {Element | null} hit @returns {string} */
 function obstacleTo({ aim, presses }, hit) {
   if (!aim) return "another frame came under the pointer";
-  const { el, landmarks } = aim;
+  const { el } = aim;
   // The first click of two may redraw its target, or put an editor in it.
   if (presses > 0 && (holds(el, hit) || (!el.isConnected && hit?.textContent === aim.hit.textContent))) return "";
   // What has appeared inside a box since it was read may be a control of its own.
   const known = hit !== null && (holds(hit, aim.hit) || el.matches("a[href],button"));
   if (!known || !operates(el, hit)) return `${hit ? describeElement(hit) : "nothing"} came under the pointer`;
-  const present = landmarksOf(el, 4 * MAX_LANDMARKS);
-  return landmarks.every((text) => present.includes(text)) ? "" : "its row changed as the pointer arrived";
+  const lost = lostLandmarks(aim);
+  if (!lost.length) return "";
+  if (!lost.every((text) => aim.label.includes(text))) return "its row changed as the pointer arrived";
+  relabelled = el;
+  return "its label changed as the pointer arrived";
+}
+
+/** Says whether the button went down on the target, and leaves the guard in place. @returns {Reach} */
+function pressArrival() {
+  return { missed: press?.aim !== undefined && press.presses === 0 };
 }
 
 /** Lets a press through to its target, and to nothing else. @param {Event} event */
@@ -99,6 +124,7 @@ function guardPress(event) {
   if (press.obstacle) swallow(event);
   else if (event.type === "mousedown") press.downs?.push(event);
   else if (!begins && press.purpose === "click") guardRelease(press, event);
+  else if (event.type === "click") swallow(event); // A drag is no click, wherever it ends.
 }
 
 /** @param {Press} press @param {MouseEvent} event */
@@ -142,17 +168,22 @@ function guardRelease(press, event) {
   const target = event.composedPath()[0];
   // After the click come those that it causes, as a label's does.
   if (!aim || !pressed || !(target instanceof Element) || (press.clicked && event.type === "click")) return;
+  if (event.type === "pointerup" && press.presses === 1) {
+    // The press may change the label of its own target, but leaving a field may not.
+    press.recycled = aim.el.isConnected && lostLandmarks(aim).some((text) => press.blurred || !aim.label.includes(text));
+  }
   press.released = true;
   if (event instanceof PointerEvent && target.hasPointerCapture(event.pointerId)) press.pressed = target;
   const inClosedRoot = shadowOf(target) !== null && holds(target, pressed);
-  if (target === press.pressed || inClosedRoot || facesOf(aim.el).some((face) => holds(face, target))) {
+  const isOwn = target === press.pressed || inClosedRoot || facesOf(aim.el).some((face) => holds(face, target));
+  if (isOwn && !press.recycled) {
     press.clicked ||= event.type === "click";
     press.completed ||= isUsable(aim.el);
     return;
   }
   swallow(event);
   // The page must still hear that the button came up.
-  const hearer = pressed.isConnected ? pressed : document.documentElement;
+  const hearer = pressed.isConnected && !press.recycled ? pressed : document.documentElement;
   if (event.type.endsWith("up")) hearer.dispatchEvent(new PointerEvent(event.type, event));
 }
 
@@ -163,12 +194,13 @@ function releasePointer() {
   if (!ended || ended.purpose === "hover") return {};
   const { aim, obstacle, presses, downs = [] } = ended;
   mutated ||= obstacle !== ""; // Hovering changes a page without changing its markup.
-  if (!aim || obstacle || presses === 0) return { missed: aim !== undefined && presses === 0, refused: obstacle };
+  if (!aim || obstacle || presses === 0) return { missed: aim !== undefined && presses === 0, refused: obstacle, relabelled: relabelled !== undefined };
   if (ended.completed || ended.purpose !== "click" || downs[0].button !== 0) return {};
-  // A button that does nothing until it is clicked has had no input.
-  const awaitsClick = aim.el.matches("a[href],button,input,[role=button]") && !((heard.get(aim.el) ?? 0) & HEARS_PRESS);
-  if (awaitsClick && ended.blurred && presses === 1 && !isUsable(aim.el)) return { missed: true, refused: "leaving the field changed it" };
+  // What does nothing until it is clicked has had no input.
+  const hearsPress = ((heard.get(aim.el) ?? 0) & HEARS_PRESS) !== 0 || OPTION_ROLES.test(aim.el.role ?? "");
+  const isRedrawn = !isUsable(aim.el) && aim.el.matches("a[href],button,input,[role=button]");
+  if (ended.blurred && presses === 1 && !hearsPress && (ended.recycled || isRedrawn)) return { missed: true, refused: "leaving the field changed it" };
   // What acts on the press alone usually says so.
   const isHandled = downs.some((down) => down.defaultPrevented) || aim.el.matches("select,[role=option]");
-  return isHandled ? {} : { note: "it moved or went away while the button was down, so it got a press and no click" };
+  return isHandled && !ended.recycled ? {} : { note: "it changed or went away while the button was down, so it got a press and no click" };
 }

@@ -46,13 +46,12 @@ function planSegments(el, text) {
   return segmentTexts.length ? { parts: segmentTexts.map(([, part]) => part) } : misfit;
 }
 
-/** Gives a planned segment the keys. The value says whether it holds anything. @param {number} index @returns {Promise<Reach>} */
-async function enterSegment(index) {
+/** Gives a planned segment the keys. @param {number} index @returns {Promise<Reach>} */
+function enterSegment(index) {
   const [segment] = segmentTexts[index];
   takeFocus(segment);
   expectKeys(segment);
-  await awaitCaret();
-  return { value: segment.ariaValueNow ?? "" };
+  return awaitCaret();
 }
 
 /** Whether a segment shows its part. @param {[Element, string]} planned @returns {boolean} */

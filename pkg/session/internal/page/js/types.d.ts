@@ -195,21 +195,26 @@ interface Reach {
   scrolled?: boolean;
   /** The document will see the pointer arrive at that point. */
   watched?: boolean;
-  /** The pointer, or its click, did not reach the target. */
+  /** What was looked for is not there: the pointer on its target, a taker for a paste or a file, a pane to scroll. */
   missed?: boolean;
+  /** The target's label changed as the pointer arrived. */
+  relabelled?: boolean;
   /** What stands in its way may go. */
   covered?: boolean;
   /** How a field takes its text. An editor is "drawn" if its text is not in the page. */
   entry?: "keys" | "set" | "arrows" | "editor" | "drawn" | "segments";
   oneLine?: boolean;
-  /** The field is one of a row of small boxes. */
-  boxed?: boolean;
+  /** How many boxes of a code there are from the field on. */
+  boxes?: number;
   /** What to type into each segment. */
   parts?: string[];
   /** How many keys reached the field. */
   taken?: number;
   /** The field holds what was typed, whatever value says. */
   same?: boolean;
+  /** An upload's target must be clicked to ask for the file; it lies in a drop zone. */
+  asks?: boolean;
+  zone?: boolean;
   /** How far past a place a drag must go. */
   lead?: Spot;
   password?: boolean;
@@ -222,8 +227,8 @@ type Purpose = "click" | "drag" | "hover";
 /** Pointer input on its way. It has no aim in a document that must not get it. */
 interface Press {
   purpose: Purpose;
-  /** The target, the point on it, what lay at that point, and the texts that tell its row from others. */
-  aim?: { el: Element; spot: Spot; hit: Element; landmarks: string[] };
+  /** The target, the point on it, what lay at that point, and the texts of its row and of itself. */
+  aim?: { el: Element; spot: Spot; hit: Element; landmarks: string[]; label: string[] };
   arrived?: boolean;
   /** How often the button went down on the target, and why it was kept from doing so again. */
   presses: number;
@@ -234,6 +239,8 @@ interface Press {
   /** The press took the focus from a field. */
   blurred?: boolean;
   released?: boolean;
+  /** By then its row had other words. */
+  recycled?: boolean;
   /** The button came up on the target, too. */
   completed?: boolean;
   clicked?: boolean;
@@ -270,8 +277,8 @@ interface Lane {
 
 /** A combobox, listbox or menu as it stands. picker.go mirrors it. */
 interface Picker {
-  /** Selected says that an option is part of the value, and opens that it leads to a submenu. */
-  options: (WireOption & { id: number; opens: boolean })[];
+  /** Selected says that an option is part of the value, marked that the page calls it selected, and opens that it leads to a submenu. */
+  options: (WireOption & { id: number; marked: boolean; opens: boolean })[];
   /** The values that it showed before it was opened. */
   shown: string[];
   /** The field that filters it, and that field's text. */
@@ -284,6 +291,8 @@ interface Picker {
   standing?: boolean;
   /** Its markup says that it is such a widget. */
   announced?: boolean;
+  /** It is in a dialog, which Escape might close along with it. */
+  layered?: boolean;
   /** More options may be on their way. */
   pending?: boolean;
 }

@@ -11,15 +11,28 @@ function ownFileInput(el) {
   return soleFileInput(el.closest("label")?.control ?? el);
 }
 
-/** Reaches a target. It misses if only a click can tell which input it stands for. @param {number} id @param {boolean} verified @returns {Reach} */
+/** The file input next to an element, unless that has a name of its own. @param {Element} el @returns {HTMLInputElement | undefined} */
+function fileInputBeside(el) {
+  const input = soleFileInput(el.parentElement ?? el);
+  return input && !accessibleName(input, "file") ? input : undefined;
+}
+
+/** Whether an element is, or lies just inside, a box that listens for a drop. @param {Element} el @returns {boolean} */
+function isInDropZone(el) {
+  const parent = drawnParent(el);
+  return [el, parent, parent && drawnParent(parent)].some((up) => up && (wireOf.get(up)?.a ?? 0) & CAN_DROP);
+}
+
+/** Reaches a target, and says whether only a click can tell which input it stands for. @param {number} id @param {boolean} verified @returns {Reach} */
 function inspectUpload(id, verified) {
   return withTarget(id, verified, (el) => {
     if (isDisabled(el)) return { refused: "it is disabled" };
-    const can = wireOf.get(el)?.a ?? 0;
-    const leaves = submitsForm(el) || Boolean(wireOf.get(el)?.h);
-    const isClicked = !ownFileInput(el) && (can & CAN_CLICK) !== 0 && !leaves;
-    if (!isClicked) facesOf(el)[0].scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-    return { missed: isClicked };
+    const wire = wireOf.get(el);
+    // A button beside an input that a person sees is there to send it.
+    const sends = submitsForm(el) || Boolean(wire?.h) || fileInputBeside(el)?.checkVisibility(SEEN) === true;
+    const asks = !ownFileInput(el) && ((wire?.a ?? 0) & CAN_CLICK) !== 0 && !sends;
+    if (!asks) facesOf(el)[0].scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    return { asks, zone: isInDropZone(el) };
   });
 }
 
@@ -38,11 +51,8 @@ function transferOf(name, type, base64) {
 function attachFile(name, type, base64, asking) {
   const el = asking ?? subject;
   if (!el || (!asking && !el.isConnected)) return { stale: true };
-  let isZone = false;
-  for (let up = /** @type {Element | null} */ (el), level = 0; up && level < 3; up = drawnParent(up), level++) {
-    isZone ||= ((wireOf.get(up)?.a ?? 0) & CAN_DROP) !== 0 && !soleFileInput(up);
-  }
-  const input = ownFileInput(el) ?? (isZone ? undefined : soleFileInput(el.parentElement ?? el));
+  const beside = submitsForm(el) ? soleFileInput(el.parentElement ?? el) : fileInputBeside(el);
+  const input = ownFileInput(el) ?? (isInDropZone(el) ? undefined : beside);
   if (!input) return { missed: true };
   if (isDisabled(input)) return { refused: "it is disabled" };
   input.files = transferOf(name, type, base64).files;
@@ -52,14 +62,18 @@ function attachFile(name, type, base64, asking) {
 
 /** The last time that the browser dragged a file over this document. @type {DragEvent | undefined} */
 let lastDragOver;
+/** Whether anything short of the document itself wanted it. */
+let isWantedThere = false;
 /** The reading of the file that it dropped. @type {Promise<unknown> | undefined} */
 let fileRead;
 
 /** Watches a file come over the page, and keeps the browser from opening one that the page leaves to it. */
 function expectFile() {
   lastDragOver = fileRead = undefined;
+  isWantedThere = true;
   const signal = AbortSignal.timeout(LONG_TIMER);
   addEventListener("dragover", (event) => { lastDragOver = event; }, { capture: true, signal });
+  document.documentElement.addEventListener("dragover", (event) => { isWantedThere = event.defaultPrevented; }, { signal });
   addEventListener("drop", (event) => { fileRead = event.dataTransfer?.files[0]?.arrayBuffer(); }, { capture: true, signal });
   addEventListener("drop", (event) => event.preventDefault(), { signal });
 }
@@ -67,7 +81,7 @@ function expectFile() {
 /** Says whether the page wants the file. After the drop, it takes as long as the page does to read it. @returns {Promise<Reach>} */
 async function takesFile() {
   if (fileRead) await fileRead.then(nextFrame, nextFrame);
-  return { missed: !lastDragOver?.defaultPrevented };
+  return { missed: !lastDragOver?.defaultPrevented, note: isWantedThere ? "" : "it is no drop zone, so the file was dropped on the page, which may ignore it" };
 }
 
 /** Drops a file on the target without the browser's help. @param {string} name @param {string} type @param {string} base64 @returns {Reach} */
