@@ -10,8 +10,11 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
 
-// routineFrame is the function of js/hook.js that sends the requests of timers which no action set.
-const routineFrame = "jevRoutine"
+// The functions of js/hook.js that run every timer, and that send the requests of timers which no action set.
+const (
+	timerFrame   = "jevTimer"
+	routineFrame = "jevRoutine"
+)
 
 var digestSeed = maphash.MakeSeed()
 
@@ -19,11 +22,14 @@ var digestSeed = maphash.MakeSeed()
 // id, as in /playlists/3/track, such a word is the app's own.
 var analytics = regexp.MustCompile(`(?i)^[^/]*(/([a-z_-]+|v\d)){0,2}/_{0,2}(analytics|telemetry|insights|rum|beacon|track|collect|metrics|heartbeat|ping|pageview|(web-?)?vitals)(/(events?|view|batch|v\d))?/?$`)
 
+func (e *networkEvent) isSentBy(function string) bool {
+	return slices.ContainsFunc(e.Initiator.Stack.Frames, func(f stackFrame) bool { return f.Name == function })
+}
+
 // isRoutine reports whether the page would have sent a request whatever was done to it.
 func (e *networkEvent) isRoutine() bool {
 	_, path, _ := strings.Cut(origin.WithoutQuery(e.Request.URL), "://")
-	byTimer := slices.ContainsFunc(e.Initiator.Stack.Frames, func(f stackFrame) bool { return f.Name == routineFrame })
-	return byTimer || e.Kind == "Ping" || e.Kind == "EventSource" || e.Kind != "Document" && !isSafe(e.Request.Method) && analytics.MatchString(path)
+	return e.isSentBy(routineFrame) || e.Kind == "Ping" || e.Kind == "EventSource" || e.Kind != "Document" && !isSafe(e.Request.Method) && analytics.MatchString(path)
 }
 
 var (
@@ -53,7 +59,8 @@ func (t *tab) recordRequest(r *request, e *networkEvent) *observe.Effect {
 		Aside: r.routine || r.isFavicon(),
 	}
 	// What a page sends as it loads is no write of ours, nor is the same again, as in a long poll.
-	prompted := tr.touched && (tr.direct || !habitual) || isPage
+	// A poll's next turn may fall right after the input, and is known by its timer.
+	prompted := tr.touched && (tr.direct && !e.isSentBy(timerFrame) || !habitual) || isPage
 	effect.Write = prompted && !effect.Aside && !isSafe(r.method) && !e.onlyAsks()
 	if isPage {
 		tr.submitted = effect.Write

@@ -48,10 +48,10 @@
 
   /**
    * Runs a timer's callback under its depth. The mark outlives the callback's
-   * microtasks, so that a loop around `await sleep()` is seen as a chain.
+   * microtasks, so that a loop around `await sleep()` is seen as a chain. Go finds this name in the stack of a request.
    * @param {number} level @param {boolean} anyway @param {Function} callback @param {unknown[]} args
    */
-  function runAt(level, anyway, callback, args) {
+  function jevTimer(level, anyway, callback, args) {
     depth = level;
     routine = anyway;
     postTask(() => {
@@ -85,7 +85,7 @@
       const ours = caused.delete(id);
       jobs.left -= jobs.asked.delete(id) ? 1 : 0;
       if (fired.size < 1000) fired.set(kind, ours ? (fired.get(kind) ?? 0) + 1 : BACKGROUND);
-      runAt(ours ? level : BACKGROUND, !ours && !byInput, callback, args);
+      jevTimer(ours ? level : BACKGROUND, !ours && !byInput, callback, args);
     }, delay);
     if (level <= MAX_DEPTH && caused.size < 1000) caused.set(id, ms);
     if (ms <= 1 && jobs.asked.size < 1000) jobs.asked.add(id);
@@ -101,7 +101,7 @@
         turns++;
         duePolls = new Set(polls);
       }
-      runAt(BACKGROUND, true, callback, args);
+      jevTimer(BACKGROUND, true, callback, args);
     }, delay);
     if ((Number(delay) || 0) <= QUICK_POLL && polls.size < 1000) polls.add(id);
     return id;

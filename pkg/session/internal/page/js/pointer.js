@@ -168,7 +168,8 @@ function guardRelease(press, event) {
   const target = event.composedPath()[0];
   // After the click come those that it causes, as a label's does.
   if (!aim || !pressed || !(target instanceof Element) || (press.clicked && event.type === "click")) return;
-  if (event.type === "pointerup" && press.presses === 1) {
+  // A field or a combobox changes what is around it as it takes the focus.
+  if (event.type === "pointerup" && press.presses === 1 && !VALUE_ROLES.has(wireOf.get(aim.el)?.r ?? "")) {
     // The press may change the label of its own target, but leaving a field may not.
     press.recycled = aim.el.isConnected && lostLandmarks(aim).some((text) => press.blurred || !aim.label.includes(text));
   }
