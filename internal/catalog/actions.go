@@ -96,8 +96,9 @@ var Actions = []Action{
 		Doc:  "replaces the target's content, or types at the focus. `submit` presses Enter after. Up to 100,000 bytes",
 	}, {
 		Type: "select", Takes: fields("target within index text"), Needs: []string{"target", "text or index"},
-		Aim: AimSelect,
-		Doc: "`text` is the caption, or `Caption (Group)` where captions repeat; `index`, from 0, parts options that are still alike. A wrong caption lists the valid ones",
+		Aim:  AimSelect,
+		Hint: "also any dropdown or menu",
+		Doc:  "picks from a select, [combobox, listbox or menu](input.md#selecting). `text` is the caption, or `Caption (Group)` where captions repeat; `index`, from 0, parts options that are still alike. A wrong caption lists the valid ones",
 	}, {
 		Type: "keypress", Takes: fields("target within index keys"), Needs: []string{"keys"},
 		Aim: AimFocus, Review: ReviewForm,

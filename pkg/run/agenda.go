@@ -8,6 +8,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/question"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
@@ -125,7 +126,10 @@ func didStep(ctx context.Context, r *reader, s, next *step, m *move, before *mat
 		}
 		return page.ResolveLoosely(s.Type, r.Vault.Reveal(s.Target), r.Vault.Reveal(s.Within))
 	}
-	if rivals := named(before, s); len(rivals) > 0 {
+	rivals := named(before, s)
+	// What a select step named in vain may have been only the widget's label.
+	mislaid := s.Type == action.Select && len(rivals) == 1 && rivals[0].Control != nil && !rivals[0].Control.Can.Has(observe.Select)
+	if len(rivals) > 0 && !mislaid {
 		return slices.ContainsFunc(rivals, func(t match.Target) bool { return t.ID == m.target.ID || before.Same(t.Control, m.target.Control) })
 	}
 	if s.Type != action.Click && s.Type != action.DoubleClick && s.Type != action.Move {

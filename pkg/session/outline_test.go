@@ -34,6 +34,12 @@ const pixel = `src="data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAA
 
 func TestOutline(t *testing.T) {
 	cases := map[string][2]string{
+		"a grid whose rows were moved": {
+			`<div role=grid><div role=rowgroup style="position:relative;height:60px">
+			<div role=row aria-rowindex=2 style="position:absolute;top:30px"><div role=gridcell>Second</div></div>
+			<div role=row aria-rowindex=1 style="position:absolute;top:0"><div role=gridcell>First</div></div></div></div>`,
+			"| First |\n| Second |",
+		},
 		"one line of flex boxes": {
 			`<div style="display:flex;gap:4px"><div><a href=/1>Basket is empty</a></div><div>opened</div><time>today</time><div>by <a href=/dev>dev</a></div></div>
 			<div style="display:flex;flex-direction:column"><div>Above</div><div>Below</div></div>

@@ -2,6 +2,7 @@ package session_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/jev-mcp/jev-mcp/pkg/run"
@@ -51,6 +52,10 @@ func TestSelectFromPlainAria(t *testing.T) {
 		"a click takes it out": {
 			html:    toggled("1 chosen", `<div role=option aria-selected=true onclick="ariaSelected = false">Fig</div>`),
 			actions: pick("Fig"), log: "Fig", stopped: "the click took it out",
+		},
+		"it is named by its value": {
+			html:    `<p onclick=0>Fruit:</p>` + strings.Replace(toggled("Any", `<div role=option>Fig</div>`), "aria-label=Fruit", "aria-label=Any", 1),
+			actions: pick("Fig"), log: "Fig",
 		},
 		"a ticked box": {html: toggled("Any", `<label><input type=checkbox checked>Fig</label>`), actions: pick("Fig"), note: "already chosen"},
 		"another field in its list": {

@@ -167,7 +167,8 @@ function aliasesOf(found, walk) {
   if (!VALUE_ROLES.has(wire.r)) aliases.push(words);
   if (wire.r === "clickable" && el.firstElementChild) aliases.push(accessibleName(el, wire.r));
   if (wire.guessed && isField(wire)) aliases.push(nearestText(found, walk));
-  if (wire.a & CAN_TYPE && isCaretField(el)) aliases.push(nearestText(found, walk));
+  const isNamedByValue = wire.r === "combobox" && wire.n === wire.value;
+  if (isNamedByValue || (wire.a & CAN_TYPE && isCaretField(el))) aliases.push(nearestText(found, walk));
   // The label of a field in parts names the first, which takes the text of them all.
   const parts = wire.a & CAN_TYPE ? partsOfField(el) : [];
   const whole = parts.length ? labelOfParts(el) || (parts[0] === el ? nearestText(found, walk) : "") : "";
