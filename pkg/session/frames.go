@@ -37,6 +37,8 @@ type frame struct {
 	settled bool
 	// unreachable is the address that failed to load, and failure the reason.
 	unreachable, failure string
+	// pdf says that its document is a PDF, which only full Chromium shows.
+	pdf bool
 	// answer is the server's last for the frame, and status that of the document that it shows.
 	answer answer
 	status int
@@ -91,6 +93,7 @@ type frameEvent struct {
 		URL         string      `json:"url"`
 		Fragment    string      `json:"urlFragment"`
 		Unreachable string      `json:"unreachableUrl"`
+		MIME        string      `json:"mimeType"`
 	} `json:"frame"`
 	Type          string `json:"type"`
 	Message       string `json:"message"`
@@ -201,6 +204,7 @@ func (t *tab) onFrameEvent(method cdproto.MethodType, e *frameEvent) {
 }
 
 func (t *tab) onCommit(f *frame, e *frameEvent) {
+	f.pdf = e.Frame.MIME == "application/pdf"
 	was := f.url
 	if f.answer.loader != e.Frame.Loader {
 		f.answer = answer{} // The document came from no server, or from the history's cache.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -10,6 +11,9 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
+
+// pdfViewer is the extension that full Chromium shows a PDF in.
+const pdfViewer = "chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai/"
 
 type pausedRequest struct {
 	ID      fetch.RequestID `json:"requestId"`
@@ -57,6 +61,9 @@ func (ts *tabSet) judge(e *pausedRequest) {
 func (ts *tabSet) block(in cdp.FrameID, address string) {
 	defer ts.notify()
 	t, f := ts.frame(in)
+	if strings.HasPrefix(address, pdfViewer) && (t == nil || f != t.main) {
+		return // The reading says that it is a PDF.
+	}
 	if t == nil || f != t.main {
 		ts.logs.add("security", "blocked", "frame outside the allowed origins: "+address, address)
 		ts.tell("a frame was blocked: %s", ts.logs.cleanTo(address, 200))

@@ -121,6 +121,9 @@ func (r *reader) readTab(ctx context.Context, t *tab) (*observe.Observation, err
 		note := fmt.Sprintf("%s did not load: %s", main.unreachable, main.failure)
 		return &observe.Observation{URL: main.url, Fault: "the page did not load", Notes: []string{note}}, nil
 	}
+	if main.pdf {
+		return &observe.Observation{URL: main.url, CanGoBack: t.opener == nil, Fault: "the page is a PDF", Notes: []string{"the page is a PDF, which is not read"}}, nil
+	}
 	reading, done := t.bound(ctx, answerTimeout)
 	defer done()
 	o, err := r.readFrame(reading, t, part{main.id, doc, -1}, nil)
@@ -166,6 +169,8 @@ func (r *reader) readFrame(ctx context.Context, t *tab, at part, clip *page.Area
 			continue
 		case f.unreachable != "":
 			f.url, why = f.unreachable, cmp.Or(f.failure, "it did not load")
+		case f.pdf:
+			why = "it is a PDF"
 		case !r.tabs.guard.shows(f.url, false):
 			why = "it is outside the allowed origins"
 		case f.doc == nil || f.navigating && f.url == "about:blank":

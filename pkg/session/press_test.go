@@ -30,6 +30,10 @@ func TestAPressReachesWhatWasNamed(t *testing.T) {
 			html:    heard + `<input aria-label=Name onchange="box.innerHTML = '<p>Noted</p>' + box.innerHTML"><div id=box><button id=save>Save</button></div>`,
 			actions: name + save, log: "click save",
 		},
+		"a blur takes it out and puts it back": {
+			html:    heard + `<input aria-label=Name onchange="document.body.append(box)"><p id=box><button id=save>Save</button>`,
+			actions: name + save, log: "click save",
+		},
 		"a blur disables it": {
 			html:    heard + `<input aria-label=Name onblur="save.disabled = true"><button id=save>Save</button>`,
 			actions: name + save, stopped: "it is disabled",

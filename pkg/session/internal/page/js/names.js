@@ -174,7 +174,7 @@ function aliasesOf(found, walk) {
   const whole = parts.length ? labelOfParts(el) || (parts[0] === el ? nearestText(found, walk) : "") : "";
   if (whole && parts[0] === el) {
     aliases.push(whole);
-    wire.states = [...wire.states ?? [], `takes all of ${whole}`];
+    wire.states = [...wire.states ?? [], `takes all of ${whole.replace(/\s*:$/, "")}`];
   }
   const isFirsts = (/** @type {string} */ alias) => alias === whole && parts[0] !== el;
   return aliases.filter((alias, i) => alias && alias !== wire.n && aliases.indexOf(alias) === i && !isFirsts(alias));

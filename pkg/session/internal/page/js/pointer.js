@@ -4,6 +4,8 @@
 /** How many texts of a row say which row it is. */
 const MAX_LANDMARKS = 24;
 
+const BUTTONS = "a[href],button,input,[role=button]";
+
 /** The pointer input that is on its way, to this document or to another. @type {Press | undefined} */
 let press;
 /** The target that Go is reading the page again for, and its row's texts at that reading. @type {{el: Element, landmarks: string[]} | undefined} */
@@ -12,6 +14,15 @@ let doubted;
 let lastLandmarks = [];
 /** A target whose own label changed under the pointer. If it changes back once the pointer has left, that was hovering. @type {Element | undefined} */
 let relabelled;
+
+// The browser makes no click on what was taken out of the page during the press, even if it was put back.
+const removals = new MutationObserver(noteRemovals);
+
+/** @param {MutationRecord[]} records */
+function noteRemovals(records) {
+  const el = press?.aim?.el;
+  if (press && el) press.moved ||= records.some(({ removedNodes }) => [...removedNodes].some((node) => node.contains(el)));
+}
 
 function listenForPointer() {
   addEventListener("pointermove", noteArrival, { capture: true, passive: true });
@@ -137,6 +148,7 @@ function beginPress(press, event) {
   const pressed = press.aim && holds(hit, press.aim.el) && shadowOf(hit) ? press.aim.el : hit;
   Object.assign(press, { pressed, downs: [event], completed: false, clicked: false });
   holdPointer(press);
+  removals.observe(document, { subtree: true, childList: true });
 }
 
 /** With the pointer captured, the browser sends the release and the click to what was pressed, wherever that has moved. @param {Press} press */
@@ -171,7 +183,9 @@ function guardRelease(press, event) {
   // A field or a combobox changes what is around it as it takes the focus.
   if (event.type === "pointerup" && press.presses === 1 && !VALUE_ROLES.has(wireOf.get(aim.el)?.r ?? "")) {
     // The press may change the label of its own target, but leaving a field may not.
-    press.recycled = aim.el.isConnected && lostLandmarks(aim).some((text) => press.blurred || !aim.label.includes(text));
+    const isAnother = lostLandmarks(aim).some((text) => press.blurred || !aim.label.includes(text));
+    noteRemovals(removals.takeRecords());
+    press.recycled = aim.el.isConnected && (isAnother || (press.moved && aim.el.matches(BUTTONS)));
   }
   press.released = true;
   if (event instanceof PointerEvent && target.hasPointerCapture(event.pointerId)) press.pressed = target;
@@ -192,6 +206,7 @@ function guardRelease(press, event) {
 function releasePointer() {
   const ended = press;
   press = undefined;
+  removals.disconnect();
   if (!ended || ended.purpose === "hover") return {};
   const { aim, obstacle, presses, downs = [] } = ended;
   mutated ||= obstacle !== ""; // Hovering changes a page without changing its markup.
@@ -199,7 +214,7 @@ function releasePointer() {
   if (ended.completed || ended.purpose !== "click" || downs[0].button !== 0) return {};
   // What does nothing until it is clicked has had no input.
   const hearsPress = ((heard.get(aim.el) ?? 0) & HEARS_PRESS) !== 0 || OPTION_ROLES.test(aim.el.role ?? "");
-  const isRedrawn = !isUsable(aim.el) && aim.el.matches("a[href],button,input,[role=button]");
+  const isRedrawn = !isUsable(aim.el) && aim.el.matches(BUTTONS);
   if (ended.blurred && presses === 1 && !hearsPress && (ended.recycled || isRedrawn)) return { missed: true, refused: "leaving the field changed it" };
   // What acts on the press alone usually says so.
   const isHandled = downs.some((down) => down.defaultPrevented) || aim.el.matches("select,[role=option]");

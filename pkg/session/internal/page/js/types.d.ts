@@ -239,7 +239,9 @@ interface Press {
   /** The press took the focus from a field. */
   blurred?: boolean;
   released?: boolean;
-  /** By then its row had other words. */
+  /** The target was taken out of the page while the button was down. */
+  moved?: boolean;
+  /** It came up on a row with other words, or on a button that can get no click. */
   recycled?: boolean;
   /** The button came up on the target, too. */
   completed?: boolean;
