@@ -9,11 +9,10 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
 )
 
-// How far a search scrolls through lists that draw only the rows in view.
-const (
-	sweepScreens = 1000
-	sweepTime    = 20 * time.Second
-)
+// How far and how long a search scrolls through lists that draw only the rows in view.
+const sweepScreens = 1000
+
+var sweepTime = 20 * time.Second
 
 // Seek scrolls through the lists and grids of the last observation that draw only the rows in view,
 // until found accepts a reading. If it accepts none, they are put back as they were, and limit

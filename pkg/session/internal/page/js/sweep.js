@@ -98,7 +98,9 @@ async function sweepOn() {
   const unfinished = (mutated && lane.readings < 3) || awaited || (!here && lane.changed) || showsLoading();
   if (lane.moves > 0 && unfinished && performance.now() - lane.since < MAX_SCREEN_WAIT) {
     lane.readings++;
-    await nextFrame();
+    // Reading is the slow part, so it waits for something new.
+    do await nextFrame();
+    while (!mutated && askHook("timers") <= SHORT_TIMER && performance.now() - lane.since < MAX_SCREEN_WAIT);
     return {};
   }
   const isNew = lane.moves > 0 && words !== lane.words;
