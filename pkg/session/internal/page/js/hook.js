@@ -25,11 +25,11 @@
   /** How often each kind of timer has fired since the action began. @type {Map<string, number>} */
   const fired = new Map();
   /**
-   * Work that goes on step by step with no delay: frames, as before a menu fades in, and timers of 0 ms, as in
-   * a queue of templates. An action may cause so many steps, or none if the page was taking them already.
+   * Work that goes on step by step with no delay: frames, as before a menu fades in, and timers of 0 ms or
+   * messages, as in a queue of templates. An action may cause so many steps, or none while a chain that outran its last share goes on.
    * @typedef {{asked: Set<number>, left: number, most: number}} Chain
    */
-  const frames = /** @type {Chain} */ ({ asked: new Set(), left: 0, most: 30 });
+  const frames = /** @type {Chain} */ ({ asked: new Set(), left: 10, most: 30 });
   const jobs = /** @type {Chain} */ ({ asked: new Set(), left: 100, most: 100 });
   /** An interval up to this long may be how a page notices that its data has changed. */
   const QUICK_POLL = 150;
@@ -135,6 +135,21 @@
     nativeCancel(id);
   };
 
+  // A framework posts itself an empty message to go on drawing in the next task. Ours comes just after it.
+  const nativePost = /** @type {Function} */ (MessagePort.prototype.postMessage);
+  const echo = new MessageChannel();
+  let lastEcho = 0;
+  echo.port1.onmessage = ({ data: id }) => {
+    jobs.left -= jobs.asked.delete(id) ? 1 : 0;
+  };
+  /** @this {MessagePort} @param {unknown[]} args */
+  MessagePort.prototype.postMessage = function postMessage(...args) {
+    nativePost.apply(this, args);
+    if (args[0] || jobs.asked.size >= 1000) return;
+    jobs.asked.add(--lastEcho); // No timer has an id below 0.
+    nativePost.call(echo.port2, lastEcho);
+  };
+
   // The browser leaves a no-store reply open until the page reads it, which a
   // page that only checks the status never does. Reading a copy lets it end.
   const nativeFetch = window.fetch;
@@ -207,7 +222,7 @@
     if (question === "arm") {
       caused.clear();
       fired.clear();
-      for (const chain of [frames, jobs]) chain.left = chain.asked.size ? 0 : chain.most;
+      for (const chain of [frames, jobs]) chain.left = chain.asked.size && chain.left <= 0 ? 0 : chain.most;
     } else if (question === "polls") {
       answer(window, polls.size ? turns : Infinity);
     } else if (question === "listeners") {
