@@ -85,8 +85,8 @@ func (e *executor) prepare(ctx context.Context, s *step, gated bool) (m *move, t
 	}
 	var limit string
 	failed := e.linger(ctx, ready)
-	if failed == nil && end == nil && t != nil && s.trouble == nil {
-		limit, failed = e.seek(ctx, s, t)
+	if failed == nil && end == nil && t != nil && t.absent && s.trouble == nil {
+		limit, failed = e.seek(ctx, s)
 		ready()
 	}
 	if failed != nil || end != nil {

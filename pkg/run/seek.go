@@ -14,9 +14,9 @@ type seeker interface {
 }
 
 // seek looks for a step's absent target among the rows that are not drawn. limit names what cut that short.
-func (e *executor) seek(ctx context.Context, s *step, t *trouble) (limit string, end *ending) {
+func (e *executor) seek(ctx context.Context, s *step) (limit string, end *ending) {
 	surface, seeks := e.reader.surface.(seeker)
-	if !seeks || !t.absent || e.dryRun {
+	if !seeks || e.dryRun {
 		return "", nil
 	}
 	limit, err := surface.Seek(ctx, e.budget.pauseAt, func(o *observe.Observation) bool {

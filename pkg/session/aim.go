@@ -147,14 +147,14 @@ func (a *act) guardOtherDocuments(ctx context.Context, script string) {
 	}
 }
 
-// releasePointer lifts the guards, and returns a function that collects what they saw.
-// A navigation that the press began holds their answers.
-func (a *act) releasePointer() func(context.Context) error {
+// releasePointer lifts the guards, and leaves what they saw to be collected once
+// the page has settled: a navigation that the press began holds their answers.
+func (a *act) releasePointer() {
 	var calls []page.Pending
 	for _, doc := range a.documents() {
 		calls = append(calls, doc.Send("releasePointer"))
 	}
-	return func(ctx context.Context) error {
+	a.after = func(ctx context.Context) error {
 		ctx, done := a.tab.bound(ctx, frameTimeout)
 		defer done()
 		var missed bool

@@ -106,7 +106,7 @@ func (d *dragging) toTarget(ctx context.Context) error {
 	}
 	// The guard stays until the button is up, or that would click what the press was kept from.
 	err = errors.Join(err, d.release(ctx, err == nil))
-	a.after = a.releasePointer()
+	a.releasePointer()
 	return err
 }
 

@@ -79,8 +79,7 @@ func (r *reader) look(ctx context.Context) (*observe.Observation, error) {
 			return nil, err
 		}
 		o, err := r.readTab(ctx, t)
-		swapped := errors.Is(err, page.ErrReplaced) || errors.Is(err, errClosed) || errors.Is(err, errDialog)
-		if !swapped || attempt == maxReads {
+		if !isInterruption(err) || attempt == maxReads {
 			r.seen = t
 			return o, r.tabs.mend(ctx, t, err)
 		}

@@ -98,7 +98,7 @@ func (a *act) click(ctx context.Context) error {
 		clicks = 2
 	default:
 	}
-	defer func() { a.after = a.releasePointer() }()
+	defer a.releasePointer()
 	at, err := a.aimAt(ctx, purpose)
 	if err != nil {
 		return err

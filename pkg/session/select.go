@@ -25,7 +25,7 @@ func (a *act) selectOption(ctx context.Context) error {
 		c = a.reader.shown.Control(a.Target)
 	}
 	if c == nil || len(c.Options) == 0 && c.Role != "select" {
-		return (&picking{act: a, deadline: time.Now().Add(sweepTime)}).pick(ctx)
+		return (&picking{act: a, known: map[observe.Option]bool{}, deadline: time.Now().Add(sweepTime)}).pick(ctx)
 	}
 	index := slices.IndexFunc(c.Options, func(o observe.Option) bool { return o.Caption == deref(a.Text) })
 	if a.Index != nil {
@@ -51,6 +51,8 @@ type picking struct {
 	// failure is why none does, and seen holds every option that has shown.
 	failure *match.OptionError
 	seen    []observe.Option
+	// known has the caption and group of each of those.
+	known map[observe.Option]bool
 	// limit is what cut the scrolling short, if anything did.
 	limit string
 	// deadline ends all its waiting and scrolling.
@@ -102,9 +104,7 @@ func (p *picking) look(ctx context.Context) (bool, error) {
 	options := make([]observe.Option, len(p.widget.Options))
 	for i, o := range p.widget.Options {
 		options[i] = o.Option
-		if len(p.seen) < observe.MaxOptions && !slices.ContainsFunc(p.seen, func(s observe.Option) bool { return s.Caption == o.Caption && s.Group == o.Group }) {
-			p.seen = append(p.seen, o.Option)
-		}
+		p.remember(o.Option)
 	}
 	var index int
 	p.found = nil
@@ -113,6 +113,15 @@ func (p *picking) look(ctx context.Context) (bool, error) {
 		p.found = &p.widget.Options[index]
 	}
 	return p.isOver(), nil
+}
+
+// remember adds an option to those that were seen, unless its like is there.
+func (p *picking) remember(o observe.Option) {
+	key := observe.Option{Caption: o.Caption, Group: o.Group}
+	if len(p.seen) < observe.MaxOptions && !p.known[key] {
+		p.known[key] = true
+		p.seen = append(p.seen, o)
+	}
 }
 
 // isOver reports whether anything matches, even if it cannot be picked.

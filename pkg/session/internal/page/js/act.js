@@ -123,14 +123,8 @@ function scrollPane(id, verified, left, top) {
   return withTarget(id, verified, (el) => {
     const first = id || pageScrolls() ? el : lastPanes[0] ?? el;
     const pane = first !== document.documentElement && scrollsAlong(first, !top) ? first : paneAround(first, !top);
-    /** @param {Element | null | undefined} box */
-    const move = (box) => {
-      if (!box) return false;
-      const { scrollLeft, scrollTop } = box;
-      box.scrollBy({ left, top, behavior: "instant" });
-      return box.scrollLeft !== scrollLeft || box.scrollTop !== scrollTop;
-    };
-    return move(pane) || ((!pane || pane === document.body) && move(document.scrollingElement)) ? {} : { note: "nothing scrolled: it is at its end" };
+    const moved = scrollBox(pane, left, top) || ((!pane || pane === document.body) && scrollBox(document.scrollingElement, left, top));
+    return moved ? {} : { note: "nothing scrolled: it is at its end" };
   });
 }
 

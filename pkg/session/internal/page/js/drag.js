@@ -11,7 +11,7 @@ let destination;
 /** The icon by which an element's row is dragged, if it has one. @param {Element} el @returns {Element | undefined} */
 function handleOf(el) {
   const row = rowOf(el, true) ?? el;
-  const isHandle = (/** @type {Element} */ part) => ((wireOf.get(part)?.a ?? 0) & CAN_DRAG) !== 0 && !HAS_WORD.test(part.textContent ?? "");
+  const isHandle = (/** @type {Element} */ part) => isAble(part, CAN_DRAG) && !HAS_WORD.test(part.textContent ?? "");
   const handles = [...row.querySelectorAll("*")].filter(isHandle);
   const isGrabbed = GRABS.test(getComputedStyle(el).cursor) || el.matches("[draggable=true]");
   return handles.length === 1 && !isGrabbed && !isHandle(el) ? handles[0] : undefined;

@@ -115,12 +115,14 @@ function isAlike(a, b) {
 function rowOf(el, bare = false) {
   /** @type {Element | undefined} */
   let alike;
+  // Reading a large box's text is slow, so only a likely row is asked.
+  const tells = (/** @type {Element} */ box) => bare || box.textContent !== el.textContent;
   for (let up = /** @type {Element | null} */ (el); up && up !== document.body; up = drawnParent(up)) {
     const kind = KINDS.get(up.role ?? up.localName);
-    const tells = bare || up.textContent !== el.textContent;
-    if (kind === ROW || (tells && (kind === ITEM || kind === CARD))) return kind === ROW ? up : alike ?? up;
+    if (kind === ROW) return up;
+    if ((kind === ITEM || kind === CARD) && tells(up)) return alike ?? up;
     const isRepeated = isAlike(up, up.previousElementSibling) || isAlike(up, up.nextElementSibling);
-    if (tells && isRepeated && kind !== CELL && !PHRASING.has(up.localName)) alike ??= up;
+    if (!alike && isRepeated && kind !== CELL && !PHRASING.has(up.localName) && tells(up)) alike = up;
     if (kind !== undefined && kind !== CELL && kind !== ITEM && alike) break;
   }
   return alike;

@@ -7,6 +7,7 @@ const NOISE = new Set((
   "ui widget wrapper xs png jpg gif webp scope binding ember view pristine untouched valid"
 ).split(" "));
 const TOOLTIPS = ["title", "placeholder", "aria-placeholder", "data-placeholder", "alt", "data-tooltip", "data-bs-original-title"];
+const DIALOGS = "dialog,[role$=dialog],[aria-modal]";
 const TICKS = /^(?:checkbox|radio|switch)$/;
 /** How far above a field its label may end, in pixels. */
 const LABEL_GAP = 40;
@@ -207,7 +208,7 @@ function describeBox(el) {
 /** Describes what is in the way: the dialog or banner around el, or else el. @param {Element} el @returns {string} */
 function describeElement(el) {
   for (let up = /** @type {Element | null} */ (el); up; up = drawnParent(up)) {
-    if (up.matches("dialog,[role$=dialog],[aria-modal]") || getComputedStyle(up).position === "fixed") return describeBox(up);
+    if (up.matches(DIALOGS) || getComputedStyle(up).position === "fixed") return describeBox(up);
   }
   return describeBox(el);
 }

@@ -42,7 +42,7 @@ function frameOf(el) {
 
 /** The values that a combobox shows as chosen. What is typed in it is not one yet. @param {Element} el @returns {string[]} */
 function valuesShownBy(el) {
-  if (!((wireOf.get(el)?.a ?? 0) & CAN_SELECT)) return [];
+  if (!isAble(el, CAN_SELECT)) return [];
   const values = el instanceof HTMLInputElement && el.readOnly ? [el.value] : [];
   const texts = document.createTreeWalker(frameOf(el), NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
@@ -122,7 +122,7 @@ function searchFieldOf(el, brought) {
 /** The dialog, drawer or popover around an element, which Escape might close. @param {Element | null} el @returns {Element | undefined} */
 function layerAround(el) {
   for (let up = el; up; up = drawnParent(up)) {
-    if (up.matches("dialog,[role$=dialog],[aria-modal],[popover]") || getComputedStyle(up).position === "fixed") return up;
+    if (up.matches(`${DIALOGS},[popover]`) || getComputedStyle(up).position === "fixed") return up;
   }
   return undefined;
 }
@@ -130,7 +130,7 @@ function layerAround(el) {
 /** Whether the widget's own list is open, with nothing that an option has opened in front of it. @param {Element} el @param {Element | undefined} first option @returns {boolean} */
 function isOpen(el, first) {
   const layer = layerAround(focusedElement());
-  const isBehind = layer !== undefined && layer.matches("dialog,[role$=dialog],[aria-modal]") && !holds(layer, el) && !(first && holds(layer, first));
+  const isBehind = layer !== undefined && layer.matches(DIALOGS) && !holds(layer, el) && !(first && holds(layer, first));
   const isCovered = first !== undefined && Boolean(wireOf.get(first)?.cover) && layer !== undefined && !holds(layer, first) && !holds(layer, el);
   if (!el.isConnected || isBehind || isCovered) return false;
   if (partsOfPicker(el).some((part) => part.ariaExpanded === "true" && popupShows(part))) return true;

@@ -24,7 +24,7 @@ function awaitsPoll() {
   if (turn === Infinity || quietTurns === 0) return false;
   if (!polling) {
     polling = { turn, drawn: 0, quiet: 0, changed: false };
-    for (const root of [document, ...shadowRoots]) pollWatcher.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    observeAll(pollWatcher);
   }
   if (turn !== polling.turn && polling.changed) {
     polling.quiet = 0;

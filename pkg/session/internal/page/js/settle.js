@@ -106,7 +106,7 @@ function awaitChange(ms) {
       resolve({});
     };
     const changes = new MutationObserver(done), timer = setTimeout(done, mutated ? 0 : ms);
-    for (const root of [document, ...shadowRoots]) changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    observeAll(changes);
   });
 }
 

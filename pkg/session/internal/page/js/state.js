@@ -47,6 +47,16 @@ function idOf(el) {
   return id;
 }
 
+/** Whether the last reading found an element to be a control with an ability. @param {Element} el @param {number} ability @returns {boolean} */
+function isAble(el, ability) {
+  return ((wireOf.get(el)?.a ?? 0) & ability) !== 0;
+}
+
+/** Has an observer hear of every change to the document and its shadow roots. @param {MutationObserver} observer */
+function observeAll(observer) {
+  for (const root of [document, ...shadowRoots]) observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+}
+
 /** @param {Element} el @returns {ShadowRoot | null} */
 function shadowOf(el) {
   return el.shadowRoot ?? closedRootOf.get(el) ?? null;

@@ -65,6 +65,13 @@ function newLane(pane, across) {
   return { pane, across, home: across ? pane.scrollLeft : pane.scrollTop, moves: 0, idle: 0, changed: false, words: "", since: 0, readings: 0 };
 }
 
+/** Whether nothing lies over a pane, as far as it is in view. @param {Element} pane @returns {boolean} */
+function isUncovered(pane) {
+  if (!meets(pane.getBoundingClientRect(), viewportArea())) return true;
+  const { cover } = aim(pane, viewportArea());
+  return !cover || holds(pane, cover);
+}
+
 /** Chooses what to scroll through: the pane with an id, or else those that seem to hold more than they draw. @param {number} id @returns {Reach} */
 function beginSweep(id) {
   const named = elementOfId.get(id);
@@ -72,19 +79,24 @@ function beginSweep(id) {
     lanes = [newLane(named, false)];
     return {};
   }
-  const isFree = (/** @type {Element} */ pane) => !meets(pane.getBoundingClientRect(), viewportArea()) || !aim(pane, viewportArea()).cover || holds(pane, aim(pane, viewportArea()).cover ?? null);
-  const down = [...lastPanes.filter(isFree), ...pageScrolls() && document.scrollingElement ? [document.scrollingElement] : []];
+  const down = [...lastPanes.filter(isUncovered), ...pageScrolls() && document.scrollingElement ? [document.scrollingElement] : []];
   const cells = [document, ...shadowRoots].flatMap((root) => [...root.querySelectorAll("[role=grid],[role=treegrid]")]).flatMap((grid) => [...grid.querySelectorAll("[role=gridcell]")].slice(0, 50));
   const sideways = new Set(cells.flatMap((cell) => paneAround(cell, true) ?? []));
-  lanes = [...[...sideways].filter(isFree).map((pane) => newLane(pane, true)), ...down.map((pane) => newLane(pane, false))].filter(isWindowed);
+  lanes = [...[...sideways].filter(isUncovered).map((pane) => newLane(pane, true)), ...down.map((pane) => newLane(pane, false))].filter(isWindowed);
   return { missed: lanes.length === 0 };
+}
+
+/** @param {Element | null | undefined} box @param {number} left @param {number} top @returns {boolean} whether it moved */
+function scrollBox(box, left, top) {
+  if (!box) return false;
+  const { scrollLeft, scrollTop } = box;
+  box.scrollBy({ left, top, behavior: "instant" });
+  return box.scrollLeft !== scrollLeft || box.scrollTop !== scrollTop;
 }
 
 /** @param {Lane} lane @param {number} distance @returns {boolean} whether it moved */
 function scrollLane({ pane, across }, distance) {
-  const { scrollLeft, scrollTop } = pane;
-  pane.scrollBy({ [across ? "left" : "top"]: distance, behavior: "instant" });
-  return pane.scrollLeft !== scrollLeft || pane.scrollTop !== scrollTop;
+  return across ? scrollBox(pane, distance, 0) : scrollBox(pane, 0, distance);
 }
 
 /** Shows the next stretch that has not been read, or gives the present one time to be drawn. It misses once all have been shown. @returns {Promise<Reach>} */

@@ -20,17 +20,16 @@ function fileInputBeside(el) {
 /** Whether an element is, or lies just inside, a box that listens for a drop. @param {Element} el @returns {boolean} */
 function isInDropZone(el) {
   const parent = drawnParent(el);
-  return [el, parent, parent && drawnParent(parent)].some((up) => up && (wireOf.get(up)?.a ?? 0) & CAN_DROP);
+  return [el, parent, parent && drawnParent(parent)].some((up) => up && isAble(up, CAN_DROP));
 }
 
 /** Reaches a target, and says whether only a click can tell which input it stands for. @param {number} id @param {boolean} verified @returns {Reach} */
 function inspectUpload(id, verified) {
   return withTarget(id, verified, (el) => {
     if (isDisabled(el)) return { refused: "it is disabled" };
-    const wire = wireOf.get(el);
     // A button beside an input that a person sees is there to send it.
-    const sends = submitsForm(el) || Boolean(wire?.h) || fileInputBeside(el)?.checkVisibility(SEEN) === true;
-    const asks = !ownFileInput(el) && ((wire?.a ?? 0) & CAN_CLICK) !== 0 && !sends;
+    const sends = submitsForm(el) || Boolean(wireOf.get(el)?.h) || fileInputBeside(el)?.checkVisibility(SEEN) === true;
+    const asks = !ownFileInput(el) && isAble(el, CAN_CLICK) && !sends;
     if (!asks) facesOf(el)[0].scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
     return { asks, zone: isInDropZone(el) };
   });
