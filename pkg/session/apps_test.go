@@ -122,7 +122,7 @@ func (d *driver) survey(address string, paths []string, ready string) {
 }
 
 func TestNamesAndOutlinesOfRealApps(t *testing.T) {
-	t.Parallel()
+	// It runs alone: beside the widget tests, a heavy page takes longer to draw than settling waits.
 	d := start(t, session.Options{})
 	t.Run("python", func(t *testing.T) {
 		d.t = t
