@@ -83,7 +83,7 @@ func (s *Session) Visit(client string, drives bool) (surprised bool) {
 
 // Refresh closes a browser that was lost, or that may not go on under the settings.
 func (s *Session) Refresh(settings config.Settings) {
-	guards := []any{settings.AllowedOrigins, settings.ResourceOrigins, settings.Browser}
+	guards := []any{settings.AllowedOrigins, settings.ResourceOrigins, settings.OwnOrigins(), settings.Browser}
 	switch b := s.Browser(); {
 	case b == nil:
 	case b.Err() != nil:

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/redact"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 const (
@@ -24,8 +24,6 @@ const (
 	// maxKnown is how many sessions are remembered, with why their browsers closed.
 	maxKnown = 64
 )
-
-var sessionName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@-]{0,63}$`)
 
 // Sessions holds a server's sessions by name. It is safe for concurrent use.
 type Sessions struct {
@@ -90,8 +88,8 @@ func (all *Sessions) find(a Arrival) (*Session, error) {
 	switch {
 	case all.closed:
 		return nil, errShutdown
-	case name != "" && !sessionName.MatchString(name):
-		return nil, fmt.Errorf("session: %.70q is not a name: use up to 64 letters, digits and . _ @ -, beginning with a letter or digit; %s", name, all.listOpen())
+	case name != "" && !textkit.IsName(name):
+		return nil, fmt.Errorf("session: %.70q %s; %s", name, textkit.NameRule, all.listOpen())
 	}
 	for _, s := range all.known {
 		_, its := s.Stopped.fate(a.Token)

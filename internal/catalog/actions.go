@@ -32,8 +32,10 @@ type Action struct {
 	Ungated bool
 	// Blind lets it run on a page that cannot be read.
 	Blind bool
-	// Inert says that it does nothing to the page, so that no surface gets it and no plan keeps it.
+	// Inert says that it only looks, so that nothing is waited for and no plan keeps it.
 	Inert bool
+	// Tool says that it is a developer's tool. No chooser is offered it, or asked to mend it.
+	Tool bool
 }
 
 // Aim is a kind of target.
@@ -41,14 +43,15 @@ type Aim int
 
 // The kinds of target.
 const (
-	AimAny    Aim = iota
-	AimPress      // what answers to a click
-	AimWords      // text itself, rather than a control that borrows it as a name
-	AimFocus      // what takes keys
-	AimField      // a field to type into
-	AimSelect     // a select
-	AimFile       // a file input or drop zone
-	AimPane       // something that scrolls
+	AimAny     Aim = iota
+	AimPress       // what answers to a click
+	AimWords       // text itself, rather than a control that borrows it as a name
+	AimFocus       // what takes keys
+	AimField       // a field to type into
+	AimSelect      // a select
+	AimFile        // a file input or drop zone
+	AimPane        // something that scrolls
+	AimElement     // any element, a part of the page or a hidden one included
 )
 
 // Text is what {{name}} means in an action's text.
@@ -58,7 +61,7 @@ type Text int
 const (
 	TextValues  Text = iota // one of the task's values
 	TextSecrets             // a value or a secret
-	TextFile                // nothing: the text is a file's content
+	TextPlain               // nothing: the text is code or a file's content
 )
 
 // Review is what the review guard looks at.
@@ -73,7 +76,10 @@ const (
 	ReviewPlace          // where it is dropped
 )
 
-var fields = strings.Fields
+var (
+	fields  = strings.Fields
+	yesOrNo = fields("true false")
+)
 
 // Actions is the table of actions.
 var Actions = []Action{
@@ -130,7 +136,7 @@ var Actions = []Action{
 		Doc:    "`accept` is true or false, and `text` answers a prompt",
 	}, {
 		Type: "tab", Takes: fields("index options"), Needs: []string{"index or options"},
-		Options: map[string][]string{"close": fields("true false")},
+		Options: map[string][]string{"close": yesOrNo},
 		Ungated: true,
 		Hint:    "{close:true} closes it",
 		Doc:     "switches to a tab, counted from 0. With `options` `{\"close\": true}` it closes that tab, or with no `index` the active one",
@@ -139,7 +145,7 @@ var Actions = []Action{
 		Doc: "320 to 2,560 by 200 to 1,600",
 	}, {
 		Type: "upload", Takes: fields("target within index name text base64"), Needs: []string{"target", "name", "text or base64"},
-		Aim: AimFile, Text: TextFile,
+		Aim: AimFile, Text: TextPlain,
 		Hint: "the file's content", Doc: "the file's content, up to 10 MB; never a path",
 	}, {
 		Type: "read", Takes: fields("target within index options"),
@@ -148,9 +154,45 @@ var Actions = []Action{
 		Hint: "returns exactly a field's value, a row by its words, a heading's section, a table, form, dialog or main",
 		Doc:  "returns the [outline](pages.md#the-outline) of the page or of [all that `target` names](#reading). `options` `{\"offset\": N}` goes on after a cut",
 	}, {
-		Type:    "screenshot",
-		Ungated: true, Inert: true,
-		Doc: "does nothing itself",
+		Type: "screenshot", Takes: fields("target within index options"),
+		Options: map[string][]string{"fullPage": yesOrNo},
+		Aim:     AimElement, Ungated: true, Inert: true, Tool: true,
+		Hint: "{fullPage:true}",
+		Doc:  "takes a [picture](debugging.md#pictures) of the view, of `target`, or with `options` `{\"fullPage\": true}` of the whole page",
+	}, {
+		Type: "inspect", Takes: fields("target within index"),
+		Aim: AimElement, Ungated: true, Inert: true, Tool: true,
+		Hint: "its box, CSS rules with file and line, contrast, listeners, what covers it; with no target, finds the page's faults and their causes",
+		Doc:  "says [what is wrong with the page](debugging.md#inspect), or all about `target`",
+	}, {
+		Type: "requests", Takes: fields("text"),
+		Text: TextPlain, Ungated: true, Inert: true, Tool: true,
+		Hint: "lists them; with part of an address, their headers and bodies*",
+		Doc:  "lists the [page's requests](debugging.md#requests). With a part of an address as `text`, shows their headers and bodies, on `devOrigins` only",
+	}, {
+		Type: "evaluate", Takes: fields("text target within index ms"), Needs: []string{"text"},
+		Aim: AimElement, Text: TextPlain, Tool: true,
+		Hint: "runs JavaScript*, with el as the target; returns JSON",
+		Doc:  "[runs JavaScript](debugging.md#evaluate) in the page for up to `ms`, or 10 s, and returns its value. On `devOrigins` only",
+	}, {
+		Type: "mock", Takes: fields("url text options"),
+		Options: map[string][]string{"status": nil, "method": nil, "contentType": nil, "delayMs": nil, "abort": yesOrNo},
+		Text:    TextPlain, Ungated: true, Tool: true,
+		Hint: "answers later requests* that have url in their address; {status,method,contentType,delayMs,abort}; bare, clears all",
+		Doc:  "[answers the requests](debugging.md#mock) that have `url` in their address, with `text` as the body. On `devOrigins` only",
+	}, {
+		Type: "emulate", Takes: fields("options"),
+		Options: map[string][]string{
+			"device": nil, "colorScheme": fields("dark light no-preference"), "reducedMotion": fields("reduce no-preference true false"),
+			"locale": nil, "timezone": nil, "geolocation": nil, "network": fields("offline slow online"), "permissions": nil,
+		},
+		Ungated: true, Tool: true,
+		Hint: `{device:"iPhone 15",colorScheme,reducedMotion,locale,timezone,geolocation:"lat,lon",network:offline|slow,permissions}; bare, resets`,
+		Doc:  "[sets a device, a colour scheme, a place or a network](debugging.md#emulate) for the session",
+	}, {
+		Type: "save_login", Takes: fields("name"), Needs: []string{"name"},
+		Ungated: true, Tool: true,
+		Doc: "keeps the session's cookies and local storage as a [login](logins.md)",
 	},
 }
 

@@ -16,6 +16,8 @@ type Check struct {
 	Words bool
 	// Weak says that it also passes on a page that is broken, and so proves nothing there.
 	Weak bool
+	// History says that it goes by what the run caused, which changes between readings.
+	History bool
 	// Browser says that a desktop window cannot answer it.
 	Browser bool
 	// Local says that it reads the user's files, which only the command line may.
@@ -44,11 +46,17 @@ var Checks = []Check{
 		Doc: "the one field with that label, or else that `name`, holds exactly the value. A select holds its caption, a radio group the label of its choice, " +
 			"and a checkbox `checked` or `unchecked` (or `true`, `false`, `on`, `off`). A password field never passes",
 	}, {
-		Kind: "request", Form: "METHOD PART=STATUS", Browser: true,
+		Kind: "request", Form: "METHOD PART=STATUS", History: true, Browser: true,
 		Doc: "the run caused such a request, with `PART` in its address, and the last of them got that status, such as `201` or `2xx`. A form that redirects gets `3xx`",
 	}, {
-		Kind: "no-errors", Browser: true,
+		Kind: "no-errors", History: true, Browser: true,
 		Doc: "the run caused no uncaught exception, no console error, and no failed request to the page's own site",
+	}, {
+		Kind: "download-contains", Form: "TEXT", History: true, Browser: true,
+		Doc: "the run's last [download](debugging.md#downloads) holds the text in the same case",
+	}, {
+		Kind: "js", Form: "EXPRESSION", Content: true, Browser: true,
+		Doc: "it is truthy in the page, on [`devOrigins`](debugging.md) only. It may be run many times, for up to 3 s each",
 	}, {
 		Kind: "file-contains", Form: "PATH::TEXT", Separator: "::", Local: true,
 		Doc: "the file, of up to 256 MB, holds the text in the same case. Command line only",

@@ -20,8 +20,7 @@ func Extents(regions []Target) (extents []outline.Range) {
 // Regions returns what a reader means by target and within, in reading order: an
 // element, a part of the page such as "main", a field, a section, or a line's row.
 func (p *Page) Regions(target, within string) []Target {
-	lines := p.Outline()
-	r := regions{p, lines, lines.GroupRanges(), lines.PassageLines(), lines.Extents(observe.ControlStart), plain(target)}
+	r := p.regions(target)
 	if selector, isSelector := Selector(target); isSelector {
 		return p.within(p.selected(selector, 0), within)
 	}
@@ -56,6 +55,16 @@ type regions struct {
 	passages []int
 	extents  map[int]outline.Range
 	needle   string
+}
+
+func (p *Page) regions(target string) regions {
+	lines := p.Outline()
+	return regions{p, lines, lines.GroupRanges(), lines.PassageLines(), lines.Extents(observe.ControlStart), plain(target)}
+}
+
+// partsWithIDs returns the elements that a word such as "main" or "table" names.
+func (p *Page) partsWithIDs(word, within string) []Target {
+	return p.within(slices.DeleteFunc(p.regions(word).parts(word), func(t Target) bool { return t.ID == "" }), within)
 }
 
 func (r regions) group(g int) Target {

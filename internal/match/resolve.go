@@ -53,6 +53,11 @@ func (p *Page) Resolve(kind action.Kind, target, within string) []Target {
 			return panes
 		}
 	}
+	if aim == catalog.AimElement {
+		if parts := p.partsWithIDs(target, within); len(parts) > 0 {
+			return parts
+		}
+	}
 	if need != 0 {
 		if found := p.Named(target, within, func(c *observe.Control) bool { return c.Can.Has(need) }); len(found) > 0 {
 			return found
@@ -75,7 +80,7 @@ func (p *Page) Resolve(kind action.Kind, target, within string) []Target {
 		return nil
 	}
 	// A checkbox borrows its name from the text beside it, and it is the text that one edits or drags.
-	if aim == catalog.AimWords {
+	if aim == catalog.AimWords || aim == catalog.AimElement {
 		if found = prefer(found, func(c *observe.Control) bool { return !c.Guessed }); found[0].Control.Guessed {
 			if texts := p.texts(target, within); len(texts) > 0 {
 				return texts

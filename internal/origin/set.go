@@ -118,3 +118,13 @@ func HostPatterns(host string) []string {
 	}
 	return patterns
 }
+
+// Loopback returns the patterns of this machine's own origins.
+func Loopback() []string {
+	return slices.Concat(HostPatterns("localhost"), HostPatterns("127.0.0.1"), HostPatterns("::1"))
+}
+
+var loopback, _ = Parse(Loopback()) // The patterns are valid.
+
+// IsLoopback reports whether an address is on one of those.
+func IsLoopback(address string) bool { return Of(address) != "" && loopback.Allows(address) }

@@ -18,7 +18,7 @@ import (
 const (
 	addressSize = 70
 	messageSize = 160
-	errorSize   = 200
+	errorSize   = 280
 	mostOfAKind = 3
 )
 
@@ -34,6 +34,9 @@ func Path(address string) string {
 // Request says what a request was and how it ended, under a form of its address.
 func Request(e observe.Effect, address string) string {
 	request := e.Method + " " + address
+	if e.Mocked {
+		request = "mocked " + request
+	}
 	switch {
 	case e.Open && e.Status == 0:
 		return request + " is still open"
@@ -45,27 +48,44 @@ func Request(e observe.Effect, address string) string {
 	return request + " was abandoned before its reply"
 }
 
-// Error describes an exception, a console error, or a failed request with its cause. It cuts nothing.
+// Error describes an exception, a console error, or a failed request with its cause.
 func Error(e observe.Effect, address string) string {
 	switch {
 	case e.Kind == observe.Exception:
-		return "uncaught " + withFirstFrame(e.Text)
+		return "uncaught " + WithPlace(e.Text)
 	case e.Kind == observe.ConsoleError:
-		return "console error: " + withFirstFrame(e.Text)
+		return "console error: " + WithPlace(e.Text)
 	case e.Text == "" || e.Page && e.Status != 0: // The page shows its own reply.
 		return Request(e, address)
 	}
 	return Request(e, address) + ": " + plain(e.Text)
 }
 
+// Overlay tells of the error that a development server has drawn over the page.
+func Overlay(text string) string { return "the dev server shows an error: " + text }
+
 var (
-	// frame matches a line of a stack, with its file and line.
-	frame = regexp.MustCompile(`\n\s+at .*?([^/\s(?]*)(?:\?\S*?)?(:\d+):\d+\)?(?s:.*)`)
+	// frame matches a line of a stack: its address, its line, and any code that is quoted after it.
+	frame = regexp.MustCompile(`\n\s+at (?:.*?[( ])??([^\s(?]*)(?:\?\S*?)?(:\d+):\d+\)?( \x60.*)?`)
 	title = regexp.MustCompile(`(?is)<title>(.+?)</title>`)
 	tags  = regexp.MustCompile(`(?s)<style.*?(</style>|$)|<[^>]*>?`)
 )
 
-func withFirstFrame(text string) string { return frame.ReplaceAllString(text, " ($1$2)") }
+// WithPlace returns an error's message with the first place of its stack that is in no library.
+// The message is cut, so that the place is not.
+func WithPlace(text string) string {
+	frames := frame.FindAllStringSubmatch(text, -1)
+	if frames == nil {
+		return text
+	}
+	message, _, _ := strings.Cut(text, frames[0][0])
+	first := frames[max(slices.IndexFunc(frames, func(f []string) bool { return !strings.Contains(f[1], "node_modules/") }), 0)]
+	file := first[1]
+	if strings.Contains(file, "://") {
+		file = file[strings.LastIndexByte(file, '/')+1:]
+	}
+	return textkit.Line(message, messageSize) + " (" + file + first[2] + ")" + first[3]
+}
 
 // plain returns the title or else the words of a reply that is HTML, and any other as it is.
 func plain(body string) string {
@@ -80,7 +100,7 @@ func plain(body string) string {
 
 // IsBad reports whether an effect is one that a caller should hear of first.
 func IsBad(e observe.Effect) bool {
-	return e.IsError() || e.Write && (e.Failed || e.Own && e.Status == 0)
+	return e.IsError() || e.Fetched && e.Failed && !e.Aside || e.Write && (e.Failed || e.Own && e.Status == 0)
 }
 
 // Facts lists the writes, the errors and the messages among some effects, each redacted and then cut.
@@ -96,7 +116,7 @@ func Facts(effects []observe.Effect, hide func(string) string) []string {
 		case e.Aside || echoes:
 		case e.Write && e.Failed:
 			writes = slices.Insert(writes, 0, textkit.Line(hide(Error(e, Address(e, hide))), errorSize))
-		case e.IsError():
+		case e.IsError() || e.Fetched && e.Failed:
 			errors = append(errors, textkit.Line(hide(Error(e, Address(e, hide))), errorSize))
 		case e.Write && e.Own:
 			writes = append(writes, Request(e, Address(e, hide)))

@@ -3,6 +3,7 @@ package textkit
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -39,3 +40,23 @@ func Count(n int, noun string) string {
 
 // Last returns the last n items of a list, or all if it has fewer.
 func Last[T any](list []T, n int) []T { return list[max(len(list)-n, 0):] }
+
+// Size returns "512 B", "1.5 KB" or "12 MB".
+func Size[N int | int64](bytes N) string {
+	amount, unit := float64(bytes)/(1<<10), "KB"
+	switch {
+	case bytes < 1<<10:
+		return fmt.Sprintf("%d B", bytes)
+	case bytes >= 1<<20:
+		amount, unit = amount/(1<<10), "MB"
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", amount), ".0") + " " + unit
+}
+
+// NameRule says what IsName takes.
+const NameRule = "is not a name: use up to 64 letters, digits and . _ @ -, beginning with a letter or digit"
+
+var name = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@-]{0,63}$`)
+
+// IsName reports whether s may name a session or a login. No such name is a path.
+func IsName(s string) bool { return name.MatchString(s) }

@@ -32,13 +32,22 @@ const (
 	Viewport    Kind = "viewport"
 	Upload      Kind = "upload"
 	Read        Kind = "read" // returns the outline of the page or of its target
+
+	// A developer's tools, which no chooser is offered.
+	Evaluate  Kind = "evaluate"
+	Requests  Kind = "requests"
+	Mock      Kind = "mock"
+	Emulate   Kind = "emulate"
+	Inspect   Kind = "inspect"
+	SaveLogin Kind = "save_login"
 )
 
 // Action is one thing to do, in the form that callers write and plans store.
 //
 // Code resolves names before a surface sees an action: there Target and To are
 // ids from the surface's last observation, Text has its placeholders filled,
-// and Within and Check are not used.
+// and Within and Check are not used. Only evaluate, inspect and screenshot may
+// keep a "css:" target, which then names an element that is not visible.
 type Action struct {
 	Type Kind `json:"type"`
 	// Target is an id, a control's name, a role, visible text, or "css:" and a
@@ -48,7 +57,8 @@ type Action struct {
 	// Within is text from the target's row, card or section.
 	Within string `json:"within,omitempty"`
 	// Text is what to type (empty clears the field), the caption to select, a
-	// prompt's answer, or an upload's content.
+	// prompt's answer, an upload's content, the code to evaluate, a mock's body,
+	// or a part of the address of the requests to show.
 	Text *string `json:"text,omitempty"`
 	// Submit presses Enter after typing.
 	Submit bool     `json:"submit,omitempty"`
@@ -65,11 +75,12 @@ type Action struct {
 	// To is the target that a drag ends on; Path is its [x, y] points instead.
 	To   string      `json:"to,omitempty"`
 	Path [][]float64 `json:"path,omitempty"`
-	// MS is how long to wait. With Check it is the longest wait.
+	// MS is how long to wait. With Check, and for evaluate, it is the longest wait.
 	MS *int `json:"ms,omitempty"`
 	// Check makes a wait last until the check passes.
 	Check string `json:"check,omitempty"`
-	URL   string `json:"url,omitempty"`
+	// URL is the address to open, or a part of those that a mock answers.
+	URL string `json:"url,omitempty"`
 	// Accept answers a dialog.
 	Accept *bool `json:"accept,omitempty"`
 	// Index picks among the things that Target names. It is also the tab to switch
@@ -78,13 +89,14 @@ type Action struct {
 	Index  *int `json:"index,omitempty"`
 	Width  int  `json:"width,omitempty"`
 	Height int  `json:"height,omitempty"`
-	// Name is an upload's file name, and Base64 its content if Text is not.
+	// Name is a login's name, or an upload's file name. Base64 is that file's content if Text is not.
 	Name   string `json:"name,omitempty"`
 	Base64 string `json:"base64,omitempty"`
 	// Options holds the settings that only one type of action has.
 	Options map[string]string `json:"options,omitempty"`
 
 	// Phrase is set by code when Target is a passage's id: the words to aim at.
+	// For an action on any element it may be the "css:" target that found it.
 	Phrase string `json:"-"`
 	// Means is set by code when Target was found by its name. A surface that reads
 	// the page again before it acts goes on only if the name still means Target.
@@ -103,6 +115,10 @@ type Outcome struct {
 	Password bool
 	// Kept is what a field holds of a text, if that is not all of it.
 	Kept string
+	// Value is what the action returned, if it is one that returns data.
+	Value string
+	// Picture is the PNG that a screenshot took.
+	Picture []byte
 }
 
 // A surface's error wraps one of these where it applies. After the first three
@@ -122,4 +138,6 @@ var (
 	ErrTimeout = errors.New("timed out")
 	// ErrLost means that the page, the browser or the application is gone.
 	ErrLost = errors.New("lost")
+	// ErrScript means that the caller's own code threw, or did not end in time.
+	ErrScript = errors.New("the code did not finish")
 )

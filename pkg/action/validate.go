@@ -10,11 +10,13 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/keys"
 	"github.com/jev-mcp/jev-mcp/internal/origin"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 // The limits on an action's fields.
@@ -22,6 +24,7 @@ const (
 	maxWaitMS     = 30_000
 	maxText       = 100_000
 	maxUpload     = 10 << 20
+	maxMockBody   = 1 << 20
 	maxName       = 2000
 	maxPathPoints = 1000
 	maxCoordinate = 1_000_000
@@ -30,14 +33,20 @@ const (
 // scheme matches the start of a whole address, which "localhost:3000" is not.
 var scheme = regexp.MustCompile(`^\s*[a-zA-Z][a-zA-Z0-9+.-]*:\D`)
 
-var offset = regexp.MustCompile(`^\d{0,9}$`)
+var (
+	offset = regexp.MustCompile(`^\d{0,9}$`)
+	status = regexp.MustCompile(`^([2-5]\d\d)?$`)
+	method = regexp.MustCompile(`^[A-Za-z]{0,20}$`)
+	// oneLine matches what may stand in a header.
+	oneLine = regexp.MustCompile(`^[ -~]{0,200}$`)
+)
 
 // Validate checks a whole list, so that none of it runs if any of it is wrong.
 // The error names the list, the index and the field, as in "actions[2].x".
 func Validate(list string, actions []Action) error {
 	for i, a := range actions {
 		row := catalog.ActionOf(a.Type)
-		for _, rule := range append(a.typeRules(row), a.fieldRules(row)...) {
+		for _, rule := range append(a.typeRules(row), a.fieldRules()...) {
 			if rule.broken {
 				return fmt.Errorf("%s[%d].%s: %w", list, i, rule.field, errors.New(rule.message))
 			}
@@ -99,7 +108,7 @@ func (a Action) fields() (present, given []string) {
 }
 
 // fieldRules say what each field may hold, in any action that takes it.
-func (a Action) fieldRules(row catalog.Action) []rule {
+func (a Action) fieldRules() []rule {
 	blank := func(s string) bool { return s != "" && strings.TrimSpace(s) == "" }
 	wild := func(n *float64) bool { return n != nil && !(math.Abs(*n) <= maxCoordinate) }
 	outside := func(n, least, most int) bool { return n != 0 && (n < least || n > most) }
@@ -109,6 +118,8 @@ func (a Action) fieldRules(row catalog.Action) []rule {
 	text := *cmp.Or(a.Text, new(""))
 	content, notBase64 := base64.StdEncoding.DecodeString(a.Base64)
 	_, badKeys := keys.Parse(a.Keys)
+	delay, _ := strconv.Atoi(a.Options["delayMs"])
+	isWeb := a.Type != Mock
 	return []rule{
 		{blank(a.Target), "target", "is blank"},
 		{len(a.Target) > maxName, "target", tooLong},
@@ -124,20 +135,30 @@ func (a Action) fieldRules(row catalog.Action) []rule {
 		{wild(a.DeltaY), "deltaY", tooFar},
 		{!slices.Contains([]string{"", "left", "right", "wheel"}, a.Button), "button", "must be left, right or wheel"},
 		{len(a.Keys) > 0 && badKeys != nil, "keys", fmt.Sprint(badKeys)},
-		{row.Text != catalog.TextFile && len(text) > maxText, "text", fmt.Sprintf("must be at most %d bytes", maxText)},
+		{a.Type != Upload && a.Type != Mock && len(text) > maxText, "text", fmt.Sprintf("must be at most %d bytes", maxText)},
+		{a.Type == Mock && len(text) > maxMockBody, "text", fmt.Sprintf("a mock's body must be at most %d MB", maxMockBody>>20)},
 		{len(text) > maxUpload, "text", tooLarge},
+		{a.Type == Evaluate && a.Text != nil && strings.TrimSpace(text) == "", "text", "is blank"},
 		{a.Index != nil && *a.Index < 0, "index", "must be 0 or more"},
 		{a.Index != nil && *a.Index > 0 && a.Target == "" && a.Type != Tab, "target", "is required with index"},
 		{strings.TrimSpace(a.Target) == "css:", "target", "has no selector after css:"},
 		{!offset.MatchString(a.Options["offset"]), "options.offset", "must be a whole number, 0 or more"},
+		{!status.MatchString(a.Options["status"]), "options.status", "must be from 200 to 599"},
+		{!method.MatchString(a.Options["method"]), "options.method", "must be one method, such as POST"},
+		{!oneLine.MatchString(a.Options["contentType"]), "options.contentType", "must be a media type, such as application/json"},
+		{!offset.MatchString(a.Options["delayMs"]) || delay > maxWaitMS, "options.delayMs", fmt.Sprintf("must be from 0 to %d", maxWaitMS)},
+		{a.Options["fullPage"] == "true" && a.Target != "", "options.fullPage", "cannot be given with target"},
+		{a.Type == Mock && strings.TrimSpace(a.URL) == "" && (text != "" || len(a.Options) > 0), "url", "is required with a body or options; a mock with nothing clears all mocks"},
+		{a.Type == Mock && len(a.URL) > maxName, "url", tooLong},
 		{len(a.Path) > 0 && a.Target+a.To != "", "path", "cannot be given with target or to"},
 		{outside(len(a.Path), 2, maxPathPoints), "path", fmt.Sprintf("must have 2 to %d points", maxPathPoints)},
 		{slices.ContainsFunc(a.Path, func(p []float64) bool { return len(p) != 2 }), "path", "each point must be [x, y]"},
 		{a.MS != nil && outside(*a.MS, 0, maxWaitMS), "ms", fmt.Sprintf("must be from 0 to %d", maxWaitMS)},
-		{a.URL != "" && !scheme.MatchString(a.URL), "url", "must be a whole address, beginning with http:// or https://"},
-		{origin.HasBrokenLogin(a.URL), "url", origin.BrokenLogin},
+		{isWeb && a.URL != "" && !scheme.MatchString(a.URL), "url", "must be a whole address, beginning with http:// or https://"},
+		{isWeb && origin.HasBrokenLogin(a.URL), "url", origin.BrokenLogin},
 		{outside(a.Width, 320, 2560), "width", "must be from 320 to 2560"},
 		{outside(a.Height, 200, 1600), "height", "must be from 200 to 1600"},
+		{a.Type == SaveLogin && !textkit.IsName(a.Name), "name", textkit.NameRule},
 		{isPath(a.Name), "name", "must be a file's name, not a path; give the content as text or base64"},
 		{text != "" && a.Base64 != "", "base64", "cannot be given with text"},
 		{notBase64 != nil, "base64", "is not valid base64"},

@@ -27,6 +27,8 @@ type Effect struct {
 	Open bool
 	// Aside says that the page would have done it anyway, as with polling and analytics.
 	Aside bool
+	// File is where a download was saved. It is empty if that was refused or failed.
+	File string
 
 	// The rest is for requests. Each hop of a redirect is one, and Location is the next.
 	Method   string
@@ -43,6 +45,10 @@ type Effect struct {
 	Write bool
 	// Page says that its reply is a tab's page.
 	Page bool
+	// Fetched says that a script of the user's own app sent it, to whichever site.
+	Fetched bool
+	// Mocked says that a mock answered it.
+	Mocked bool
 }
 
 // IsError reports whether it is an exception, a console error or a failed request to

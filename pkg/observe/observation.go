@@ -33,6 +33,8 @@ type Observation struct {
 	Document, Revision int
 	// Fault says why this is an error page, if it is: "the server answered 500".
 	Fault string
+	// Overlay is the error that a development server has drawn over the page, if it has.
+	Overlay string
 	// Busy reports that a spinner or another sign of loading is in view.
 	Busy bool
 	// Dialog is set while a native dialog holds the page, which cannot be read

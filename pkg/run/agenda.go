@@ -135,7 +135,7 @@ func didStep(ctx context.Context, r *reader, s, next *step, m *move, before *mat
 	if s.Type != action.Click && s.Type != action.DoubleClick && s.Type != action.Move {
 		return question.OperationOf(s.Action) == m.op
 	}
-	if next == nil && r.passes(ctx) && !verify.Passed(verify.Evaluate(ctx, vault.Respell(r.Checks, r.Vault.Reveal), before.Observation, nil)) {
+	if next == nil && r.passes(ctx) && !verify.Passed(verify.Evaluate(ctx, r.revealedChecks(), before.Observation, nil)) {
 		return true
 	}
 	moved := evidence.Address(before.URL) != evidence.Address(r.Page.URL)

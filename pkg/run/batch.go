@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 )
@@ -25,6 +26,8 @@ type BatchResult struct {
 	Receipts []Receipt
 	// Outputs holds what the actions returned.
 	Outputs []Output
+	// Pictures are those that screenshot actions took, if [Options.SaveScreenshot] is set.
+	Pictures []Picture
 	// Page is nil if the surface could not be read.
 	Page *Page
 }
@@ -45,7 +48,8 @@ func (r *Run) Batch(ctx context.Context, actions []action.Action, pauseAt time.T
 	// The batch has parts of its own, and shares only the run's course and agenda.
 	r.reader.fresh, r.approval = false, nil
 	reader := *r.reader
-	reader.journal = &journal{course: r.journal.course, vault: r.vault, camera: &camera{}, ledger: newLedger(reader.surface)}
+	reader.journal = &journal{course: r.journal.course, vault: r.vault, camera: newCamera(reader.surface, Options{SaveScreenshot: r.opts.SaveScreenshot}), ledger: newLedger(reader.surface)}
+	reader.journal.camera.begun = true // A batch takes only the pictures that it asks for.
 	e := &executor{vault: r.vault, reader: &reader, journal: reader.journal, budget: &budget{pauseAt: pauseAt}, dryRun: r.dryRun, wholeNames: r.wholeNames, render: r.render}
 	e.done = func(ctx context.Context, m *move, before *match.Page) { r.agenda.credit(ctx, &reader, m, before) }
 
@@ -71,7 +75,7 @@ func (r *Run) Batch(ctx context.Context, actions []action.Action, pauseAt time.T
 	}
 	result.Caveat, result.Receipts = writesCaveat(e.journal.ledger.Caused(), r.vault), e.journal.ledger.receipts(r.vault, reader.Page)
 	result.Page, result.Notes = reader.summary(), e.journal.remarks(reader.Page)
-	result.Outputs = e.journal.outputs
+	result.Outputs, result.Pictures = e.journal.outputs, e.journal.camera.asked
 	return result, nil
 }
 
@@ -79,7 +83,7 @@ func (e *executor) batchStep(ctx context.Context, s *step, first bool) *ending {
 	if e.budget.late() && !first {
 		return &ending{status: Paused, message: s.describe(e.vault) + " and any after it did not run: the call's time ran out."}
 	}
-	t, end := e.attempt(ctx, s, s.Target != "" && s.Type != action.Read)
+	t, end := e.attempt(ctx, s, (s.Target != "" || s.Type == action.Evaluate) && !catalog.ActionOf(s.Type).Inert)
 	switch {
 	case t != nil:
 		return &ending{status: Blocked, message: s.describe(e.vault) + " was not done: " + t.String()}

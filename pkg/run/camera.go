@@ -22,7 +22,15 @@ type camera struct {
 	pending *exposure
 	// initial and latest are paths.
 	initial, latest string
+	asked           []Picture
 	notes           []string
+}
+
+// Picture is what a screenshot step took.
+type Picture struct {
+	// Step counts the executed actions, from 1.
+	Step int    `json:"step"`
+	Path string `json:"artifactPath"`
 }
 
 // exposure is a picture being taken. Its goroutine ends by itself, within evidenceTimeout.
@@ -66,9 +74,13 @@ func (c *camera) save(ctx context.Context, label string, e *exposure) (path stri
 	stop := context.AfterFunc(ctx, e.cancel)
 	defer stop()
 	<-e.done
-	err := e.err
+	return c.write(label, e.png, e.err)
+}
+
+// write stores a picture, unless taking it failed, and returns its path or "".
+func (c *camera) write(label string, png []byte, err error) (path string) {
 	if err == nil {
-		path, err = c.store(label, e.png)
+		path, err = c.store(label, png)
 	}
 	if err != nil {
 		c.notes = []string{"A screenshot was not saved: " + err.Error()}
@@ -101,6 +113,21 @@ func (c *camera) collect(ctx context.Context) {
 func (c *camera) afterStep(ctx context.Context, step int, page *match.Page) {
 	if c.everyStep {
 		c.latest = c.save(ctx, fmt.Sprintf("step-%d", step), c.start(ctx, page))
+	}
+}
+
+// keep stores the picture of a screenshot step. If the surface has given none, it takes one of the view.
+func (c *camera) keep(ctx context.Context, step int, png []byte, page *match.Page) {
+	var path string
+	switch {
+	case c.store == nil:
+	case png == nil:
+		path = c.save(ctx, "asked", c.start(ctx, page))
+	default:
+		path = c.write("asked", png, nil)
+	}
+	if path != "" {
+		c.asked = append(c.asked, Picture{step, path})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
@@ -16,47 +17,56 @@ import (
 // passes evaluates the task's checks once for each reading, or every time if one goes by the run's
 // effects, which change between readings.
 func (r *reader) passes(ctx context.Context) bool {
-	usesHistory := func(c verify.Check) bool { return c.Kind() == verify.Request || c.Kind() == verify.NoErrors }
+	usesHistory := func(c verify.Check) bool { return catalog.CheckOf(c.Kind()).History }
 	if r.checked != r.Page || slices.ContainsFunc(r.Checks, usesHistory) {
 		r.results, r.checked = r.evaluate(ctx, r.Checks), r.Page
 	}
 	return verify.Passed(r.results)
 }
 
-func (r *reader) revealedChecks() []verify.Check { return vault.Respell(r.Checks, r.Vault.Reveal) }
+func (r *reader) revealedChecks() []verify.Check { return r.Vault.RevealChecks(r.Checks) }
 
-// awaitsRequest reports whether a check names a request that is still open.
+// awaitsRequest reports whether a check needs a request or a download that is still open.
 func (r *reader) awaitsRequest() bool {
 	checks := r.revealedChecks()
 	return slices.ContainsFunc(r.journal.ledger.Caused(), func(e observe.Effect) bool {
-		return e.Open && slices.ContainsFunc(checks, func(c verify.Check) bool { return c.Names(e) })
+		return e.Open && slices.ContainsFunc(checks, func(c verify.Check) bool { return c.Names(e) || verdict.ReadsDownload(c, e) })
 	})
 }
 
 func (r *reader) evaluate(ctx context.Context, checks []verify.Check) []verify.Result {
-	checks = vault.Respell(checks, r.Vault.Reveal)
+	checks = r.Vault.RevealChecks(checks)
 	page := *r.Page.Observation
 	if page.Fault == "" {
 		page.Fault = r.detour(ctx, checks)
 	}
 	matcher, _ := r.surface.(verify.Matcher)
 	if r.journal.ledger.witness != nil {
-		matcher = history{matcher, r.journal.ledger}
+		matcher = history{r.surface, r.journal.ledger}
 	}
 	return verify.Evaluate(ctx, checks, &page, matcher)
 }
 
-// history is a surface's selectors together with a run's effects.
+// history is a surface's selectors and scripts together with a run's effects.
 type history struct {
-	matcher verify.Matcher
+	surface Surface
 	*ledger
 }
 
 func (h history) Matches(ctx context.Context, selector string) (bool, error) {
-	if h.matcher == nil {
+	matcher, hasSelectors := h.surface.(verify.Matcher)
+	if !hasSelectors {
 		return false, errors.New("this surface has no selectors")
 	}
-	return h.matcher.Matches(ctx, selector)
+	return matcher.Matches(ctx, selector)
+}
+
+func (h history) Holds(ctx context.Context, expression string) (bool, string, error) {
+	scripter, runsScripts := h.surface.(verify.Scripter)
+	if !runsScripts {
+		return false, "", errors.New("this surface runs no JavaScript")
+	}
+	return scripter.Holds(ctx, expression)
 }
 
 // detour says why the run's last input or navigation led off the app's content, or returns "".

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jev-mcp/jev-mcp/internal/receipt"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
@@ -117,7 +118,10 @@ func (r *Run) verdict() *ending {
 	case r.reader.passedBefore && !verdict.NamesAny(ledger.since(r.firstInput.after), checks):
 		end.caveat = "The checks passed before the first step too, so they do not show that it worked."
 	}
-	end.caveat = strings.TrimSpace(writesCaveat(ledger.Caused(), r.vault) + " " + end.caveat)
+	end.caveat = textkit.Squeeze(strings.Join([]string{writesCaveat(ledger.Caused(), r.vault), mocksCaveat(ledger.Caused(), r.vault), end.caveat}, " "))
+	if r.reader.Page.Overlay != "" {
+		end.caveat = strings.TrimSpace("The dev server shows an error over the page. " + end.caveat)
+	}
 	end.message = strings.TrimSpace(end.message + " " + end.caveat)
 	return end
 }
@@ -138,4 +142,14 @@ func writesCaveat(effects []observe.Effect, v *vault.Vault) string {
 		caveat += ", after " + textkit.Count(len(writes)-1, "other")
 	}
 	return caveat + "."
+}
+
+// mocksCaveat names the last request that a mock answered, or returns "".
+func mocksCaveat(effects []observe.Effect, v *vault.Vault) string {
+	for _, e := range slices.Backward(effects) {
+		if e.Mocked {
+			return "A mock answered " + e.Method + " " + receipt.Address(e, v.Hide) + ", and not the server."
+		}
+	}
+	return ""
 }

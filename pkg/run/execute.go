@@ -36,10 +36,14 @@ type executor struct {
 // A gated step stops at a human check.
 func (e *executor) attempt(ctx context.Context, s *step, gated bool) (*trouble, *ending) {
 	const readings = 3 // A stale target took no input, so it can be looked for again.
+	isTool := catalog.ActionOf(s.Type).Tool
 	e.reader.lookFor(selectorsOf(s.Action))
 	defer e.reader.lookFor(nil)
 	for reading := 1; ; reading++ {
 		m, t, end := e.prepare(ctx, s, gated)
+		if t != nil {
+			t.final = t.final || isTool
+		}
 		if t != nil || end != nil {
 			return t, end
 		}
@@ -57,7 +61,7 @@ func (e *executor) attempt(ctx context.Context, s *step, gated bool) (*trouble, 
 		case stale:
 			refusal = fmt.Errorf("its target keeps being replaced (%w)", refusal)
 		}
-		return &trouble{reason: e.vault.Clean(refusal.Error(), 300), rivals: []match.Target{m.target}, page: e.reader.Page}, nil
+		return &trouble{reason: e.vault.Clean(refusal.Error(), 300), rivals: []match.Target{m.target}, page: e.reader.Page, final: isTool}, nil
 	}
 }
 
@@ -70,7 +74,7 @@ func (e *executor) prepare(ctx context.Context, s *step, gated bool) (m *move, t
 	if !catalog.ActionOf(s.Type).Blind {
 		end = e.reader.look(ctx, stageObservation)
 	}
-	if end == nil && s.Type == action.Read {
+	if end == nil && (s.Type == action.Read || s.Type == action.Inspect) {
 		end = e.awaitContent(ctx)
 	}
 	if end != nil {
@@ -85,6 +89,9 @@ func (e *executor) prepare(ctx context.Context, s *step, gated bool) (m *move, t
 	}
 	var limit string
 	failed := e.linger(ctx, ready)
+	if failed == nil && t != nil && t.absent && e.namesHidden(ctx, s) {
+		return hiddenMove(s), nil, nil
+	}
 	if failed == nil && end == nil && t != nil && t.absent && s.trouble == nil {
 		limit, failed = e.seek(ctx, s)
 		ready()
@@ -99,6 +106,17 @@ func (e *executor) prepare(ctx context.Context, s *step, gated bool) (m *move, t
 		t, end = e.wait(ctx, s, m)
 	}
 	return m, t, end
+}
+
+// namesHidden reports whether a step that may act on any element has a selector that matches a hidden one.
+func (e *executor) namesHidden(ctx context.Context, s *step) bool {
+	selector, isSelector := match.Selector(s.Target)
+	surface, hasSelectors := e.reader.surface.(matcher)
+	if !isSelector || !hasSelectors || s.Within != "" || catalog.ActionOf(s.Type).Aim != catalog.AimElement {
+		return false
+	}
+	found, _ := surface.Matches(ctx, selector) // The step then fails as one that matches nothing.
+	return found
 }
 
 // perform sends a move to the surface, at most once, reads what came of it, and
@@ -137,7 +155,7 @@ func (e *executor) perform(ctx context.Context, m *move) (end *ending, refusal e
 	}
 	if err != nil {
 		record.Status, record.Reason, record.LatencyMS = statusFailed, err.Error(), time.Since(started).Milliseconds()
-		record.Refused = d == nil
+		record.Refused = isRefusal(err)
 		e.journal.acted(*record, e.reader.Page, d)
 		if record.Refused {
 			return e.reader.look(ctx, stageObservation), err
@@ -146,10 +164,7 @@ func (e *executor) perform(ctx context.Context, m *move) (end *ending, refusal e
 	}
 	e.journal.note(outcome.Notes...)
 	e.journal.save(m, before)
-	if m.output != nil {
-		m.output.Step = e.journal.executed + 1
-		e.journal.outputs = append(e.journal.outputs, *m.output)
-	}
+	e.keepReturn(ctx, m, outcome)
 
 	end = e.reader.look(ctx, stageAfterAction)
 	record.Status, record.Note = statusExecuted, "its effect is unknown"
@@ -178,17 +193,36 @@ func (e *executor) perform(ctx context.Context, m *move) (end *ending, refusal e
 	return end, nil
 }
 
-// send gives the surface a move's action. The deed is nil if nothing was sent.
+// keepReturn keeps the data or the picture that a move returned.
+func (e *executor) keepReturn(ctx context.Context, m *move, outcome action.Outcome) {
+	step := e.journal.executed + 1
+	if outcome.Value != "" {
+		m.output = &Output{Type: m.Type, Target: e.vault.Clean(m.step.Target, 120), Value: e.vault.Hide(outcome.Value)}
+	}
+	if m.output != nil {
+		m.output.Step, m.output.Target = step, m.output.Target+m.among
+		e.journal.outputs = append(e.journal.outputs, *m.output)
+	}
+	if m.Type == action.Screenshot {
+		e.journal.camera.keep(ctx, step, outcome.Picture, e.reader.Page)
+	}
+}
+
+// send gives the surface a move's action. The deed is nil if the page got no input.
 func (e *executor) send(ctx context.Context, m *move, a action.Action, before *match.Page) (*deed, action.Outcome, error) {
 	if m.idle {
 		return nil, action.Outcome{}, nil
+	}
+	if catalog.ActionOf(m.Type).Inert {
+		outcome, err := e.reader.act(ctx, a)
+		return nil, outcome, err
 	}
 	isFirst := e.firstInput == nil && !catalog.ActionOf(m.Type).Ungated && before != nil
 	passed := isFirst && e.reader.passes(ctx)
 	ledger := e.journal.ledger
 	d := ledger.begin(m.deed(e.journal.executed+1, a.URL, e.vault))
 	outcome, err := e.reader.act(ctx, a)
-	if errors.Is(err, action.ErrStale) || errors.Is(err, action.ErrRefused) {
+	if isRefusal(err) {
 		ledger.retract()
 		return nil, outcome, err
 	}
@@ -208,13 +242,19 @@ func (e *executor) send(ctx context.Context, m *move, a action.Action, before *m
 	return d, outcome, err
 }
 
+func isRefusal(err error) bool {
+	return errors.Is(err, action.ErrStale) || errors.Is(err, action.ErrRefused)
+}
+
 // forSurface fills in a move's text or address. A secret is refused here if the field's
 // origin is known to be wrong, and again by the surface as it types.
 func (e *executor) forSurface(m *move) (a action.Action, err error) {
 	a = m.Action
 	a.Within, a.Check, a.Phrase = "", "", m.target.Phrase
-	a.URL, err = e.vault.Open(a.URL)
-	if a.Text == nil || catalog.ActionOf(a.Type).Text == catalog.TextFile {
+	if a.Type == action.Navigate {
+		a.URL, err = e.vault.Open(a.URL)
+	}
+	if a.Text == nil || catalog.ActionOf(a.Type).Text == catalog.TextPlain {
 		return a, err
 	}
 	text, allows := e.vault.Fill(*a.Text)
@@ -229,6 +269,10 @@ func (e *executor) forSurface(m *move) (a action.Action, err error) {
 func (e *executor) failed(ctx context.Context, what, url string, err error) *ending {
 	if errors.Is(err, action.ErrBlocked) {
 		return e.journal.offLimits(url, what+" was stopped: "+err.Error())
+	}
+	if errors.Is(err, action.ErrScript) && ctx.Err() == nil {
+		e.reader.lookAgain(ctx)
+		return &ending{status: Blocked, message: fmt.Sprintf("Step %d (evaluate): %v", e.journal.executed+1, err)}
 	}
 	end := interrupted(ctx, stageAction, err)
 	end.message = what + " failed, and may have taken effect. It was not tried again; look at the page before repeating it."

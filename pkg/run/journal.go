@@ -158,6 +158,9 @@ func (j *journal) remarks(page *match.Page) (notes []string) {
 		if state := page.Unready(); state != "" && page.URL != "about:blank" {
 			all = append(all, "the page is "+state)
 		}
+		if page.Overlay != "" {
+			all = slices.Insert(all, 0, receipt.Overlay(page.Overlay))
+		}
 	}
 	for _, note := range all {
 		note = j.vault.Clean(note, 300)

@@ -3,6 +3,7 @@ package run
 import (
 	"slices"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/internal/receipt"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
@@ -60,7 +61,9 @@ func (l *ledger) begin(d *deed) *deed {
 
 // confirm notes that the last deed was done.
 func (l *ledger) confirm(d *deed, before *match.Page) {
-	if d.kind == action.Wait {
+	row := catalog.ActionOf(d.kind)
+	onlySetsUp := row.Tool && row.Ungated
+	if d.kind == action.Wait || onlySetsUp {
 		return
 	}
 	l.lead, l.leadAfter = verdict.Step{Name: d.name, URL: d.url}, d.after
@@ -69,7 +72,7 @@ func (l *ledger) confirm(d *deed, before *match.Page) {
 	}
 }
 
-// lastLead returns the last action but for waits, with all that has happened since.
+// lastLead returns the last action but for waits and set-up, with all that has happened since.
 func (l *ledger) lastLead() verdict.Step {
 	step := l.lead
 	step.Effects = l.since(l.leadAfter)

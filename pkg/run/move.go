@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
@@ -26,6 +27,13 @@ type move struct {
 	indexed bool
 	// output is what the move returns, if anything.
 	output *Output
+	// among says how many things the step named, if it only looks at the first.
+	among string
+}
+
+// hiddenMove leaves a step's selector for the surface to find.
+func hiddenMove(s *step) *move {
+	return &move{Action: s.Action, op: question.OperationOf(s.Action), step: s, target: match.Target{Name: s.Target}}
 }
 
 // choose makes the move select its control's option at an index.
@@ -81,6 +89,8 @@ func (m *move) input(v *vault.Vault) (text string) {
 		text = strings.Join(m.Keys, "+")
 	case m.to.ID != "":
 		text = "to " + v.Quote(m.to.Name, 80)
+	case m.Text != nil && catalog.ActionOf(m.Type).Text == catalog.TextPlain:
+		text = "with " + v.Quote(*m.Text, 80)
 	case m.Text != nil:
 		text = "with " + v.Quote(v.Shown(*m.Text), 80)
 	case len(m.Options) > 0:

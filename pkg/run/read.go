@@ -9,6 +9,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/internal/outline"
 	"github.com/jev-mcp/jev-mcp/internal/redact"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
@@ -22,7 +23,7 @@ type Output struct {
 	Step   int         `json:"step"`
 	Type   action.Kind `json:"type"`
 	Target string      `json:"target,omitempty"`
-	// Value is the outline that a read returned.
+	// Value is the outline that a read returned, the JSON of an evaluate, or the lines of another action.
 	Value string `json:"value"`
 	// NextOffset, unless it is 0, is the offset with which another read gives the rest.
 	NextOffset int `json:"nextOffset,omitempty"`
@@ -35,6 +36,8 @@ type Output struct {
 func (o Output) Within(size int) Output {
 	if o.document != "" {
 		o.Value, o.NextOffset = o.document.TextPage(o.offset, size)
+	} else if len(o.Value) > size {
+		o.Value = fmt.Sprintf("%s (%d more bytes were cut; ask for less)", textkit.Cut(o.Value, size), len(o.Value)-size)
 	}
 	return o
 }

@@ -95,7 +95,10 @@ func caused(effects []observe.Effect, v *vault.Vault) []string {
 // deed describes a move that is about to be made. address is the one that it opens, if any.
 func (m *move) deed(number int, address string, v *vault.Vault) *deed {
 	d := &deed{kind: m.Type, number: number, label: string(m.Type), picked: m.pick != nil && m.pick.answer.Provider != byCaller}
-	d.name, d.url = m.target.Name, address
+	d.name = m.target.Name
+	if m.Type == action.Navigate {
+		d.url = address
+	}
 	switch {
 	case d.picked:
 		d.label += " " + m.subject(v)
@@ -133,7 +136,8 @@ func (d *deed) saw(m *move, after *match.Page, change string, notes []string, v 
 	unseen := strings.HasPrefix(change, evidence.NoChange)
 	// Words that are no control were probably meant to be one, whatever the page's markup did meanwhile.
 	isText := m.target.Control == nil && m.target.ID != "" && m.Type == action.Click
-	d.idle = slices.Contains(catalog.ActionOf(m.Type).Takes, "target") && (unseen || isText && strings.HasPrefix(change, evidence.OnlyMarkup))
+	row := catalog.ActionOf(m.Type)
+	d.idle = slices.Contains(row.Takes, "target") && !row.Tool && (unseen || isText && strings.HasPrefix(change, evidence.OnlyMarkup))
 	if d.idle && isText {
 		d.label, d.hit = string(m.Type), "the plain text "+v.Quote(cmp.Or(m.target.Name, m.Target), 60)
 	}

@@ -30,7 +30,10 @@ type resolver struct {
 
 // resolve turns a step's names into ids. It never guesses.
 func (r resolver) resolve(s *step) (*move, *trouble) {
-	m := &move{Action: s.Action, op: question.OperationOf(s.Action), step: s, idle: catalog.ActionOf(s.Type).Inert}
+	row := catalog.ActionOf(s.Type)
+	m := &move{Action: s.Action, op: question.OperationOf(s.Action), step: s}
+	// The camera takes a picture of the view, on any surface.
+	m.idle = s.Type == action.Read || s.Type == action.Screenshot && s.Target == "" && s.Options["fullPage"] != "true"
 	switch {
 	case s.Type == action.Read:
 		return m, r.read(s, m)
@@ -50,8 +53,14 @@ func (r resolver) resolve(s *step) (*move, *trouble) {
 		m.Index = nil
 		found, t = r.nth(found, s.Index, s.Target, s.Within)
 	}
+	if t == nil && s.Type == action.Inspect && len(found) > 1 {
+		m.among, found = fmt.Sprintf(" (the first of %d; index picks another)", len(found)), found[:1]
+	}
 	if t == nil {
 		m.target, t = r.sole(found, s.Target, s.Within)
+	}
+	if _, isSelector := match.Selector(s.Target); isSelector && row.Aim == catalog.AimElement {
+		m.target.Phrase = s.Target
 	}
 	if t == nil && s.To != "" {
 		m.to, t = r.sole(r.find(s.Type, s.To, ""), s.To, "")

@@ -57,6 +57,8 @@ type Result struct {
 	Receipts []Receipt
 	// Outputs holds what the steps since the last stop returned.
 	Outputs []Output
+	// Pictures are those that screenshot steps took since the last stop.
+	Pictures []Picture
 	// Page is nil if the surface was never read.
 	Page *Page
 	// Notes are short facts since the last stop: a new tab, a page still busy.

@@ -104,6 +104,7 @@ func (r *Run) stop(ctx context.Context, end *ending) *Result {
 		Executed: j.executed, Decisions: j.decisions, Steps: j.steps(), Checks: r.reader.verdicts(), Replay: j.replay(r.task),
 	}
 	result.Outputs, j.outputs = j.outputs, nil
+	result.Pictures, camera.asked = camera.asked, nil
 	result.Message, result.Failure = end.words(r.vault)
 	result.Caveat = cmp.Or(end.caveat, writesCaveat(j.ledger.Caused(), r.vault))
 	result.Receipts = j.ledger.receipts(r.vault, r.reader.Page)

@@ -89,7 +89,7 @@ type Options struct {
 	// surface that does the blocking.
 	Allowed []string
 	// SaveScreenshot stores a picture and returns its path. The labels are
-	// "jev-initial", "jev-final" and "step-N". If it is nil, none is taken.
+	// "jev-initial", "jev-final", "step-N" and, for a screenshot step, "asked". If it is nil, none is taken.
 	SaveScreenshot func(label string, png []byte) (path string, err error)
 	// StepScreenshots also takes a picture at every step, for a report.
 	StepScreenshots bool

@@ -54,7 +54,7 @@ func validateSteps(list string, actions []action.Action, values map[string]strin
 				return fmt.Errorf("%s[%d].check: %w", list, i, err)
 			}
 		}
-		if a.Text != nil && catalog.ActionOf(a.Type).Text != catalog.TextFile {
+		if a.Text != nil && catalog.ActionOf(a.Type).Text != catalog.TextPlain {
 			if err := validateText(*a.Text, a.Type, values, opts); err != nil {
 				return fmt.Errorf("%s[%d].text: %w", list, i, err)
 			}

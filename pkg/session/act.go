@@ -71,7 +71,7 @@ func (s *Session) Act(ctx context.Context, do action.Action) (action.Outcome, er
 	s.turn.Lock()
 	defer s.turn.Unlock()
 	t, err := s.tabs.ready(ctx)
-	if err != nil || catalog.ActionOf(do.Type).Inert {
+	if err != nil || do.Type == action.Read {
 		return action.Outcome{}, err
 	}
 	s.locked(func() { s.tabs.evicted = 0 })
@@ -114,6 +114,8 @@ func (a *act) attempt(ctx context.Context) error {
 		return fmt.Errorf("%w: the page was replaced", action.ErrStale)
 	case !expected && err != nil:
 		return tabs.mend(ctx, a.tab, err)
+	case catalog.ActionOf(a.Type).Inert:
+		return nil
 	}
 	note, err := tabs.settle(ctx, a.doc)
 	if note != "" {

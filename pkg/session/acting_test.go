@@ -320,7 +320,7 @@ onkeydown="this.ariaValueNow -= {ArrowUp: -1, ArrowDown: 1}[event.key]; log(this
 
 func TestEveryActionOfTheTableHasItsCode(t *testing.T) {
 	for _, row := range catalog.Actions {
-		same(t, row.Type+" has code", session.Performs(row.Type), !row.Inert)
+		same(t, row.Type+" has code", session.Performs(row.Type), row.Type != "read")
 	}
 }
 

@@ -127,7 +127,10 @@ func (t *tab) onEvent(from devtools.Target, msg *cdproto.Message) {
 	case "Network.requestWillBeSent", "Network.responseReceived", "Network.loadingFinished", "Network.loadingFailed":
 		decoded(msg, func(e *networkEvent) { t.onNetworkEvent(from, msg.Method, e) })
 	case "Runtime.consoleAPICalled", "Runtime.exceptionThrown":
-		decoded(msg, func(e *consoleEvent) { t.onConsole(e, from != t.target) })
+		decoded(msg, func(e *consoleEvent) { t.onConsole(from, e) })
+		return
+	case "Debugger.scriptParsed":
+		decoded(msg, t.sources.onScript)
 		return
 	case "Runtime.bindingCalled":
 		decoded(msg, func(e *runtime.EventBindingCalled) {

@@ -24,8 +24,10 @@ const proxyEverything = "<-loopback>"
 // the proxy, where there is one, holds what the browser does not show us.
 type guard struct {
 	navigation, insecure *origin.Set
-	allowFiles           bool
-	proxy                *guardproxy.Proxy
+	// dev is nil if no origin is the user's own.
+	dev        *origin.Set
+	allowFiles bool
+	proxy      *guardproxy.Proxy
 	// distrusted is the last certificate that was refused. The browser reports
 	// that as no more than an aborted request.
 	distrusted atomic.Pointer[certificateEvent]
@@ -47,6 +49,9 @@ func newGuard(opts Options, onBlock func(url, why string)) (*guard, error) {
 	resources := parse("resourceOrigins", opts.ResourceOrigins)
 	if len(opts.InsecureOrigins) > 0 {
 		g.insecure = parse("browser.insecureOrigins", opts.InsecureOrigins)
+	}
+	if len(opts.DevOrigins) > 0 {
+		g.dev = parse("devOrigins", opts.DevOrigins)
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, err

@@ -1,15 +1,11 @@
 package session
 
 import (
-	"cmp"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
-	"github.com/jev-mcp/jev-mcp/pkg/observe"
-	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
 
 const (
@@ -74,12 +70,12 @@ func (l *logBook) add(kind, level, text, url string) int {
 	return entry.ID
 }
 
-// extend adds the start of a reply's body to an entry that is still kept.
-func (l *logBook) extend(id int, body string) {
+// rewrite changes the text of an entry that is still kept.
+func (l *logBook) rewrite(id int, change func(text string) string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if entry := &l.entries[(id-1)%maxLogEntries]; entry.ID == id && body != "" {
-		entry.Text += ": " + body
+	if entry := &l.entries[(id-1)%maxLogEntries]; entry.ID == id {
+		entry.Text = change(entry.Text)
 	}
 }
 
@@ -91,70 +87,4 @@ func (l *logBook) cleanTo(text string, limit int) string {
 		text = l.redact(text[:min(len(text), limit+redactAhead)])
 	}
 	return strings.Clone(textkit.Cut(text, limit))
-}
-
-type remoteValue struct {
-	Type        string       `json:"type"`
-	Subtype     string       `json:"subtype"`
-	Value       devtools.Raw `json:"value"`
-	Description string       `json:"description"`
-	Preview     struct {
-		Properties []struct {
-			Name  string `json:"name"`
-			Value string `json:"value"`
-		} `json:"properties"`
-	} `json:"preview"`
-}
-
-func (v *remoteValue) String() string {
-	var text string
-	if v.Type == "string" && devtools.Decode(v.Value, &text) == nil {
-		return text
-	}
-	if len(v.Preview.Properties) == 0 || v.Subtype != "" && v.Subtype != "array" {
-		return cmp.Or(v.Description, string(v.Value), v.Type)
-	}
-	var parts []string
-	for _, p := range v.Preview.Properties {
-		// The browser cuts a long string in its middle, where a secret could be.
-		if strings.Contains(p.Value, "…") {
-			p.Value = "…"
-		}
-		parts = append(parts, p.Name+": "+p.Value)
-	}
-	return "{" + strings.Join(parts, ", ") + "}"
-}
-
-type consoleEvent struct {
-	Type      string        `json:"type"`
-	Args      []remoteValue `json:"args"`
-	Exception *struct {
-		Text  string       `json:"text"`
-		Value *remoteValue `json:"exception"`
-	} `json:"exceptionDetails"`
-}
-
-// onConsole logs a message or an exception. foreign says that a frame of another site had it.
-func (t *tab) onConsole(e *consoleEvent, foreign bool) {
-	if n := t.lane.TakeDropped(); n > 0 {
-		t.logs.add("console", "warning", fmt.Sprintf("%d console messages or page errors came too fast, and were left out", n), "")
-	}
-	if x := e.Exception; x != nil {
-		text := x.Text
-		if x.Value != nil {
-			text = fmt.Sprint(x.Value)
-		}
-		t.logs.add("pageerror", "error", text, t.main.url)
-		t.ledger.add(observe.Effect{Kind: observe.Exception, Text: t.logs.clean(text), Aside: foreign})
-		return
-	}
-	parts := make([]string, len(e.Args))
-	for i := range e.Args {
-		parts[i] = e.Args[i].String()
-	}
-	text := strings.Join(parts, " ")
-	t.logs.add("console", e.Type, text, t.main.url)
-	if e.Type == "error" || e.Type == "assert" {
-		t.ledger.add(observe.Effect{Kind: observe.ConsoleError, Text: t.logs.clean(text), Aside: foreign})
-	}
 }

@@ -35,6 +35,9 @@ type traffic struct {
 	// stirred is set when a request that the action caused ends, or a document begins.
 	stirred   bool
 	bodyReads int
+	// traced has, by their texts, the errors since the action or the page began, and lookups counts those still being traced.
+	traced  map[string]*tracedError
+	lookups int
 	// touched says that the page has had input, and habits marks by likeness what it has sent without.
 	touched bool
 	habits  map[string]bool
@@ -91,7 +94,7 @@ var digits = regexp.MustCompile(`\d+`)
 // arm marks the start of an action. What is open now is background, and so is
 // whatever repeats it.
 func (tr *traffic) arm() {
-	tr.repeats, tr.direct = map[string]int{}, true
+	tr.repeats, tr.direct, tr.traced = map[string]int{}, true, nil
 	for _, r := range tr.open {
 		r.caused, tr.repeats[r.likeness] = false, pollAfter
 	}
@@ -121,7 +124,7 @@ func (tr *traffic) forget(frame cdp.FrameID, all bool, keepLoader string) {
 		}
 	}
 	if all {
-		tr.repeats, tr.direct = nil, true
+		tr.repeats, tr.direct, tr.traced = nil, true, nil
 		tr.habits, tr.touched, tr.submitted = nil, false, false
 	}
 }
@@ -135,6 +138,9 @@ func (t *tab) pending() string {
 	}
 	if t.traffic.bodyReads > 0 {
 		return "a failed request"
+	}
+	if t.traffic.lookups > 0 {
+		return "an error's source map"
 	}
 	return ""
 }
@@ -247,7 +253,9 @@ func (t *tab) logBody(from devtools.Target, id string, r *request) {
 		var body string
 		if err == nil && !res.Binary {
 			body = textkit.Squeeze(t.logs.cleanTo(res.Body, maxLogBody))
-			t.logs.extend(r.entry, body)
+		}
+		if body != "" {
+			t.logs.rewrite(r.entry, func(text string) string { return text + ": " + body })
 		}
 		t.locked(func() {
 			r.effect.Text = body

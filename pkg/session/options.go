@@ -33,6 +33,9 @@ type Options struct {
 	// and ResourceOrigins of where else they may load from. Nil means anywhere;
 	// an empty list means nowhere.
 	AllowedOrigins, ResourceOrigins []string
+	// DevOrigins are the patterns of the user's own origins, and by default there are none. Only there do
+	// evaluate, mock, js checks, the bodies of requests, service workers, the clipboard and DevDownloadDir work.
+	DevOrigins []string
 	// InsecureOrigins may have a certificate that does not verify.
 	InsecureOrigins []string
 	// AllowFiles admits file: pages.

@@ -46,6 +46,7 @@ type tab struct {
 	// calls holds the means to cut short each call in progress.
 	calls   map[*context.CancelCauseFunc]bool
 	traffic traffic
+	sources sources
 	// dragged is the data of a native drag that the page began.
 	dragged *dragData
 	// fileRequest is where an upload that is waiting wants the page's request for a file.

@@ -37,6 +37,8 @@ type tabSet struct {
 	active *tab
 	// byTarget finds the tab of a tab's or a frame's protocol session.
 	byTarget map[target.SessionID]*tab
+	// workers has those that the user's own origins run, by their protocol sessions.
+	workers map[target.SessionID]*worker
 	// popupDue is when a tab that a page asked for stops being expected.
 	popupDue time.Time
 	// evicted counts the tabs that were closed to make room since the last action began.

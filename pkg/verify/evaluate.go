@@ -26,8 +26,14 @@ type Matcher interface {
 	Matches(ctx context.Context, selector string) (bool, error)
 }
 
-// Evaluate runs checks against an observation. With a nil Matcher, selector
-// checks fail, and so do request and no-errors checks unless it is a [History].
+// Scripter is a [Matcher] that also answers js checks.
+type Scripter interface {
+	// Holds reports whether an expression is truthy in the page, and gives its value as JSON.
+	Holds(ctx context.Context, expression string) (truthy bool, value string, err error)
+}
+
+// Evaluate runs checks against an observation. With a nil Matcher, selector checks fail. So do request,
+// no-errors and download-contains checks unless it is a [History], and js checks unless it is a [Scripter].
 // If all the checks are about absence or the address, they fail on an error page, and on
 // one that is blank or loading. A detail quotes the page in full: redact it before cutting it.
 func Evaluate(ctx context.Context, checks []Check, obs *observe.Observation, m Matcher) []Result {
@@ -63,21 +69,24 @@ func (c Check) evaluate(ctx context.Context, page *match.Page, m Matcher) (passe
 		return false, "a dialog is open, so the page cannot be read"
 	}
 	history, hasHistory := m.(History)
+	if c.kind.usesHistory() && !hasHistory {
+		return false, "this surface keeps no record of requests and errors"
+	}
 	switch c.kind {
-	case Request, NoErrors:
-		if !hasHistory {
-			return false, "this surface keeps no record of requests and errors"
-		}
-		if c.kind == NoErrors {
-			return noErrors(history.Caused())
-		}
+	case Request:
 		return c.request(history.Caused())
+	case NoErrors:
+		return noErrors(history.Caused(), page.Overlay)
+	case DownloadContains:
+		return c.download(history.Caused())
+	case JS:
+		return c.script(ctx, m)
 	case URLContains:
 		return strings.Contains(page.URL, c.value), "the URL is " + page.URL
 	case URLRegex:
 		return c.pattern.MatchString(page.URL), "the URL is " + page.URL
 	case FileContains:
-		return c.file()
+		return c.file(c.subject)
 	case Field:
 		return c.field(page)
 	case Selector:
@@ -104,14 +113,26 @@ func (c Check) selector(ctx context.Context, m Matcher) (bool, string) {
 	return false, "no element matches"
 }
 
-func (c Check) file() (bool, string) {
+func (c Check) script(ctx context.Context, m Matcher) (bool, string) {
+	scripter, runsScripts := m.(Scripter)
+	if !runsScripts {
+		return false, "this surface runs no JavaScript"
+	}
+	truthy, value, err := scripter.Holds(ctx, c.value)
+	if err != nil {
+		return false, err.Error()
+	}
+	return truthy, "it is " + value
+}
+
+func (c Check) file(path string) (bool, string) {
 	// Opening a pipe or a device could wait for ever.
-	if info, err := os.Stat(c.subject); err != nil {
+	if info, err := os.Stat(path); err != nil {
 		return false, err.Error()
 	} else if !info.Mode().IsRegular() || info.Size() > maxFileSize {
-		return false, fmt.Sprintf("%s is not a regular file of at most %d MB", c.subject, maxFileSize>>20)
+		return false, fmt.Sprintf("%s is not a regular file of at most %d MB", path, maxFileSize>>20)
 	}
-	f, err := os.Open(c.subject)
+	f, err := os.Open(path)
 	if err != nil {
 		return false, err.Error()
 	}

@@ -9,16 +9,19 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/receipt"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
 
-// History is a [Matcher] that also answers request and no-errors checks.
+// History is a [Matcher] that also answers request, no-errors and download-contains checks.
 type History interface {
 	// Caused returns what the pages did since the run began, oldest first.
 	Caused() []observe.Effect
 }
+
+func (k Kind) usesHistory() bool { return catalog.CheckOf(k).History }
 
 // requestForm matches "METHOD PART=STATUS". The part may hold an equals sign of its own.
 var requestForm = regexp.MustCompile(`(?i)^\s*(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|QUERY)\s+(\S.*?)\s*=\s*([1-5](?:\d\d|xx))\s*$`)
@@ -69,7 +72,27 @@ func (c Check) request(effects []observe.Effect) (bool, string) {
 	return false, "the run caused no such request; it sent " + strings.Join(textkit.Last(writes, 3), ", ")
 }
 
-func noErrors(effects []observe.Effect) (bool, string) {
+func (c Check) download(effects []observe.Effect) (bool, string) {
+	for _, e := range slices.Backward(effects) {
+		switch {
+		case e.Kind != observe.Download:
+		case e.Open:
+			return false, e.Text + " is still being downloaded"
+		case e.File == "":
+			return false, e.Text + " was not saved"
+		default:
+			passed, detail := c.file(e.File)
+			return passed, detail + " " + e.Text
+		}
+	}
+	return false, "the run downloaded nothing"
+}
+
+// noErrors also fails under a dev server's overlay, however long that has been there.
+func noErrors(effects []observe.Effect, overlay string) (bool, string) {
+	if overlay != "" {
+		return false, receipt.Overlay(overlay)
+	}
 	errs := slices.DeleteFunc(slices.Clone(effects), func(e observe.Effect) bool { return !e.IsError() })
 	if len(errs) == 0 {
 		return true, "the run caused no error"

@@ -25,6 +25,9 @@ const (
 	FileContains Kind = "file-contains"
 	Request      Kind = "request"
 	NoErrors     Kind = "no-errors"
+
+	DownloadContains Kind = "download-contains"
+	JS               Kind = "js"
 )
 
 // Check is a parsed postcondition.

@@ -91,6 +91,7 @@ func (s *Settings) readFile() (unknown []string, err error) {
 var guards = [][]string{
 	{"resourceOrigins", "resourceOrigins"},
 	{"browser.insecureOrigins", "insecureOrigins"},
+	{"devOrigins", "devOrigins", "devHosts", "developmentOrigins"},
 	{"allowedOrigins", "allowedOrigins", "origins", "allowedHosts", "allowedDomains", "allowedUrls", "allowedSites", "allowlist", "whitelist"},
 	{"secrets", "secrets"},
 	{"review", "review"},
@@ -116,6 +117,7 @@ func (s *Settings) checkOrigins() error {
 	lists := map[string][]string{
 		"allowedOrigins":          s.AllowedOrigins,
 		"resourceOrigins":         s.ResourceOrigins,
+		"devOrigins":              s.DevOrigins,
 		"browser.insecureOrigins": s.Browser.InsecureOrigins,
 	}
 	for name, secret := range s.Secrets {

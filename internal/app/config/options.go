@@ -22,6 +22,15 @@ func (s *Settings) RunSecrets() []run.Secret {
 	return secrets
 }
 
+// OwnOrigins returns devOrigins. By default that is loopback, unless a guard is set whose guarantees it would weaken.
+func (s *Settings) OwnOrigins() []string {
+	isHardened := s.AllowedOrigins != nil || s.ResourceOrigins != nil || len(s.Secrets) > 0
+	if s.DevOrigins != nil || isHardened {
+		return s.DevOrigins
+	}
+	return origin.Loopback()
+}
+
 // BrowserRequest says which browser to find or download.
 func (s *Settings) BrowserRequest() browserfind.Request {
 	return browserfind.Request{Path: s.Browser.Path, Windowed: !s.Headless, Download: s.Browser.Download}
@@ -34,7 +43,7 @@ func (s *Settings) SessionOptions() session.Options {
 		Browser: session.BrowserOptions{Path: s.Browser.Path, Args: s.Browser.Args, CDPURL: s.Browser.CDPURL, Headful: !s.Headless},
 		Width:   s.Viewport.Width, Height: s.Viewport.Height,
 		AllowedOrigins: s.AllowedOrigins, ResourceOrigins: s.ResourceOrigins, InsecureOrigins: s.Browser.InsecureOrigins,
-		Proxy: s.Browser.Proxy, StorageState: s.Browser.StorageState,
+		DevOrigins: s.OwnOrigins(), Proxy: s.Browser.Proxy, StorageState: s.Browser.StorageState,
 		ShowCursor: s.ShowCursor, ShowClicks: s.ShowClickIndicators,
 	}
 }

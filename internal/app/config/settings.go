@@ -41,10 +41,12 @@ type Settings struct {
 
 	// AllowedOrigins and ResourceOrigins are nil for anywhere, and empty for
 	// nowhere.
-	AllowedOrigins  []string          `json:"allowedOrigins"`
-	ResourceOrigins []string          `json:"resourceOrigins"`
-	Secrets         map[string]Secret `json:"secrets" validate:"dive"`
-	Review          bool              `json:"review"`
+	AllowedOrigins  []string `json:"allowedOrigins"`
+	ResourceOrigins []string `json:"resourceOrigins"`
+	// DevOrigins is nil for the default, which OwnOrigins gives.
+	DevOrigins []string          `json:"devOrigins"`
+	Secrets    map[string]Secret `json:"secrets" validate:"dive"`
+	Review     bool              `json:"review"`
 
 	Results      string `json:"results" validate:"omitempty,oneofci=both text"`
 	ImageInput   bool   `json:"imageInput"`

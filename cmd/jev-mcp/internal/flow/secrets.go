@@ -64,7 +64,7 @@ func placeholders(t run.Task, known map[string]config.Secret, getenv func(string
 		compared = append(compared, check.String())
 	}
 	for _, step := range t.Plan {
-		if step.Text != nil && catalog.ActionOf(step.Type).Text != catalog.TextFile {
+		if step.Text != nil && catalog.ActionOf(step.Type).Text != catalog.TextPlain {
 			names = append(names, action.Placeholders(*step.Text)...)
 		}
 		names = append(names, inLogin(step.URL)...)

@@ -133,6 +133,17 @@ func (v *Vault) Reveal(s string) string {
 	return s
 }
 
+// RevealChecks is Reveal for checks. Code is left as it is, since it could send a secret anywhere.
+func (v *Vault) RevealChecks(checks []verify.Check) []verify.Check {
+	revealed := Respell(checks, v.Reveal)
+	for i, c := range checks {
+		if c.Kind() == verify.JS {
+			revealed[i] = c
+		}
+	}
+	return revealed
+}
+
 // Respell rewrites what follows the colon in some checks, and drops none: one that no longer
 // parses is left with only its kind and a question mark, and so fails.
 func Respell(checks []verify.Check, rewrite func(string) string) []verify.Check {

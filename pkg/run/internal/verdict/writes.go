@@ -29,13 +29,18 @@ var reportPath = regexp.MustCompile(`(?i)/_?(events?|logs?|stats|hit|audit)/?$`)
 func Awaited(effects []observe.Effect, checks []verify.Check) (ids []int) {
 	for _, e := range effects {
 		needs := func(c verify.Check) bool {
-			return c.Names(e) && (!e.Aside || e.Method != "GET") || e.Kind == observe.Download && c.Kind() == verify.FileContains
+			return c.Names(e) && (!e.Aside || e.Method != "GET") || ReadsDownload(c, e)
 		}
 		if e.Open && (e.Write && e.Own || slices.ContainsFunc(checks, needs)) {
 			ids = append(ids, e.ID)
 		}
 	}
 	return ids
+}
+
+// ReadsDownload reports whether an effect is a download that a check may read.
+func ReadsDownload(c verify.Check, e observe.Effect) bool {
+	return e.Kind == observe.Download && (c.Kind() == verify.FileContains || c.Kind() == verify.DownloadContains)
 }
 
 // NamesAny reports whether a check names one of some requests that was not sent aside.
@@ -93,7 +98,7 @@ func Describe(e observe.Effect, hide func(string) string) string {
 }
 
 // Refutes reports whether an unsettled write outweighs passing checks. siblings are the effects of its step, and typed
-// is what the run has typed. It does if it failed, no other write of that step succeeded, and no check expects the failure.
+// is what the run has typed. It does if it failed, no other write of that step succeeded, and no check or mock expects the failure.
 func Refutes(write observe.Effect, siblings []observe.Effect, checks []verify.Check, typed []string) bool {
 	failed := write.Failed || bounced(write)
 	otherSucceeded := slices.ContainsFunc(siblings, func(e observe.Effect) bool {
@@ -101,7 +106,7 @@ func Refutes(write observe.Effect, siblings []observe.Effect, checks []verify.Ch
 	})
 	expected := slices.ContainsFunc(checks, func(c verify.Check) bool { return expects(c, write, typed) })
 	claimed := slices.ContainsFunc(checks, func(c verify.Check) bool { return claimsSuccess(c, typed) })
-	return failed && !otherSucceeded && !expected && (claimed || !mayBeReport(write))
+	return failed && !write.Mocked && !otherSucceeded && !expected && (claimed || !mayBeReport(write))
 }
 
 // claimsSuccess reports whether a check looks for words of success, or for what was typed to be on the page.

@@ -42,7 +42,7 @@ var (
 	// The isolated world's files share one scope.
 	worldScript = sync.OnceValue(func() string {
 		return "{" + script("state", "geometry", "sight", "sheets", "plain", "accname", "names", "looks", "controls", "recognise", "groups", "flow",
-			"walk", "read", "act", "pointer", "keys", "entry", "segments", "picker", "sweep", "drag", "upload", "messages", "polls", "settle", "marks", "api") + "}"
+			"walk", "read", "act", "pointer", "keys", "entry", "segments", "picker", "sweep", "drag", "upload", "element", "messages", "polls", "settle", "marks", "api") + "}"
 	})
 	hookScript = script("hook", "console")
 	callScript = script("call")
@@ -163,17 +163,21 @@ func (p Pending) into(ctx context.Context, result any) error {
 
 func (p Pending) object(ctx context.Context) (*runtime.RemoteObject, error) {
 	res, err := p.reply.Wait(ctx)
-	if _, refused := errors.AsType[*cdproto.Error](err); refused {
-		// The protocol refuses a well-formed call only if its context is gone.
-		return nil, fmt.Errorf("%w (%w)", ErrReplaced, err)
-	}
 	if err != nil {
-		return nil, err
+		return nil, asReplaced(err)
 	}
 	if e := res.ExceptionDetails; e != nil && e.Exception != nil {
 		return nil, fmt.Errorf("a page script failed: %.300s", e.Exception.Description)
 	}
 	return res.Result, nil
+}
+
+// asReplaced explains the protocol's refusal of a well-formed call, which means that its context is gone.
+func asReplaced(err error) error {
+	if _, refused := errors.AsType[*cdproto.Error](err); refused {
+		return fmt.Errorf("%w (%w)", ErrReplaced, err)
+	}
+	return err
 }
 
 // resolve returns handles, in our world, for those of the nodes that still exist.

@@ -30,6 +30,7 @@ Object.assign(globalThis, {
     expectKeys, releaseKeys, keysTaken, awaitCaret, hideBoxes,
     pick, inspectPicker, listOptions, leavePicker, beginSweep, sweepOn, endLane,
     markDestination, markRow, markPlace, locateDestination, awaitDrag, inspectUpload, attachFile, expectFile, takesFile, dropFile,
+    choose, chooseHidden, chosen,
     settle, awaitChange, pause, showPointer,
   },
 });

@@ -1,0 +1,3 @@
+package session
+
+type worker struct{}
