@@ -27,6 +27,8 @@ type Session struct {
 	Told receipt.Cursor
 	// LastFiles are those of the last run or batch. Any call may load them.
 	LastFiles atomic.Pointer[LastFiles]
+	// Login names the saved login that the open browser started from, if any.
+	Login string
 	// LastRead is the last page that was rendered, to be paged through.
 	LastRead outline.Cache
 
@@ -160,7 +162,7 @@ func (s *Session) RunOptions(settings config.Settings) run.Options {
 func (s *Session) Shut(why string) *session.Session {
 	s.Stopped.Void(why)
 	s.stopIdle()
-	s.gone, s.Told, s.LastRead, s.shown = "", receipt.Cursor{}, outline.Cache{}, nil
+	s.gone, s.Login, s.Told, s.LastRead, s.shown = "", "", receipt.Cursor{}, outline.Cache{}, nil
 	s.LastFiles.Store(nil)
 	b := s.Browser()
 	if b == nil {

@@ -5,6 +5,8 @@ package app
 
 import (
 	"context"
+	"encoding/base64"
+	"strings"
 	"sync/atomic"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/files"
@@ -38,6 +40,10 @@ func NewWorkspace(browsers *Browsers, redactor *redact.Redactor, folder *files.F
 // Open gives the workspace a browser context of its own.
 func (w *Workspace) Open(ctx context.Context, opts session.Options) error {
 	opts.Redact = w.Redactor.String
+	w.hideCredentials(opts)
+	if w.Folder != nil {
+		opts.DevDownloadDir = w.Folder.DownloadDir
+	}
 	s, closeSession, err := w.browsers.open(ctx, opts)
 	if err != nil {
 		return err
@@ -46,6 +52,23 @@ func (w *Workspace) Open(ctx context.Context, opts session.Options) error {
 	w.View.attach(s, w.Redactor)
 	w.browser.Store(s)
 	return nil
+}
+
+// hideCredentials teaches the redactor what a session will send, in the forms in which a server may echo it.
+func (w *Workspace) hideCredentials(opts session.Options) {
+	const shortest = 6 // A header such as "X-Debug: true" holds no secret, and pages have that word too.
+	for _, c := range opts.Credentials {
+		w.Redactor.Add("HTTP_PASSWORD", c.Password)
+		w.Redactor.Add("HTTP_CREDENTIALS", base64.StdEncoding.EncodeToString([]byte(c.Username+":"+c.Password)))
+	}
+	for _, h := range opts.Headers {
+		token := h.Value[strings.LastIndexByte(h.Value, ' ')+1:]
+		for _, value := range []string{h.Value, token} {
+			if len(value) >= shortest {
+				w.Redactor.Add(h.Name, value)
+			}
+		}
+	}
 }
 
 // OpenWindow gives the workspace a native window.

@@ -108,7 +108,7 @@ var Actions = []Action{
 	}, {
 		Type: "keypress", Takes: fields("target within index keys"), Needs: []string{"keys"},
 		Aim: AimFocus, Review: ReviewForm,
-		Hint: `one chord, as ["Control","a"]`, Doc: "one chord, such as `[\"Control\", \"a\"]`",
+		Hint: "one chord, as [Control,a]", Doc: "one chord, such as `[\"Control\", \"a\"]`",
 	}, {
 		Type: "scroll", Takes: fields("target within index x y deltaX deltaY keys"), Needs: []string{"deltaY or deltaX or target"},
 		Aim: AimPane,
@@ -146,12 +146,12 @@ var Actions = []Action{
 	}, {
 		Type: "upload", Takes: fields("target within index name text base64"), Needs: []string{"target", "name", "text or base64"},
 		Aim: AimFile, Text: TextPlain,
-		Hint: "the file's content", Doc: "the file's content, up to 10 MB; never a path",
+		Hint: "its content", Doc: "the file's content, up to 10 MB; never a path",
 	}, {
 		Type: "read", Takes: fields("target within index options"),
 		Options: map[string][]string{"offset": nil},
 		Ungated: true, Inert: true,
-		Hint: "returns exactly a field's value, a row by its words, a heading's section, a table, form, dialog or main",
+		Hint: "returns a field's value, a row by its words, a heading's section, a table, form, dialog or main",
 		Doc:  "returns the [outline](pages.md#the-outline) of the page or of [all that `target` names](#reading). `options` `{\"offset\": N}` goes on after a cut",
 	}, {
 		Type: "screenshot", Takes: fields("target within index options"),
@@ -162,7 +162,7 @@ var Actions = []Action{
 	}, {
 		Type: "inspect", Takes: fields("target within index"),
 		Aim: AimElement, Ungated: true, Inert: true, Tool: true,
-		Hint: "its box, CSS rules with file and line, contrast, listeners, what covers it; with no target, finds the page's faults and their causes",
+		Hint: "its box, CSS rules, contrast, listeners, cover; bare, finds the page's layout, contrast and cover faults, with rule and file",
 		Doc:  "says [what is wrong with the page](debugging.md#inspect), or all about `target`",
 	}, {
 		Type: "requests", Takes: fields("text"),
@@ -172,13 +172,13 @@ var Actions = []Action{
 	}, {
 		Type: "evaluate", Takes: fields("text target within index ms"), Needs: []string{"text"},
 		Aim: AimElement, Text: TextPlain, Tool: true,
-		Hint: "runs JavaScript*, with el as the target; returns JSON",
+		Hint: "returns the value of JavaScript*; el is the target",
 		Doc:  "[runs JavaScript](debugging.md#evaluate) in the page for up to `ms`, or 10 s, and returns its value. On `devOrigins` only",
 	}, {
 		Type: "mock", Takes: fields("url text options"),
 		Options: map[string][]string{"status": nil, "method": nil, "contentType": nil, "delayMs": nil, "abort": yesOrNo},
 		Text:    TextPlain, Ungated: true, Tool: true,
-		Hint: "answers later requests* that have url in their address; {status,method,contentType,delayMs,abort}; bare, clears all",
+		Hint: "answers later requests* with url in their address; {status,method,contentType,delayMs,abort}; bare, clears",
 		Doc:  "[answers the requests](debugging.md#mock) that have `url` in their address, with `text` as the body. On `devOrigins` only",
 	}, {
 		Type: "emulate", Takes: fields("options"),
@@ -187,7 +187,7 @@ var Actions = []Action{
 			"locale": nil, "timezone": nil, "geolocation": nil, "network": fields("offline slow online"), "permissions": nil,
 		},
 		Ungated: true, Tool: true,
-		Hint: `{device:"iPhone 15",colorScheme,reducedMotion,locale,timezone,geolocation:"lat,lon",network:offline|slow,permissions}; bare, resets`,
+		Hint: "{device:phone,colorScheme,reducedMotion,locale,timezone,geolocation,network:offline|slow,permissions}; bare, resets",
 		Doc:  "[sets a device, a colour scheme, a place or a network](debugging.md#emulate) for the session",
 	}, {
 		Type: "save_login", Takes: fields("name"), Needs: []string{"name"},
@@ -210,12 +210,12 @@ func (a Action) Optional() []string {
 	return slices.DeleteFunc(slices.Clone(a.Takes), func(field string) bool { return slices.Contains(needed, field) })
 }
 
-// ActionHelp tells a model of every action. It leaves out within, index, x and y, which go with any target.
+// ActionHelp tells a model of every action. It leaves out the fields that go with any target, and options, which the hint shows.
 func ActionHelp() string {
 	return strings.Join(column(Actions, func(a Action) string {
 		arguments := column(a.Needs, func(need string) string { return strings.TrimSuffix(need, " or x and y") })
 		for _, field := range a.Optional() {
-			if !slices.Contains(fields("within index x y"), field) {
+			if !slices.Contains(fields("within index x y button keys options"), field) {
 				arguments = append(arguments, field+"?")
 			}
 		}

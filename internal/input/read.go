@@ -18,8 +18,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// maxSize is the most that Read takes.
-const maxSize = 64 << 20
+// MaxSize is the most that Read takes.
+const MaxSize = 64 << 20
 
 // Text returns r as UTF-8, going by its byte order mark if it has one.
 func Text(r io.Reader) io.Reader {
@@ -39,12 +39,12 @@ func ReadFile(path string) (any, error) {
 // Read parses one JSON value, ready for Decode. Numbers are json.Number. An
 // error starts with name and, where there is one, the line and column.
 func Read(name string, r io.Reader) (any, error) {
-	data, err := io.ReadAll(io.LimitReader(Text(r), maxSize+1))
+	data, err := io.ReadAll(io.LimitReader(Text(r), MaxSize+1))
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", name, err)
-	case len(data) > maxSize:
-		return nil, fmt.Errorf("%s: larger than the limit of %d MB", name, maxSize>>20)
+	case len(data) > MaxSize:
+		return nil, fmt.Errorf("%s: larger than the limit of %d MB", name, MaxSize>>20)
 	case len(bytes.TrimSpace(data)) == 0:
 		return nil, fmt.Errorf("%s: is empty; expected JSON", name)
 	}

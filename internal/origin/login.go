@@ -17,7 +17,7 @@ func CutLogin(address string) (bare string, login Login, found bool) {
 		return address, Login{}, false
 	}
 	user, password, _ := strings.Cut(rest[:at], ":")
-	return scheme + "://" + rest[at+1:], Login{unescape(user), unescape(password)}, true
+	return scheme + "://" + rest[at+1:], Login{Unescape(user), Unescape(password)}, true
 }
 
 // HasBrokenLogin reports whether a web address seems to have a login with a character that ends its host early.
@@ -34,8 +34,8 @@ func WithoutLogin(address string) string {
 	return bare
 }
 
-// unescape leaves a text with a stray percent sign as it is, as browsers do.
-func unescape(text string) string {
+// Unescape undoes percent escapes. It leaves a text with a stray percent sign as it is, as browsers do.
+func Unescape(text string) string {
 	plain, err := url.PathUnescape(text)
 	if err != nil {
 		return text

@@ -118,7 +118,7 @@ func Facts(effects []observe.Effect, hide func(string) string) []string {
 			writes = slices.Insert(writes, 0, textkit.Line(hide(Error(e, Address(e, hide))), errorSize))
 		case e.IsError() || e.Fetched && e.Failed:
 			errors = append(errors, textkit.Line(hide(Error(e, Address(e, hide))), errorSize))
-		case e.Write && e.Own:
+		case e.Write && e.Own || e.Mocked:
 			writes = append(writes, Request(e, Address(e, hide)))
 		case e.Kind == observe.Message:
 			messages = withMessage(messages, hide(e.Text))

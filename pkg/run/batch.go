@@ -48,8 +48,7 @@ func (r *Run) Batch(ctx context.Context, actions []action.Action, pauseAt time.T
 	// The batch has parts of its own, and shares only the run's course and agenda.
 	r.reader.fresh, r.approval = false, nil
 	reader := *r.reader
-	reader.journal = &journal{course: r.journal.course, vault: r.vault, camera: newCamera(reader.surface, Options{SaveScreenshot: r.opts.SaveScreenshot}), ledger: newLedger(reader.surface)}
-	reader.journal.camera.begun = true // A batch takes only the pictures that it asks for.
+	reader.journal = &journal{course: r.journal.course, vault: r.vault, camera: newCamera(reader.surface, Options{SaveScreenshot: r.opts.SaveScreenshot, AskedScreenshotsOnly: true}), ledger: newLedger(reader.surface)}
 	e := &executor{vault: r.vault, reader: &reader, journal: reader.journal, budget: &budget{pauseAt: pauseAt}, dryRun: r.dryRun, wholeNames: r.wholeNames, render: r.render}
 	e.done = func(ctx context.Context, m *move, before *match.Page) { r.agenda.credit(ctx, &reader, m, before) }
 

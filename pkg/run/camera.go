@@ -17,6 +17,8 @@ type camera struct {
 	surface   screenshotter
 	store     func(label string, png []byte) (string, error)
 	everyStep bool
+	// askedOnly leaves out the first picture and the last.
+	askedOnly bool
 
 	begun   bool
 	pending *exposure
@@ -46,7 +48,7 @@ func newCamera(s Surface, opts Options) *camera {
 	if !ok || opts.SaveScreenshot == nil {
 		return &camera{}
 	}
-	return &camera{surface: surface, store: opts.SaveScreenshot, everyStep: opts.StepScreenshots}
+	return &camera{surface: surface, store: opts.SaveScreenshot, everyStep: opts.StepScreenshots && !opts.AskedScreenshotsOnly, askedOnly: opts.AskedScreenshotsOnly}
 }
 
 // start begins a picture, or returns nil if there can be none. A page that a
@@ -91,13 +93,21 @@ func (c *camera) write(label string, png []byte, err error) (path string) {
 
 // begin starts the first picture, which is taken while the chooser thinks.
 func (c *camera) begin(ctx context.Context, page *match.Page) {
-	if c.begun {
+	if c.begun || c.askedOnly {
 		return
 	}
 	c.begun, c.pending = true, c.start(ctx, page)
 	if c.everyStep {
 		c.collect(ctx)
 	}
+}
+
+// end starts the last picture, or returns nil.
+func (c *camera) end(ctx context.Context, page *match.Page) *exposure {
+	if c.askedOnly {
+		return nil
+	}
+	return c.start(ctx, page)
 }
 
 // collect waits for the first picture, so that it shows the page before any action.

@@ -93,6 +93,8 @@ type Options struct {
 	SaveScreenshot func(label string, png []byte) (path string, err error)
 	// StepScreenshots also takes a picture at every step, for a report.
 	StepScreenshots bool
+	// AskedScreenshotsOnly takes none but those of screenshot steps.
+	AskedScreenshotsOnly bool
 	// OnStep is called with every step record as it is made.
 	OnStep func(Step)
 }

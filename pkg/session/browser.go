@@ -59,7 +59,7 @@ func (b *Browser) launch(ctx context.Context, opts BrowserOptions) error {
 
 	// New tabs wait for us, so that their guards and scripts come first.
 	root := b.conn.Root()
-	attach := devtools.Send(root, target.SetAutoAttach, autoAttach("page"))
+	attach := devtools.Send(root, target.SetAutoAttach, autoAttach("page", "service_worker", "shared_worker"))
 	devtools.Post(root, target.SetDiscoverTargets, target.SetDiscoverTargetsParams{Discover: true, Filter: target.Filter{{Type: "page"}}})
 	_, err = devtools.Call(ctx, root, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{
 		{ResourceType: network.ResourceTypeDocument},
@@ -73,10 +73,13 @@ func (b *Browser) launch(ctx context.Context, opts BrowserOptions) error {
 	return nil
 }
 
-// autoAttach makes new targets of a kind wait for us. Workers then wait as well,
-// whatever the filter says, so they are attached in order to be let go.
-func autoAttach(kind string) target.SetAutoAttachParams {
-	filter := target.Filter{{Type: kind}, {Type: "worker"}, {Type: "worklet"}}
+// autoAttach makes new targets of some kinds wait for us. Workers then wait as well,
+// whatever the filter says, so they are attached, if only to be let go.
+func autoAttach(kinds ...string) target.SetAutoAttachParams {
+	filter := target.Filter{{Type: "worker"}, {Type: "worklet"}}
+	for _, kind := range kinds {
+		filter = append(filter, target.Filter{{Type: kind}}...)
+	}
 	return target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: filter}
 }
 

@@ -56,7 +56,7 @@ func (t *tab) recordRequest(r *request, e *networkEvent) *observe.Effect {
 	effect := observe.Effect{
 		Kind: observe.Request, Method: r.method, URL: r.address(), Open: true, Page: isPage, Digest: maphash.String(digestSeed, e.Request.Body),
 		Own:   isPage || origin.SameSite(r.url, t.main.url),
-		Aside: r.routine || r.isFavicon(),
+		Aside: r.routine || r.isFavicon(), Fetched: (e.Kind == "Fetch" || e.Kind == "XHR") && t.set.guard.isDev(r.by),
 	}
 	// What a page sends as it loads is no write of ours, nor is the same again, as in a long poll.
 	// A poll's next turn may fall right after the input, and is known by its timer.
@@ -79,9 +79,10 @@ func (t *tab) recordRequest(r *request, e *networkEvent) *observe.Effect {
 func (t *tab) recordRedirect(r *request, status int) {
 	hop, next := r.effect, *r.effect
 	hop.Open, hop.Status, hop.Location = false, status, r.address()
+	next.Mocked = false
 	next.Method, next.URL, next.Write = r.method, r.address(), hop.Write && !isSafe(r.method)
 	r.effect = &next
-	if hop.ID != 0 {
+	if hop.ID != 0 && r.relays == nil {
 		r.effect = t.ledger.add(next)
 	}
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
@@ -15,6 +16,21 @@ func (g *guard) isDev(address string) bool {
 
 // isLocal reports whether an address is the user's own, or on their machine.
 func (g *guard) isLocal(address string) bool { return g.isDev(address) || origin.IsLoopback(address) }
+
+// welcome gives one of the user's own origins its downloads and permissions. The lock must be held.
+func (ts *tabSet) welcome(address string) {
+	const mostRemembered = 1000
+	at := origin.Of(address)
+	if !ts.guard.isDev(at) || ts.welcomed[at] {
+		return
+	}
+	if len(ts.welcomed) == mostRemembered {
+		clear(ts.welcomed)
+	}
+	ts.welcomed[at] = true
+	ts.stageDownloads()
+	ts.grant(at, slices.Concat(clipboard, ts.emulation.permissions))
+}
 
 // needDev refuses what works only on the user's own origins, unless at is one.
 func (g *guard) needDev(what, at string) error {

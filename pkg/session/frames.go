@@ -61,6 +61,14 @@ func (t *tab) frame(id, parent cdp.FrameID) *frame {
 	return f
 }
 
+// originOf returns the origin of the document that a frame has now, or "".
+func (t *tab) originOf(id cdp.FrameID) string {
+	if f := t.frames[id]; f != nil {
+		return f.origin
+	}
+	return ""
+}
+
 func (t *tab) dropChildren(of cdp.FrameID) {
 	for id, f := range t.frames {
 		if f.parent == of {
@@ -126,6 +134,14 @@ func (t *tab) onEvent(from devtools.Target, msg *cdproto.Message) {
 		t.dropDocuments(from)
 	case "Network.requestWillBeSent", "Network.responseReceived", "Network.loadingFinished", "Network.loadingFailed":
 		decoded(msg, func(e *networkEvent) { t.onNetworkEvent(from, msg.Method, e) })
+	case "Network.dataReceived":
+		decoded(msg, func(e *networkEvent) { t.onNetworkEvent(from, msg.Method, e) })
+		return
+	case "Network.requestWillBeSentExtraInfo", "Network.responseReceivedExtraInfo":
+		if t.set.guard.dev != nil {
+			decoded(msg, func(e *wireHeaders) { t.exchanges.onWireHeaders(msg.Method == "Network.responseReceivedExtraInfo", e) })
+		}
+		return
 	case "Runtime.consoleAPICalled", "Runtime.exceptionThrown":
 		decoded(msg, func(e *consoleEvent) { t.onConsole(from, e) })
 		return
@@ -138,9 +154,9 @@ func (t *tab) onEvent(from devtools.Target, msg *cdproto.Message) {
 		})
 		return
 	case "Fetch.requestPaused":
-		decoded(msg, func(e *pausedRequest) { e.answer(from, true) })
+		decoded(msg, func(e *pausedRequest) { t.set.onHeld(from, t.originOf(e.FrameID), e) })
 	case "Fetch.authRequired":
-		decoded(msg, func(e *challenge) { t.set.logins.answer(from, e) })
+		decoded(msg, func(e *challenge) { t.set.credentials.answer(from, e) })
 	case "Security.certificateError":
 		decoded(msg, func(e *certificateEvent) { t.onCertificateError(from, e) })
 	case "Page.javascriptDialogOpening":
@@ -219,7 +235,10 @@ func (t *tab) onCommit(f *frame, e *frameEvent) {
 	}
 	t.dropChildren(f.id)
 	t.traffic.forget(f.id, f == t.main, e.Frame.Loader)
-	if f == t.main && !t.set.seeding && f.url != "about:blank" && f.unreachable == "" {
+	if f == t.main {
+		t.exchanges.beginPage(e.Frame.Loader)
+	}
+	if f == t.main && !t.isScratch && f.url != "about:blank" && f.unreachable == "" {
 		t.logs.add("navigation", "info", f.url, f.url)
 		kind := observe.Load
 		if f.url == was && f.answer.method != "POST" {
@@ -242,6 +261,10 @@ func (t *tab) onContext(from devtools.Target, e *contextEvent) {
 	case c.Aux.Default:
 		f := t.frame(c.Aux.FrameID, "")
 		f.pageContext, f.origin = c.Unique, c.Origin
+		if f == t.main && !t.isScratch {
+			t.set.noteVisit(f.origin)
+		}
+		t.set.welcome(f.origin)
 	case c.Name == page.World:
 		f := t.frame(c.Aux.FrameID, "")
 		f.doc = &page.Document{Target: from, Origin: f.origin, PageContext: f.pageContext, Context: c.Unique, ContextID: c.ID}

@@ -23,7 +23,7 @@ const proxyEverything = "<-loopback>"
 // guard decides what a session may load. Navigations are held in the browser;
 // the proxy, where there is one, holds what the browser does not show us.
 type guard struct {
-	navigation, insecure *origin.Set
+	navigation, resources, insecure *origin.Set
 	// dev is nil if no origin is the user's own.
 	dev        *origin.Set
 	allowFiles bool
@@ -46,7 +46,7 @@ func newGuard(opts Options, onBlock func(url, why string)) (*guard, error) {
 		return set
 	}
 	g := &guard{navigation: parse("allowedOrigins", opts.AllowedOrigins), allowFiles: opts.AllowFiles}
-	resources := parse("resourceOrigins", opts.ResourceOrigins)
+	g.resources = parse("resourceOrigins", opts.ResourceOrigins)
 	if len(opts.InsecureOrigins) > 0 {
 		g.insecure = parse("browser.insecureOrigins", opts.InsecureOrigins)
 	}
@@ -58,7 +58,7 @@ func newGuard(opts Options, onBlock func(url, why string)) (*guard, error) {
 	}
 	if opts.Browser.CDPURL != "" {
 		// A browser elsewhere cannot reach a proxy on our loopback.
-		if resources != nil || opts.Proxy != "" {
+		if g.resources != nil || opts.Proxy != "" {
 			return nil, errors.New("resourceOrigins and browser.proxy cannot be enforced on the browser at browser.cdpUrl; remove them, or let jev-mcp start the browser")
 		}
 		return g, nil
@@ -66,7 +66,7 @@ func newGuard(opts Options, onBlock func(url, why string)) (*guard, error) {
 	upstream, err := guardproxy.Upstream(opts.Proxy, os.Getenv)
 	if err == nil && (upstream != nil || !g.navigation.Everything()) {
 		g.proxy, err = guardproxy.Start(guardproxy.Config{
-			Navigation: g.navigation, Resources: resources, Upstream: upstream, BrowserArgs: opts.Browser.Args, OnBlock: onBlock,
+			Navigation: g.navigation, Resources: g.resources, Upstream: upstream, BrowserArgs: opts.Browser.Args, OnBlock: onBlock,
 		})
 	}
 	return g, err
@@ -82,6 +82,11 @@ func (g *guard) close() {
 func (g *guard) opens(address string) bool {
 	scheme, _, _ := strings.Cut(strings.ToLower(address), ":")
 	return scheme == "file" && g.allowFiles || scheme != "ws" && scheme != "wss" && g.navigation.Allows(address)
+}
+
+// loads reports whether the proxy passes a page's request for an address.
+func (g *guard) loads(address string) bool {
+	return origin.Of(address) == "" || g.navigation.Allows(address) || g.resources.Allows(address)
 }
 
 // shows reports whether a frame may hold the document at an address. Besides
@@ -116,7 +121,7 @@ func (g *guard) explain(address, code string) string {
 			return cause.Error()
 		}
 	}
-	return code
+	return inWords(code)
 }
 
 // The protocol's per-request certificate commands are deprecated, so cdproto

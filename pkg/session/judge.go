@@ -19,14 +19,28 @@ type pausedRequest struct {
 	ID      fetch.RequestID `json:"requestId"`
 	FrameID cdp.FrameID     `json:"frameId"`
 	Kind    string          `json:"resourceType"`
-	Request struct {
+	// NetworkID is the id that the request has in the network's events.
+	NetworkID string `json:"networkId"`
+	Request   struct {
 		URL     string            `json:"url"`
+		Method  string            `json:"method"`
 		Headers map[string]string `json:"headers"`
 	} `json:"request"`
 }
 
-func (e *pausedRequest) isServiceWorker() bool {
-	return e.Request.Headers["Service-Worker"] == "script"
+func (e *pausedRequest) header(name string) string {
+	for written, value := range e.Request.Headers {
+		if strings.EqualFold(written, name) {
+			return value
+		}
+	}
+	return ""
+}
+
+func (e *pausedRequest) isServiceWorker() bool { return e.header("Service-Worker") == "script" }
+
+func (e *pausedRequest) isPreflight() bool {
+	return e.Request.Method == "OPTIONS" && e.header("Access-Control-Request-Method") != ""
 }
 
 // answer sends the request or aborts it, which leaves the current page in place.
@@ -40,19 +54,23 @@ func (e *pausedRequest) answer(root devtools.Target, allowed bool) {
 
 // judge decides on a navigation or a service worker before it is sent. The lock must be held.
 func (ts *tabSet) judge(e *pausedRequest) {
+	t, _ := ts.frame(e.FrameID)
 	switch address := e.Request.URL; {
-	case ts.seeding:
+	case t != nil && t.isScratch:
 		devtools.Post(ts.root, fetch.FulfillRequest, fetch.FulfillRequestParams{
 			RequestID: e.ID, ResponseCode: 200, Body: []byte("<!doctype html><link rel=icon href=data:,>"),
 			ResponseHeaders: []*fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}},
 		})
-	case e.isServiceWorker():
-		ts.logs.add("security", "blocked", "service worker refused: "+address, address)
+	case e.isServiceWorker() && !ts.guard.isDev(address):
+		ts.logs.add("security", "blocked", "service worker refused: "+address+"; one runs only on devOrigins", address)
 		e.answer(ts.root, false)
 	case e.Kind == "Document" && !ts.guard.opens(address):
 		ts.block(e.FrameID, address)
 		e.answer(ts.root, false)
 	default:
+		if e.Kind == "Document" {
+			ts.welcome(address) // Its reply may be a download.
+		}
 		e.answer(ts.root, true)
 	}
 }
@@ -86,7 +104,7 @@ func (t *tab) openedFor(f *frame) bool {
 // checkCommit catches a page that came with no request to hold, such as one
 // that was prefetched. It is never read.
 func (t *tab) checkCommit(f *frame) {
-	if !t.set.seeding && !t.set.guard.shows(f.url, f == t.main) {
+	if !t.isScratch && !t.set.guard.shows(f.url, f == t.main) {
 		t.set.block(f.id, f.url)
 		if f == t.main {
 			f.navigating, f.expectedUntil = true, time.Time{}

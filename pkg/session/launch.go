@@ -31,6 +31,8 @@ var baseFlags = []string{
 	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 	"--disable-ipc-flooding-protection", "--disable-hang-monitor", "--disable-popup-blocking", "--disable-prompt-on-repost",
 	"--disable-back-forward-cache", "--disable-smooth-scrolling", "--allow-pre-commit-input", "--force-color-profile=srgb",
+	// A page that is allowed a camera or a microphone never gets the user's.
+	"--use-fake-device-for-media-stream",
 	// A container's /dev/shm is often too small.
 	"--disable-dev-shm-usage",
 	// The headless shell has no site isolation unless it is asked for.

@@ -125,10 +125,10 @@ func (t *tab) load(ctx context.Context, address string) error {
 		return fmt.Errorf("%w: %s: %w", action.ErrNavigation, shown, err)
 	case blocked != "":
 		return blockedError(t.logs.cleanTo(blocked, 200))
-	case res.IsDownload && t.set.downloads.dir != "":
+	case res.IsDownload && (t.set.downloads.dir != "" || t.set.guard.isDev(address)):
 		return nil
 	case res.IsDownload:
-		return fmt.Errorf("%w: %s is a download, which is refused", action.ErrNavigation, shown)
+		return fmt.Errorf("%w: %s is a download, which is refused: %s", action.ErrNavigation, shown, notDev("downloading", address))
 	case res.ErrorText != "":
 		return fmt.Errorf("%w: %s: %s", action.ErrNavigation, shown, cmp.Or(failure, t.set.guard.explain(address, res.ErrorText)))
 	}

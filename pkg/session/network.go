@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -52,7 +53,13 @@ type request struct {
 	caused, routine             bool
 	effect                      *observe.Effect
 	// entry is the log entry of a 4xx or 5xx reply.
-	entry int
+	entry    int
+	exchange *exchange
+	// by is the origin of the frame or worker that sent it.
+	by string
+	// relays is the page's request that this one of a service worker passes on, and relayedCause why that failed.
+	relays       *request
+	relayedCause string
 }
 
 type networkEvent struct {
@@ -60,18 +67,18 @@ type networkEvent struct {
 	Loader  string      `json:"loaderId"`
 	FrameID cdp.FrameID `json:"frameId"`
 	Kind    string      `json:"type"`
+	Time    float64     `json:"timestamp"`
 	Request struct {
-		URL    string `json:"url"`
-		Method string `json:"method"`
-		Body   string `json:"postData"`
+		URL     string       `json:"url"`
+		Method  string       `json:"method"`
+		Headers devtools.Raw `json:"headers"`
+		Body    string       `json:"postData"`
+		HasBody bool         `json:"hasPostData"`
 	} `json:"request"`
-	Response struct {
-		Status int    `json:"status"`
-		MIME   string `json:"mimeType"`
-	} `json:"response"`
-	Redirect struct {
-		Status int `json:"status"`
-	} `json:"redirectResponse"`
+	Response reply `json:"response"`
+	Redirect reply `json:"redirectResponse"`
+	// Length is that of a piece of the body, once it is unpacked.
+	Length    int64 `json:"dataLength"`
 	Initiator struct {
 		Stack struct {
 			Frames []stackFrame `json:"callFrames"`
@@ -81,8 +88,17 @@ type networkEvent struct {
 	Canceled bool   `json:"canceled"`
 	Cors     struct {
 		Error string `json:"corsError"`
+		Value string `json:"failedParameter"`
 	} `json:"corsErrorStatus"`
 	BlockedBy string `json:"blockedReason"`
+}
+
+type reply struct {
+	Status     int          `json:"status"`
+	MIME       string       `json:"mimeType"`
+	Headers    devtools.Raw `json:"headers"`
+	FromWorker bool         `json:"fromServiceWorker"`
+	FromCache  bool         `json:"fromDiskCache"`
 }
 
 type stackFrame struct {
@@ -90,6 +106,12 @@ type stackFrame struct {
 }
 
 var digits = regexp.MustCompile(`\d+`)
+
+func watchNetwork(to devtools.Target) {
+	devtools.Post(to, network.Enable, network.EnableParams{
+		MaxTotalBufferSize: new(int64(maxBodies)), MaxResourceBufferSize: new(int64(2 * maxBody)), MaxPostDataSize: new(int64(8 << 10)),
+	})
+}
 
 // arm marks the start of an action. What is open now is background, and so is
 // whatever repeats it.
@@ -118,7 +140,7 @@ func (tr *traffic) abandon(r *request) {
 // forget drops the requests of a document that was replaced.
 func (tr *traffic) forget(frame cdp.FrameID, all bool, keepLoader string) {
 	for id, r := range tr.open {
-		if (all || r.frame == frame) && r.loader != keepLoader {
+		if (all || r.frame == frame) && r.loader != keepLoader && r.loader != "" { // A worker may outlive the page.
 			tr.abandon(r)
 			delete(tr.open, id)
 		}
@@ -148,26 +170,35 @@ func (t *tab) pending() string {
 func (t *tab) onNetworkEvent(from devtools.Target, method cdproto.MethodType, e *networkEvent) {
 	tr := &t.traffic
 	if method == "Network.requestWillBeSent" {
-		t.onRequest(e)
+		t.onRequest(from, e)
 		return
 	}
 	r := tr.open[e.ID]
 	if r == nil {
 		return
 	}
+	if t.set.mocks.answered[e.ID] {
+		delete(t.set.mocks.answered, e.ID)
+		r.effect.Mocked = true
+		cmp.Or(r.relays, r).effect.Mocked = true
+	}
 	switch method {
 	case "Network.responseReceived":
 		t.onResponse(r, e)
+	case "Network.dataReceived":
+		r.exchange.size += e.Length
 	case "Network.loadingFinished":
+		r.exchange.ended = e.Time
 		tr.end(e.ID)
 		t.logBody(from, e.ID, r)
 	case "Network.loadingFailed":
+		r.exchange.ended = e.Time
 		tr.end(e.ID)
 		t.onFailure(r, e)
 	}
 }
 
-func (t *tab) onRequest(e *networkEvent) {
+func (t *tab) onRequest(from devtools.Target, e *networkEvent) {
 	tr := &t.traffic
 	if f := t.frames[e.FrameID]; f != nil && e.Kind == "Document" {
 		f.navigating, f.expectedUntil, f.failure = true, time.Time{}, ""
@@ -175,10 +206,12 @@ func (t *tab) onRequest(e *networkEvent) {
 	if r := tr.open[e.ID]; r != nil { // A redirect.
 		r.method, r.url = e.Request.Method, e.Request.URL
 		t.recordRedirect(r, e.Redirect.Status)
+		t.beginExchange(from, r, e)
 		return
 	}
+	w := t.set.workers[from.Session]
 	// A worker's script has no loader, and its end is told only to the worker.
-	if e.Loader == "" || len(tr.open) >= maxRequests || strings.HasPrefix(e.Request.URL, "data:") {
+	if e.Loader == "" && w == nil || e.Kind == "Preflight" && w != nil || t.isScratch || len(tr.open) >= maxRequests || strings.HasPrefix(e.Request.URL, "data:") {
 		return
 	}
 	path, query, _ := strings.Cut(e.Request.URL, "?")
@@ -188,6 +221,14 @@ func (t *tab) onRequest(e *networkEvent) {
 	}
 	if tr.open == nil {
 		tr.open = map[string]*request{}
+	}
+	if w != nil {
+		t.onWorkerRequest(from, w, r, e)
+		tr.open[e.ID] = r
+		return
+	}
+	if f := t.frames[e.FrameID]; f != nil {
+		r.by = f.origin
 	}
 	if tr.repeats == nil || len(tr.repeats) > maxRequests {
 		tr.repeats = map[string]int{}
@@ -201,6 +242,7 @@ func (t *tab) onRequest(e *networkEvent) {
 		tr.repeats[r.likeness]++
 	}
 	r.effect = t.recordRequest(r, e)
+	t.beginExchange(from, r, e)
 	tr.open[e.ID] = r
 }
 
@@ -209,18 +251,27 @@ func (t *tab) onResponse(r *request, e *networkEvent) {
 		r.caused = false
 	}
 	r.effect.Status, r.effect.Failed = e.Response.Status, e.Response.Status >= 400
+	t.keepReplyHeaders(r.exchange, e.Response.Headers)
+	if e.Response.FromWorker {
+		r.exchange.via = "answered by the service worker"
+	} else if e.Response.FromCache {
+		r.exchange.via = "from the cache"
+	}
 	// The page may only learn from the body how a write went.
 	r.effect.Open = r.effect.Write && r.kind != "Document" && e.Response.MIME != "text/event-stream"
 	if f := t.frames[r.frame]; f != nil && r.kind == "Document" {
 		f.answer = answer{r.loader, r.method, e.Response.Status}
 	}
-	if status := e.Response.Status; status >= 400 && !r.isFavicon() {
+	if status := e.Response.Status; status >= 400 && !r.isFavicon() && r.relays == nil {
 		r.entry = t.logs.add("response", "error", fmt.Sprintf("%s %s %d", r.method, t.logs.cleanTo(r.url, 300), status), r.url)
 	}
 }
 
 func (t *tab) onFailure(r *request, e *networkEvent) {
-	why := t.set.guard.explain(r.url, strings.TrimSpace(e.Error+" "+e.Cors.Error+e.BlockedBy))
+	why := t.set.causeOf(r, e)
+	if r.relays != nil {
+		r.relays.relayedCause = why
+	}
 	if f := t.frames[r.frame]; f != nil && r.kind == "Document" {
 		f.failure = why
 	}
@@ -229,7 +280,7 @@ func (t *tab) onFailure(r *request, e *networkEvent) {
 	} else if r.effect.Status == 0 {
 		r.effect.Failed, r.effect.Text = true, why
 	}
-	if !e.Canceled && r.entry == 0 && !r.isFavicon() {
+	if !e.Canceled && r.entry == 0 && !r.isFavicon() && r.relays == nil {
 		t.logs.add("requestfailed", "error", fmt.Sprintf("%s %s failed: %s", r.method, t.logs.cleanTo(r.url, 300), why), r.url)
 	}
 }
@@ -239,6 +290,12 @@ var responseBody = cdp.Command[network.GetResponseBodyParams, struct {
 	Body   string `json:"body"`
 	Binary bool   `json:"base64Encoded"`
 }]{Method: network.CommandGetResponseBody}
+
+// requestBody is Network.getRequestPostData in the same way.
+var requestBody = cdp.Command[network.GetRequestPostDataParams, struct {
+	Body   string `json:"postData"`
+	Binary bool   `json:"base64Encoded"`
+}]{Method: network.CommandGetRequestPostData}
 
 // logBody adds the start of a failed request's reply to its log entry.
 func (t *tab) logBody(from devtools.Target, id string, r *request) {

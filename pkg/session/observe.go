@@ -133,6 +133,8 @@ func (r *reader) readTab(ctx context.Context, t *tab) (*observe.Observation, err
 		}
 		if err == nil && main.status >= 400 {
 			o.Fault = fmt.Sprintf("the server answered %d", main.status)
+		} else if err == nil && o.Overlay != "" {
+			o.Fault = "the dev server shows an error"
 		}
 	})
 	if main.doc != doc || main.navigating && errors.Is(err, errHung) {

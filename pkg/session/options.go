@@ -44,8 +44,15 @@ type Options struct {
 	Proxy string
 	// StorageState is a file of cookies and local storage, as Playwright saves it.
 	StorageState string
-	// DownloadDir receives downloads. If it is empty, they are refused.
+	// LoginDir is where a save_login action keeps such a file, as NAME.json. If it is empty, that is refused.
+	LoginDir string
+	// Credentials answer HTTP authentication, and Headers are added to requests.
+	Credentials []Credentials
+	Headers     []Header
+	// DownloadDir receives the downloads of every origin.
 	DownloadDir string
+	// DevDownloadDir returns the folder for those of DevOrigins, if there is no DownloadDir. With neither, downloads are refused.
+	DevDownloadDir func() (string, error)
 	// VideoDir receives a recording of each tab. If it is empty, none is made.
 	VideoDir string
 	// ShowCursor and ShowClicks mark the pointer while anyone can see the page:
@@ -53,6 +60,20 @@ type Options struct {
 	ShowCursor, ShowClicks bool
 	// Redact takes secrets out of log entries.
 	Redact func(string) string
+}
+
+// Credentials are a name and a password for some origins.
+type Credentials struct {
+	Username, Password string
+	// Allows reports whether they may be sent to an origin. If it is nil, they are sent nowhere.
+	Allows func(origin string) bool
+}
+
+// Header is a request header for some origins.
+type Header struct {
+	Name, Value string
+	// Allows is as in [Credentials].
+	Allows func(origin string) bool
 }
 
 // State is what is known of a session without asking the page.

@@ -30,27 +30,27 @@ type audience struct {
 
 func (v *audience) present() bool { return v.videoDir != "" || v.window || len(v.watchers) > 0 }
 
-// Screenshot returns a PNG of the active tab's viewport.
+// Screenshot returns a PNG of the active tab's viewport, in CSS pixels and without the cursor or click marks.
 func (s *Session) Screenshot(ctx context.Context) ([]byte, error) {
-	return s.tabs.capture(ctx, cdppage.CaptureScreenshotParams{Format: "png", OptimizeForSpeed: new(true)})
-}
-
-func (ts *tabSet) capture(ctx context.Context, params cdppage.CaptureScreenshotParams) ([]byte, error) {
-	t := ts.current()
+	t := s.tabs.current()
 	if t == nil {
 		return nil, errors.New("no screenshot: no tab is open")
 	}
-	ctx, done := t.bound(ctx, screenshotTimeout)
-	defer done()
-	err := context.Cause(ctx)
-	var shot cdppage.CaptureScreenshotResult
-	if err == nil {
-		shot, err = devtools.Call(ctx, t.target, cdppage.CaptureScreenshot, params)
-	}
+	png, err := t.photograph(ctx, nil)
 	if err != nil {
 		return nil, fmt.Errorf("no screenshot: %w", err)
 	}
-	return shot.Data, nil
+	return png, nil
+}
+
+func (t *tab) capture(ctx context.Context, params cdppage.CaptureScreenshotParams) ([]byte, error) {
+	ctx, done := t.bound(ctx, screenshotTimeout)
+	defer done()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	shot, err := devtools.Call(ctx, t.target, cdppage.CaptureScreenshot, params)
+	return shot.Data, err
 }
 
 // Watch calls show with a JPEG of the active tab whenever it changes, until ctx
@@ -86,8 +86,8 @@ func (s *Session) Watch(ctx context.Context, show func(jpeg []byte)) error {
 			}
 		})
 		// A still page sends no first frame while it is being recorded.
-		if watched != was {
-			if jpeg, err := s.tabs.capture(ctx, cdppage.CaptureScreenshotParams{Format: "jpeg", Quality: quality}); err == nil {
+		if watched != was && watched != nil {
+			if jpeg, err := watched.capture(ctx, cdppage.CaptureScreenshotParams{Format: "jpeg", Quality: quality}); err == nil {
 				show(jpeg)
 			}
 		}

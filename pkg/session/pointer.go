@@ -80,6 +80,7 @@ func (a *act) mark(at point, click bool) {
 	click = click && v.showClicks
 	t.locked(func() {
 		if v.present() && t.main.doc != nil && (click || v.showCursor) {
+			t.marked = t.main.doc
 			t.main.doc.Post("showPointer", at.x, at.y, v.showCursor, click)
 		}
 	})

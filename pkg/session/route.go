@@ -30,8 +30,9 @@ func (b *Browser) route(msg *cdproto.Message) {
 	case "Target.attachedToTarget":
 		decoded(msg, func(e *target.EventAttachedToTarget) {
 			s := b.owner(e.TargetInfo)
-			if s == nil || e.TargetInfo.Type != "page" || e.TargetInfo.Subtype != "" {
-				letGo(b.conn.Root(), e.SessionID) // A worker, or someone else's tab in a shared browser.
+			isTab := e.TargetInfo.Type == "page" && e.TargetInfo.Subtype == ""
+			if s == nil || !isTab && !isWorker(e.TargetInfo) {
+				letGo(b.conn.Root(), e.SessionID) // It may be someone else's, in a shared browser.
 				return
 			}
 			s.lane.Deliver(msg)
@@ -133,8 +134,11 @@ func (b *Browser) judgeStray(e *pausedRequest, owner *Session) {
 		owner.locked(func() { owner.tabs.judge(e) })
 		return
 	}
-	forbids := func(s *Session) bool { return e.Kind == "Document" && !s.tabs.guard.opens(e.Request.URL) }
-	e.answer(b.conn.Root(), b.profile == nil || !e.isServiceWorker() && !slices.ContainsFunc(b.open(), forbids))
+	forbids := func(s *Session) bool {
+		g := s.tabs.guard
+		return e.Kind == "Document" && !g.opens(e.Request.URL) || e.isServiceWorker() && !g.isDev(e.Request.URL)
+	}
+	e.answer(b.conn.Root(), b.profile == nil || !slices.ContainsFunc(b.open(), forbids))
 }
 
 // onEvent handles the events of the session's lane.
@@ -149,6 +153,8 @@ func (ts *tabSet) onEvent(msg *cdproto.Message) {
 		decoded(msg, func(e *target.EventDetachedFromTarget) {
 			if t := ts.byTarget[e.SessionID]; t != nil {
 				t.onDetached(from.Child(e.SessionID))
+			} else if ts.workers[e.SessionID] != nil {
+				ts.dropWorker(from.Child(e.SessionID))
 			}
 		})
 	case "Target.targetInfoChanged":
@@ -164,13 +170,18 @@ func (ts *tabSet) onEvent(msg *cdproto.Message) {
 	default:
 		if t := ts.byTarget[msg.SessionID]; t != nil {
 			t.onEvent(from, msg)
+		} else if w := ts.workers[msg.SessionID]; w != nil {
+			ts.onWorkerEvent(from, w, msg)
 		}
 	}
 }
 
 func (ts *tabSet) onAttached(from devtools.Target, e *target.EventAttachedToTarget) {
 	t, info := ts.byTarget[from.Session], e.TargetInfo
-	if from != ts.root && (t == nil || info.Type != "iframe") {
+	if ts.adoptWorker(e) {
+		return
+	}
+	if isWorker(info) || from != ts.root && (t == nil || info.Type != "iframe") {
 		letGo(from, e.SessionID)
 		return
 	}

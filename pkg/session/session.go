@@ -11,7 +11,6 @@ import (
 
 	"github.com/chromedp/cdproto/target"
 
-	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
 
@@ -77,7 +76,9 @@ func (b *Browser) prepareSession(opts Options) (*Session, *storageState, error) 
 	m.life, m.end = context.WithCancel(context.Background())
 	tabs := &tabSet{
 		monitor: m, guard: guard, width: cmp.Or(opts.Width, 1280), height: cmp.Or(opts.Height, 720), byTarget: map[target.SessionID]*tab{},
-		downloads: downloads{dir: opts.DownloadDir, pending: map[string]*observe.Effect{}, fresh: map[string]bool{}},
+		workers: map[target.SessionID]*worker{}, welcomed: map[string]bool{}, loginDir: opts.LoginDir,
+		credentials: credentials{headers: opts.Headers, given: opts.Credentials},
+		downloads:   downloads{dir: opts.DownloadDir, devDir: opts.DevDownloadDir, pending: map[string]*download{}},
 		audience: audience{
 			videoDir: opts.VideoDir, window: opts.Browser.Headful, showCursor: opts.ShowCursor, showClicks: opts.ShowClicks,
 			watchers: map[chan []byte]bool{},
@@ -142,6 +143,7 @@ func (s *Session) closeContext(dispose bool) {
 		}
 		s.tabs.guard.close()
 		s.tabs.dropped.keepLast(0)
+		s.locked(s.tabs.downloads.clearStage)
 		s.browser.dismiss(s)
 		// A request that the session has yet to disown would be held for ever.
 		drained := make(chan struct{})

@@ -58,7 +58,7 @@ func (t *tab) waitingFor() string {
 	if now.Before(t.set.popupDue) {
 		return "a new tab"
 	}
-	if len(t.set.downloads.fresh) > 0 {
+	if t.set.downloads.anyFresh() {
 		return "a download"
 	}
 	return t.pending()

@@ -165,4 +165,6 @@ func (t *tab) withOriginals(ctx context.Context, in devtools.Target, text string
 	return out.String() + text[written:]
 }
 
-func isLibrary(file string) bool { return strings.Contains(file, "node_modules/") }
+func isLibrary(file string) bool {
+	return strings.Contains(file, "node_modules/") || strings.Contains(file, ".vite/deps/")
+}

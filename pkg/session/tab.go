@@ -44,9 +44,14 @@ type tab struct {
 	// hung is the document whose script had to be stopped, if any.
 	hung *page.Document
 	// calls holds the means to cut short each call in progress.
-	calls   map[*context.CancelCauseFunc]bool
-	traffic traffic
-	sources sources
+	calls     map[*context.CancelCauseFunc]bool
+	traffic   traffic
+	exchanges exchanges
+	sources   sources
+	// isScratch says that it only visits origins for their storage: no server is asked, and nobody sees it.
+	isScratch bool
+	// marked is the last document that was given the cursor or a click mark.
+	marked *page.Document
 	// dragged is the data of a native drag that the page began.
 	dragged *dragData
 	// fileRequest is where an upload that is waiting wants the page's request for a file.
@@ -59,14 +64,17 @@ type tab struct {
 func (t *tab) prepare(to devtools.Target) {
 	devtools.Post(to, cdppage.Enable, cdppage.EnableParams{})
 	devtools.Post(to, runtime.Enable, cdp.Empty{})
-	devtools.Post(to, network.Enable, network.EnableParams{
-		MaxTotalBufferSize: new(int64(8 << 20)), MaxResourceBufferSize: new(int64(512 << 10)), MaxPostDataSize: new(int64(8 << 10)),
-	})
+	watchNetwork(to)
 	page.Install(to)
 	refuseFiles(to, true)
 	devtools.Post(to, target.SetAutoAttach, autoAttach("iframe"))
 	t.set.guard.prepare(to)
-	t.set.logins.prepare(to)
+	if t.isScratch {
+		devtools.Post(to, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
+		return
+	}
+	t.set.intercept(to)
+	t.set.emulation.apply(to, to == t.target)
 }
 
 func (t *tab) resize() {

@@ -24,12 +24,19 @@ type tabSet struct {
 	*monitor
 	root devtools.Target
 	// contextID is empty for the default context of a kept profile.
-	contextID cdp.BrowserContextID
-	guard     *guard
-	downloads downloads
-	dropped   droppedFiles
-	audience  audience
-	logins    logins
+	contextID   cdp.BrowserContextID
+	guard       *guard
+	downloads   downloads
+	dropped     droppedFiles
+	audience    audience
+	credentials credentials
+	mocks       mocks
+	emulation   emulated
+	// loginDir is where save_login writes, and visited has the origins whose storage it reads, newest last.
+	loginDir string
+	visited  []string
+	// welcomed holds those of the user's own origins that have been given their rights.
+	welcomed map[string]bool
 
 	width, height int
 	// list has the open tabs, oldest first.
@@ -43,8 +50,8 @@ type tabSet struct {
 	popupDue time.Time
 	// evicted counts the tabs that were closed to make room since the last action began.
 	evicted int
-	// seeding is set while local storage is filled, and no page really loads.
-	seeding bool
+	// wantsScratch is set while a scratch tab is being opened.
+	wantsScratch bool
 }
 
 func init() { onBrowser((*act).changeTab, action.Tab) }
@@ -95,6 +102,11 @@ func (ts *tabSet) frame(id cdp.FrameID) (*tab, *frame) {
 func (ts *tabSet) adopt(to devtools.Target, info *target.Info) *tab {
 	t := &tab{monitor: ts.monitor, set: ts, target: to, frames: map[cdp.FrameID]*frame{}, calls: map[*context.CancelCauseFunc]bool{}}
 	t.main = t.frame(cdp.FrameID(info.TargetID), "")
+	if ts.wantsScratch && info.OpenerID == "" {
+		ts.wantsScratch, t.isScratch = false, true
+		t.prepare(to)
+		return t
+	}
 	t.opener, _ = ts.frame(cdp.FrameID(info.OpenerID))
 	if t.opener == nil && time.Now().Before(ts.popupDue) {
 		t.opener = ts.active
@@ -122,14 +134,13 @@ func (ts *tabSet) adopt(to devtools.Target, info *target.Info) *tab {
 	t.resize()
 	devtools.Post(to, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	ts.activate(t)
-	if !ts.seeding {
-		ts.audience.record(t)
-	}
+	ts.audience.record(t)
 	return t
 }
 
 func (ts *tabSet) metrics() emulation.SetDeviceMetricsOverrideParams {
-	return emulation.SetDeviceMetricsOverrideParams{Width: int64(ts.width), Height: int64(ts.height), DeviceScaleFactor: 1}
+	device := ts.emulation.device
+	return emulation.SetDeviceMetricsOverrideParams{Width: int64(ts.width), Height: int64(ts.height), DeviceScaleFactor: cmp.Or(device.Scale, 1), Mobile: device.Mobile}
 }
 
 // activate makes t, which may be nil, the tab that is read and acted on.

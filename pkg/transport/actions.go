@@ -33,16 +33,22 @@ func (s *toolServer) actions(ctx context.Context, c *call, in actionsInput) (*mc
 	if j, _ := c.session.Stopped.Job().(*job); j != nil && j.run != nil {
 		out.BatchResult, err = j.run.Batch(ctx, in.Actions, c.pauseAt())
 	} else {
-		out.BatchResult, err = run.Batch(ctx, b, in.Actions, c.session.RunOptions(c.settings), c.pauseAt())
+		opts := c.session.RunOptions(c.settings)
+		opts.SaveScreenshot = c.session.Folder.SaveScreenshot
+		out.BatchResult, err = run.Batch(ctx, b, in.Actions, opts, c.pauseAt())
 	}
 	if err != nil {
 		return nil, err
 	}
-	if in.IncludeScreenshot == nil || *in.IncludeScreenshot {
-		out.Picture = &render.Picture{Path: c.screenshot(ctx), Wanted: c.seesImages(ctx, in.ImageInput)}
-		out.AskedForPicture = in.IncludeScreenshot != nil || slices.Contains(out.Executed, action.Screenshot)
+	out.Album = render.Album{Asked: out.Pictures, Final: render.FinalPicture(out.Pictures, len(out.Executed)), Wanted: c.seesImages(ctx, in.ImageInput)}
+	out.AskedForFinal = in.IncludeScreenshot != nil && *in.IncludeScreenshot
+	out.TakesFinal = in.IncludeScreenshot == nil || out.AskedForFinal
+	if out.TakesFinal && out.Album.Final == "" {
+		out.Album.Final = c.screenshot(ctx)
+	}
+	if out.TakesFinal || out.Album.Final != "" {
 		files := *cmp.Or(c.session.LastFiles.Load(), &app.LastFiles{})
-		files.ArtifactPath = out.Picture.Path
+		files.ArtifactPath = out.Album.Final
 		c.session.LastFiles.Store(&files)
 	}
 	out.Remarks, out.Now = c.remarks(out.Notes), render.StateOf(b)
@@ -56,7 +62,8 @@ func (s *toolServer) startForBatch(ctx context.Context, c *call, actions []actio
 		return err
 	}
 	first := slices.IndexFunc(actions, func(a action.Action) bool {
-		return a.Type == action.Navigate || slices.Contains(catalog.ActionOf(a.Type).Takes, "target")
+		isPlainPicture := a.Type == action.Screenshot && a.Target == ""
+		return a.Type == action.Navigate || slices.Contains(catalog.ActionOf(a.Type).Takes, "target") && !isPlainPicture
 	})
 	if first >= 0 && actions[first].Type == action.Navigate || first < 0 && c.session.Gone() == "" {
 		return c.start(ctx, c.settings)

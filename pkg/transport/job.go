@@ -24,6 +24,8 @@ type job struct {
 	// args are those of the call that began it.
 	args runInput
 	task run.Task
+	// loginPath is the file of its login, if it names one.
+	loginPath string
 	// run is nil while the browser is still being downloaded.
 	run       *run.Run
 	trace     *trace.Writer
@@ -46,6 +48,7 @@ func (j *job) answer(in runInput) error {
 	for field, changed := range map[string]bool{
 		"goal":   in.Goal != "" && in.Goal != j.args.Goal,
 		"url":    in.URL != "" && in.URL != j.args.URL,
+		"login":  in.Login != "" && in.Login != j.args.Login,
 		"verify": len(in.Verify) > 0 && !slices.Equal(in.Verify, j.args.Verify),
 		"values": len(in.Values) > 0 && !maps.Equal(in.Values, j.args.Values),
 	} {
@@ -74,10 +77,8 @@ func (j *job) answer(in runInput) error {
 // start gets a browser and makes the job's run.
 func (j *job) start(ctx context.Context) error {
 	c, w := j.call, j.call.session
-	if w.Browser() == nil {
-		if err := c.start(ctx, j.args.over(c.settings)); err != nil {
-			return err
-		}
+	if err := j.openBrowser(ctx); err != nil {
+		return err
 	}
 	path, err := w.Folder.TracePath()
 	if err == nil {
@@ -107,6 +108,30 @@ func (j *job) start(ctx context.Context) error {
 		j.End()
 	}
 	return err
+}
+
+// openBrowser opens one if the session has none, or is to start again from a login. A call that repeats
+// the login and opens no address goes on where the last one ended.
+func (j *job) openBrowser(ctx context.Context) error {
+	c, w, login := j.call, j.call.session, j.args.Login
+	goesOn := login == "" || login == w.Login && strings.TrimSpace(j.args.URL) == ""
+	if w.Browser() != nil && goesOn {
+		return nil
+	}
+	settings := j.args.over(c.settings)
+	if login != "" {
+		settings.Browser.StorageState = j.loginPath
+	}
+	if w.Browser() != nil {
+		w.Shut("the session started again from a login")
+		c.effectsBefore = 0
+		c.note("The session started afresh from the login " + login + ", without its earlier tabs, mocks and emulation")
+	}
+	if err := c.start(ctx, settings); err != nil {
+		return err
+	}
+	w.Login = login
+	return nil
 }
 
 // over applies the call's choices for a new browser to the settings.
@@ -139,7 +164,9 @@ func (j *job) conclude(ctx context.Context, form render.Form, result *run.Result
 		result.Message = "The page is open."
 	} else if result.Status == run.Verified || result.Status == run.DoneUnverified {
 		var err error
-		out.PlanPath, err = w.SavePlan(files.PlanOf(nil, result))
+		plan := files.PlanOf(nil, result)
+		plan.Login = w.Login
+		out.PlanPath, err = w.SavePlan(plan)
 		c.unsaved(err)
 	}
 	out.Remarks = c.remarks(result.Notes)

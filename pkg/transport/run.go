@@ -9,6 +9,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
@@ -83,6 +84,11 @@ func begin(c *call, in runInput) (*job, error) {
 	}
 	if err := j.task.Validate(c.session.RunOptions(c.settings)); err != nil {
 		return nil, err
+	}
+	if in.Login != "" {
+		if j.loginPath, err = config.LoginPath(in.Login); err != nil {
+			return nil, fmt.Errorf("login: %w", err)
+		}
 	}
 	c.session.Stopped.Void("a new goal replaced its run")
 	return j, nil

@@ -3,13 +3,13 @@ package verify
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
+	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/internal/receipt"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
@@ -40,8 +40,7 @@ func (c Check) Names(e observe.Effect) bool {
 	if c.kind != Request || e.Method != c.method {
 		return false
 	}
-	plain, _ := url.PathUnescape(e.URL) // What cannot be unescaped is compared as it is.
-	return strings.Contains(e.URL, c.subject) || strings.Contains(plain, c.subject)
+	return strings.Contains(e.URL, c.subject) || strings.Contains(origin.Unescape(e.URL), c.subject)
 }
 
 // lastNamed returns the last request that c names. One that the page sent aside counts only

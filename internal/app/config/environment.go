@@ -91,5 +91,11 @@ func (s *Settings) Credentials() []string {
 	for _, secret := range s.Secrets {
 		names = append(names, secret.Env)
 	}
+	for _, c := range s.Browser.HTTPCredentials {
+		names = append(names, c.Env)
+	}
+	for _, h := range s.Browser.Headers {
+		names = append(names, h.Env)
+	}
 	return names
 }

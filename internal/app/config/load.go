@@ -32,8 +32,12 @@ func Load(flagPath string, getenv func(string) string) (s Settings, warnings []s
 	if err := s.readEnvironment(getenv); err != nil {
 		return Defaults(), warnings, fmt.Errorf("settings: %w", err)
 	}
+	unset, err := s.Browser.readCredentials(getenv)
+	if err != nil {
+		return Defaults(), warnings, fmt.Errorf("settings: %s: %w", s.Path, err)
+	}
 	s.normalize()
-	return s, warnings, nil
+	return s, append(warnings, unset...), nil
 }
 
 // DefaultPath returns where the settings file belongs.

@@ -39,7 +39,9 @@ func (s *Settings) BrowserRequest() browserfind.Request {
 // SessionOptions returns the options of a session that records no video and
 // takes no downloads.
 func (s *Settings) SessionOptions() session.Options {
+	credentials, headers := s.Browser.sessionCredentials()
 	return session.Options{
+		Credentials: credentials, Headers: headers, LoginDir: LoginDir(),
 		Browser: session.BrowserOptions{Path: s.Browser.Path, Args: s.Browser.Args, CDPURL: s.Browser.CDPURL, Headful: !s.Headless},
 		Width:   s.Viewport.Width, Height: s.Viewport.Height,
 		AllowedOrigins: s.AllowedOrigins, ResourceOrigins: s.ResourceOrigins, InsecureOrigins: s.Browser.InsecureOrigins,

@@ -80,6 +80,8 @@ type Browser struct {
 	Proxy           string               `json:"proxy"`
 	StorageState    string               `json:"storageState"`
 	InsecureOrigins []string             `json:"insecureOrigins"`
+	HTTPCredentials []HTTPCredentials    `json:"httpCredentials" validate:"dive"`
+	Headers         []Header             `json:"headers" validate:"dive"`
 	Download        browserfind.Download `json:"download"`
 }
 

@@ -1,12 +1,13 @@
 // Package files reads and writes task files, of which a saved plan is one, and
 // owns the output folder: where one session's traces,
-// screenshots, videos and plans go, and the cap on all of them.
+// screenshots, videos, downloads and plans go, and the cap on all of them.
 //
 //	<outputDir>/<epoch ms>-<8 hex>/
 //		jev-<uuid>.jsonl
 //		plan-<id>.json
 //		screenshots/<epoch ms>-<label>.png
 //		videos/<epoch ms>-<label>.mp4
+//		downloads/<name>
 package files
 
 import (
@@ -62,6 +63,9 @@ func (f *Folder) PlanPath() (string, error) {
 
 // VideoDir returns the folder for recordings.
 func (f *Folder) VideoDir() (string, error) { return f.path("videos", "") }
+
+// DownloadDir returns the folder for downloads.
+func (f *Folder) DownloadDir() (string, error) { return f.path("downloads", "") }
 
 // SaveScreenshot writes a picture and returns its path. The label is lower-case
 // letters, digits and hyphens, such as "jev-final".

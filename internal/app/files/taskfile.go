@@ -3,11 +3,8 @@ package files
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,7 +23,9 @@ type TaskFile struct {
 	Start   string `json:"start,omitempty"`
 	// Hosts are where the flow may go. Each covers its subdomains.
 	Hosts []string `json:"hosts,omitempty" validate:"dive,notblank"`
-	Tasks []Task   `json:"tasks" validate:"required,min=1,dive"`
+	// Login names the saved login that it starts from.
+	Login string `json:"login,omitempty"`
+	Tasks []Task `json:"tasks" validate:"required,min=1,dive"`
 }
 
 // Task is one goal. It needs a goal or a plan.
@@ -125,18 +124,5 @@ func SaveTasks(path string, f TaskFile) error {
 	if err := enc.Encode(f); err != nil {
 		return err
 	}
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	tmp, err := os.CreateTemp(dir, ".plan-*")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(tmp.Name()) }()
-	_, err = tmp.Write(text.Bytes())
-	if err := errors.Join(err, tmp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(tmp.Name(), path)
+	return input.WriteFile(path, text.Bytes())
 }

@@ -148,7 +148,7 @@ func (c *runCommand) goalFlow(opts flow.Options) ([]*flow.Flow, error) {
 func (c *runCommand) flowOptions() flow.Options {
 	f := c.flags
 	opts := flow.Options{
-		Settings: c.settings, Getenv: c.process.getenv, Start: f.start, Hosts: f.hosts,
+		Settings: c.settings, Getenv: c.process.getenv, Start: f.start, Login: f.login, Hosts: f.hosts,
 		Steps: f.steps, StepsCap: f.stepsCap, NoSafety: f.noSafety,
 		Heal: f.provider.typed(), Desktop: f.surface == surfaceDesktop,
 		Run: run.Options{

@@ -30,7 +30,7 @@ type runFlags struct {
 	set      *pflag.FlagSet
 	provider *providerFlags
 
-	start                                       string
+	start, login                                string
 	goals, checks, files, hosts, extraLines     []string
 	steps, stepsCap, maxCandidates, jobs        int
 	floor, settle                               float64
@@ -48,6 +48,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	s.SortFlags = false
 	f := &runFlags{set: s}
 	s.StringVar(&f.start, "start", "", "`URL` to open first; replaces a task file's start")
+	s.StringVar(&f.login, "login", "", "`name` of a saved login to start from; replaces a task file's login")
 	s.StringArrayVar(&f.goals, "goal", nil, "a `goal` in plain words (repeatable)")
 	s.StringArrayVar(&f.checks, "verify", nil, "a `check` for every --goal, such as text-contains:Saved (repeatable)")
 	s.StringArrayVar(&f.files, "task-file", nil, "a task `file` or saved plan (repeatable)")
@@ -81,7 +82,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	s.StringVar(&f.chrome, "chrome", "", "the browser's `path`")
 	s.BoolVar(&f.headless, "headless", true, "--headless=false shows a window")
 	s.StringVar(&f.profileDir, "profile-dir", "", "`folder` for a browser profile that lasts between runs")
-	s.StringVar(&f.downloadDir, "download-dir", "", "`folder` for downloads, which are otherwise refused")
+	s.StringVar(&f.downloadDir, "download-dir", "", "`folder` for the downloads of any origin; without it, only those of devOrigins are saved")
 	s.Float64Var(&f.settle, "settle", 0, "`seconds` to pause once the start page or application is open")
 	s.BoolVar(&f.keepOpen, "keep-open", false, "after the run, wait until interrupted")
 	s.StringVar(&f.app, "app", "", "desktop: the `command` that starts the application")

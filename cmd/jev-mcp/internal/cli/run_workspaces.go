@@ -78,6 +78,7 @@ func (s *workspaces) open(ctx context.Context, f *flow.Flow) (*app.Workspace, er
 	}
 	opts := s.options
 	opts.AllowedOrigins, opts.AllowFiles = f.Origins, f.Files
+	opts.StorageState = cmp.Or(f.LoginPath, opts.StorageState)
 	if err := w.Open(ctx, opts); err != nil {
 		return nil, err
 	}

@@ -23,9 +23,9 @@ import (
 type Options struct {
 	Settings config.Settings
 	Getenv   func(string) string
-	// Start and Hosts replace a file's own.
-	Start string
-	Hosts []string
+	// Start, Login and Hosts replace a file's own.
+	Start, Login string
+	Hosts        []string
 	// Steps is for a task that names none, and StepsCap limits every task.
 	Steps, StepsCap int
 	// NoSafety lifts the hosts and StepsCap.
@@ -45,10 +45,12 @@ type Flow struct {
 	Origins []string
 	// Files reports that it may open local files.
 	Files bool
+	// LoginPath is the file of the login that it starts from, if any.
+	LoginPath string
 
-	start string
-	hosts []string
-	tasks []task
+	start, login string
+	hosts        []string
+	tasks        []task
 }
 
 type task struct {
@@ -66,6 +68,12 @@ func Prepare(name string, file *files.TaskFile, opts Options) (*Flow, error) {
 	}
 	if err := f.declareHosts(file, opts); err != nil {
 		return nil, f.placed("", err)
+	}
+	if f.login = cmp.Or(opts.Login, file.Login); f.login != "" {
+		var err error
+		if f.LoginPath, err = config.LoginPath(f.login); err != nil {
+			return nil, f.placed("", fmt.Errorf("login: %w", err))
+		}
 	}
 	for i, stored := range file.Tasks {
 		if err := f.addTask(stored, file.Start, opts); err != nil {

@@ -105,6 +105,9 @@ func (p *printer) advice(t task, r *run.Result) {
 			p.printf("    %s", line)
 		}
 	}
+	for _, picture := range r.Pictures {
+		p.printf("  step %d took %s", picture.Step, picture.Path)
+	}
 	for _, note := range r.Notes {
 		p.printf("  note: %s", note)
 	}

@@ -140,6 +140,9 @@ func (r *Runner) runTasks(ctx context.Context, f *Flow, workspace *app.Workspace
 	var results []*run.Result
 	for i, t := range f.tasks {
 		t.opts.Trace = w
+		if t.opts.SaveScreenshot == nil {
+			t.opts.SaveScreenshot, t.opts.AskedScreenshotsOnly = workspace.Folder.SaveScreenshot, true
+		}
 		lines.printf("goal: %s", workspace.Redactor.String(cmp.Or(t.Goal, "(a plan)")))
 		current, err := workspace.NewRun(t.Task, t.opts)
 		if err != nil {
@@ -159,6 +162,7 @@ func (r *Runner) runTasks(ctx context.Context, f *Flow, workspace *app.Workspace
 // savePlan writes what a finished flow really did, and returns the path.
 func (r *Runner) savePlan(f *Flow, workspace *app.Workspace, results []*run.Result, lines *printer) (path string, err error) {
 	file := files.PlanOf(f.hosts, results...)
+	file.Login = f.login
 	finished, decisions := 0, 0
 	for i, result := range results {
 		file.Tasks[i].Steps = f.tasks[i].steps

@@ -77,6 +77,7 @@ type snapshot struct {
 	} `json:"panes"`
 	Frames   []Frame  `json:"frames"`
 	Notes    []string `json:"notes"`
+	Overlay  string   `json:"overlay"`
 	Scrolled bool     `json:"scrolled"`
 	Back     bool     `json:"back"`
 	Busy     bool     `json:"busy"`
@@ -160,6 +161,7 @@ func (d *Document) Read(ctx context.Context, clip *Area, selectors []string) (*R
 func (d *Document) reading(snap *snapshot, selectors []string) *Reading {
 	r := &Reading{Frames: snap.Frames}
 	r.Title, r.Notes, r.Scrolled, r.Busy = snap.Title, snap.Notes, snap.Scrolled, snap.Busy
+	r.Overlay = snap.Overlay
 	if d.number == 0 {
 		d.number = int(lastDocument.Add(1))
 	}

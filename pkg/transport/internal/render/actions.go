@@ -5,6 +5,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 )
@@ -14,11 +15,11 @@ type Actions struct {
 	*run.BatchResult
 	// Asked counts the batch's actions.
 	Asked int
-	// Picture is nil if none was taken. AskedForPicture says that the call itself wanted one.
-	Picture         *Picture
-	AskedForPicture bool
-	Remarks         Remarks
-	Now             State
+	Album Album
+	// TakesFinal says that a picture was to be taken afterwards, and AskedForFinal that the call itself said so.
+	TakesFinal, AskedForFinal bool
+	Remarks                   Remarks
+	Now                       State
 }
 
 // actionsData is jev_actions' structuredContent. It has a status only if the
@@ -34,16 +35,16 @@ type actionsData struct {
 	Outputs      []run.Output  `json:"outputs,omitempty"`
 	FinalPage    *run.Page     `json:"finalPage,omitempty"`
 	State        State         `json:"state"`
+	Screenshots  []run.Picture `json:"screenshots,omitempty"`
 	ArtifactPath string        `json:"artifactPath,omitempty"`
 }
 
 // Render returns the result.
 func (o Actions) Render(form Form) *mcp.CallToolResult {
 	var images []mcp.Content
-	var path, image string
-	if o.Picture != nil {
-		path = o.Picture.Path
-		images, image = o.Picture.attach()
+	var image string
+	if o.TakesFinal || len(o.Pictures) > 0 {
+		images, image = o.Album.attach()
 	}
 	did := fmt.Sprintf("Did %d of %d actions.", len(o.Executed), o.Asked)
 	size := fullPage
@@ -55,7 +56,8 @@ func (o Actions) Render(form Form) *mcp.CallToolResult {
 		return actionsData{
 			Status: o.Status, Message: r.line(o.Stopped, 1400), Guidance: sentences(did, o.Caveat, "Verify the outcome from the page text.", image, untrusted),
 			Failure: r.failure(o.Failure), Executed: o.Executed, Notes: r.remarks(o.Remarks), Receipts: r.receipts(o.Receipts),
-			FinalPage: r.page(o.Page, size), Outputs: outputs, State: r.state(o.Now, 8, 200), ArtifactPath: path,
+			FinalPage: r.page(o.Page, size), Outputs: outputs, State: r.state(o.Now, 8, 200), ArtifactPath: o.Album.Final,
+			Screenshots: textkit.Last(o.Pictures, maxNamedImages),
 		}
 	})
 	return form.result(out, images...)
@@ -75,11 +77,9 @@ func (o Actions) story(form Form, viewed bool, head, image string) *story {
 	if o.Status == run.Blocked && s.isSmall() {
 		s.size = briefSize
 	}
-	if p := o.Picture; p != nil {
-		s.name("screenshot: ", p.Path, o.AskedForPicture, form)
-		if p.Wanted || o.AskedForPicture || !form.TextOnly {
-			s.head = sentences(head, image)
-		}
+	o.Album.name(s, o.AskedForFinal, form)
+	if o.Album.Wanted || o.AskedForFinal || len(o.Pictures) > 0 || !form.TextOnly {
+		s.head = sentences(head, image)
 	}
 	return s
 }

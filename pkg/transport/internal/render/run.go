@@ -1,12 +1,14 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/jev-mcp/jev-mcp/internal/redact"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
@@ -53,6 +55,7 @@ type runData struct {
 	PlanPath          string          `json:"planPath,omitempty"`
 	InitialScreenshot *screenshot     `json:"initialScreenshot"`
 	FinalScreenshot   *screenshot     `json:"finalScreenshot"`
+	Screenshots       []run.Picture   `json:"screenshots,omitempty"`
 }
 
 type screenshot struct {
@@ -62,7 +65,7 @@ type screenshot struct {
 
 // Render returns the result.
 func (o Run) Render(form Form) *mcp.CallToolResult {
-	images, image := Picture{o.FinalScreenshot, o.ImageInput}.attach()
+	images, image := o.album().attach()
 	// An attempt is news only if it is not known to have been executed.
 	var steps []run.Step
 	for i, step := range o.Steps {
@@ -86,6 +89,10 @@ func (o Run) Render(form Form) *mcp.CallToolResult {
 	return form.result(out, images...)
 }
 
+func (o Run) album() Album {
+	return Album{Asked: o.Pictures, Final: cmp.Or(FinalPicture(o.Pictures, o.Executed), o.FinalScreenshot), Wanted: o.ImageInput}
+}
+
 func (o Run) pageSize() pageSize {
 	switch finished := o.Status == run.Verified || o.Status == run.DoneUnverified; {
 	case finished && endsOnOutput(o.Outputs, o.Executed):
@@ -107,7 +114,8 @@ func (o Run) data(r room, steps []run.Step, shown int, image string) runData {
 		Steps: []run.Step{}, StepsOmitted: len(steps) - shown,
 		Policy: o.Policy, Executed: o.Executed, Decisions: o.Decisions, ElapsedMS: o.Elapsed.Milliseconds(),
 		TracePath: o.TracePath, PlanPath: o.PlanPath,
-		InitialScreenshot: r.screenshot(o.InitialScreenshot, o.Opened), FinalScreenshot: r.screenshot(o.FinalScreenshot, o.Now),
+		InitialScreenshot: r.screenshot(o.InitialScreenshot, o.Opened), FinalScreenshot: r.screenshot(o.album().Final, o.Now),
+		Screenshots: textkit.Last(o.Pictures, maxNamedImages),
 	}
 	d.ChecksOmitted = len(o.Checks) - len(d.Checks)
 	for _, step := range steps[d.StepsOmitted:] {

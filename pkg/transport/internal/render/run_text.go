@@ -47,12 +47,8 @@ func (o Run) story(form Form, image string) *story {
 	s.tail.add("resume: ", o.Resume)
 	s.name("planPath: ", o.PlanPath, verified, form)
 	s.name("tracePath: ", o.TracePath, false, form)
-	s.name("screenshot: ", o.FinalScreenshot, o.asksForPicture(), form)
+	o.album().name(s, false, form)
 	return s
-}
-
-func (o Run) asksForPicture() bool {
-	return slices.ContainsFunc(o.Steps, func(step run.Step) bool { return step.Operation == "SCREENSHOT" })
 }
 
 // advice says in few words how the run went, and what the caller has to do.

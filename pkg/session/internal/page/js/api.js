@@ -22,15 +22,22 @@ function storeItems(items) {
   return {};
 }
 
+/** Returns the local storage as JSON, and says in a note whether there is a database too. @returns {Promise<Reach>} */
+async function storedItems() {
+  const items = Object.keys(localStorage).map((name) => ({ name, value: localStorage.getItem(name) }));
+  const databases = await indexedDB.databases?.() ?? [];
+  return { value: JSON.stringify(items), note: databases.length ? "IndexedDB" : "" };
+}
+
 Object.assign(globalThis, {
   jev: {
-    read, nameFrame, listSuspects, adoptRoots, elementsOf, matchesSelector, storeItems,
+    read, nameFrame, listSuspects, adoptRoots, elementsOf, matchesSelector, storeItems, storedItems,
     arm, locate, through, reveal, scrollPane, pointerArrival, pressArrival, expectNoPress, releasePointer,
     focusOn, atFocus, inspectField, beginEntry, offerClipboard, readBack, enterSegment, checkSegment,
     expectKeys, releaseKeys, keysTaken, awaitCaret, hideBoxes,
     pick, inspectPicker, listOptions, leavePicker, beginSweep, sweepOn, endLane,
     markDestination, markRow, markPlace, locateDestination, awaitDrag, inspectUpload, attachFile, expectFile, takesFile, dropFile,
-    choose, chooseHidden, chosen,
-    settle, awaitChange, pause, showPointer,
+    choose, chooseHidden, chosen, frameChosen,
+    settle, awaitChange, pause, showPointer, hideMarks,
   },
 });

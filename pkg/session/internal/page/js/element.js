@@ -27,3 +27,11 @@ function chooseHidden(selector, index) {
 function chosen() {
   return subject;
 }
+
+/** Brings the subject into view for its picture, and returns its box. @returns {Reach} */
+function frameChosen() {
+  if (!subject?.isConnected) return { stale: true };
+  subject.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  const { x, y, width, height } = subject.getBoundingClientRect();
+  return subject.checkVisibility(SEEN) && width >= 1 && height >= 1 ? { x, y, width, height } : { refused: "it is not drawn; inspect says why" };
+}

@@ -31,3 +31,9 @@ function showPointer(x, y, cursor, click) {
     cursorMark.style.translate = translate;
   }
 }
+
+/** Takes the marks out of a picture, or puts them back. @param {boolean} hidden @returns {Reach} */
+function hideMarks(hidden) {
+  for (const mark of markRoot?.querySelectorAll("div") ?? []) mark.hidden = hidden;
+  return {};
+}

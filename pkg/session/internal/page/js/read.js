@@ -92,6 +92,7 @@ function read(clip, held, wanted) {
   snap.revision = revision;
   snap.back = !clip && canGoBack();
   snap.busy = !clip && showsLoading();
+  snap.overlay = clip ? "" : overlayError();
   snap.suspects = suspects.length;
   lastFields = walk.found.filter((f) => f.el.localName !== "a").map((f) => f.el);
   lastStamp = walk.elements < SMALL_PAGE ? "" : stampOf(view);

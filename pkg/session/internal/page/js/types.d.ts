@@ -78,6 +78,8 @@ interface Snapshot {
   scrolled: boolean;
   back: boolean;
   busy?: boolean;
+  /** The error that a development server has drawn over the page. */
+  overlay?: string;
   revision: number;
   /** How many elements may hold a closed shadow root. */
   suspects: number;
