@@ -142,7 +142,7 @@ func npmCommand(t *testing.T, name string) string {
 
 func TestInspectorCompletesAGoal(t *testing.T) {
 	s, m := newSite(t), newMachine(t, obj{"policy": "keyword"}, "MCP_INSPECTOR_SECRET_STORE=memory")
-	cmd := m.command(node(), npmCommand(t, "mcp-inspector"), "--cli", testkit.Binary(t), "-e", "JEV_MCP_CONFIG="+m.config,
+	cmd := m.command(testkit.Node(), npmCommand(t, "mcp-inspector"), "--cli", testkit.Binary(t), "-e", "JEV_MCP_CONFIG="+m.config,
 		"--method", "tools/call", "--tool-name", "jev_run",
 		"--tool-arg", "goal=Click Next", "--tool-arg", "url="+s.url+"/step/0", "--tool-arg", `verify=["text-contains:is step 2."]`)
 	cmd.Stderr = t.Output()
@@ -159,7 +159,7 @@ func TestConformance(t *testing.T) {
 	m := newMachine(t, nil)
 	address := m.listen("http")
 	for _, scenario := range []string{"server-initialize", "ping", "tools-list", "server-sse-multiple-streams", "dns-rebinding-protection"} {
-		out, err := m.command(node(), npmCommand(t, "conformance"), "server", "--url", address, "--scenario", scenario).CombinedOutput()
+		out, err := m.command(testkit.Node(), npmCommand(t, "conformance"), "server", "--url", address, "--scenario", scenario).CombinedOutput()
 		if err != nil || !strings.Contains(string(out), ", 0 failed") || strings.Contains(string(out), "Passed: 0/") {
 			t.Errorf("%s: %v\n%s", scenario, err, out)
 		}

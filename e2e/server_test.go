@@ -102,15 +102,7 @@ func (m *machine) official(version, transport string, h host) *client {
 func (m *machine) relay(version, transport, address string, h host) *client {
 	m.t.Helper()
 	testkit.NodeModule(m.t, "@modelcontextprotocol")
-	return connect(m.t, m.command(node(), filepath.Join(testkit.Root(), "e2e", "drivers", "relay.js"), version, transport, address), h)
-}
-
-// node prefers the Node 22 that scripts/setup installs where the system's is older.
-func node() string {
-	if path, err := exec.LookPath(filepath.Join(testkit.Root(), ".tools", "bin", "node")); err == nil {
-		return path
-	}
-	return "node"
+	return connect(m.t, m.command(testkit.Node(), filepath.Join(testkit.Root(), "e2e", "drivers", "relay.js"), version, transport, address), h)
 }
 
 // typesafe returns the settings that put a fake System One server in charge.

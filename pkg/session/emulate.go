@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
@@ -56,10 +55,16 @@ func (a *act) emulate(ctx context.Context) error {
 		return err
 	}
 	next.userAgent = version.UserAgent
-	// Only the browser knows which time zones it has.
-	_, err = devtools.Call(asking, t.target, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: next.options["timezone"]})
-	if refusal, refused := errors.AsType[*cdproto.Error](err); refused && strings.HasPrefix(refusal.Message, "Invalid") {
-		return fmt.Errorf("%w: options.timezone: %.60q is not a time zone such as America/New_York", action.ErrRefused, a.Options["timezone"])
+	if zone := a.Options["timezone"]; zone != "" {
+		// Only the browser knows which it has, and it says so only of a page's first.
+		r, err := t.call(asking, a.doc, "nameTimeZone", zone)
+		if err != nil {
+			return err
+		}
+		if r.Value == "" {
+			return fmt.Errorf("%w: options.timezone: %.60q is not a time zone such as America/New_York", action.ErrRefused, zone)
+		}
+		next.options["timezone"] = r.Value
 	}
 	a.sent = true
 	var replies []awaited
@@ -117,6 +122,9 @@ func (ts *tabSet) setEmulation(next emulated, resizes bool) (replies []awaited) 
 	} else if !isDevice {
 		ts.width, ts.height = next.width, next.height
 	}
+	if ts.emulation.device.Touch && !next.device.Touch {
+		ts.endTouch()
+	}
 	regrants := !slices.Equal(next.permissions, ts.emulation.permissions)
 	ts.emulation = next
 	if regrants {
@@ -151,7 +159,9 @@ func (e *emulated) apply(to devtools.Target, isTab bool) {
 	if !isTab {
 		return
 	}
-	devtools.Post(to, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: e.device.Touch})
+	if e.device.Touch {
+		devtools.Post(to, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: true})
+	}
 	if slices.Contains(e.permissions, "geolocation") {
 		devtools.Post(to, emulation.SetGeolocationOverride, e.place) // With no place it is unknown, and never the user's real one.
 	} else {
@@ -183,30 +193,4 @@ func (e *emulated) applyToWorker(to devtools.Target) {
 	devtools.Post(to, network.OverrideNetworkState, network.OverrideNetworkStateParams{
 		Offline: conditions.Offline, Latency: conditions.Latency, DownloadThroughput: conditions.DownloadThroughput, UploadThroughput: conditions.UploadThroughput,
 	})
-}
-
-// kindsOfDevice has the device that stands for each kind.
-var kindsOfDevice = map[string]string{"phone": "iphone 15", "mobile": "iphone 15", "iphone": "iphone 15", "android": "pixel 5", "tablet": "ipad"}
-
-// findDevice returns the device of a name, or else the newest of its make. "desktop" and "" are no device.
-func findDevice(name string) (found device.Info, isExact bool, _ error) {
-	words := strings.Fields(strings.ToLower(name))
-	if len(words) == 0 || words[0] == "desktop" {
-		return found, true, nil
-	}
-	bare := func(name string) string { return strings.ReplaceAll(strings.ToLower(name), " ", "") }
-	wanted := bare(cmp.Or(kindsOfDevice[bare(name)], name))
-	for d := device.BlackberryPlayBook; d <= device.MotoG4landscape; d++ {
-		info := d.Device()
-		if bare(info.Name) == wanted {
-			return info, wanted == bare(name), nil
-		}
-		if strings.HasPrefix(strings.ToLower(info.Name), words[0]+" ") && info.Landscape == slices.Contains(words, "landscape") {
-			found = info
-		}
-	}
-	if found.Name == "" {
-		return found, false, fmt.Errorf("%.40q is unknown; use phone, tablet, desktop, or a name such as iPhone 15, iPhone SE, Pixel 5 or iPad Pro", name)
-	}
-	return found, false, nil
 }

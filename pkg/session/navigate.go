@@ -32,6 +32,9 @@ func (a *act) navigate(ctx context.Context) error {
 	t := a.tab
 	a.sent = true
 	if a.Type == action.Navigate {
+		if err := t.regainMouse(ctx); err != nil {
+			return err
+		}
 		return t.load(ctx, ts.takeLogin(a.URL))
 	}
 	ctx, done := t.bound(ctx, answerTimeout)

@@ -22,7 +22,7 @@ const (
 	asExpression = "(async function(el) { return (%s\n) })"
 	asBody       = "(async function(el) { %s\n})"
 	// asStatements has the value of its last statement, as in a console. lendElement hands it the target.
-	asStatements = "{ const el = globalThis.jevElement; delete globalThis.jevElement; { %s\n} }"
+	asStatements = "{ const el = globalThis.jevElement; void delete globalThis.jevElement; { %s\n} }"
 	lendElement  = "function() { globalThis.jevElement = this }"
 )
 

@@ -29,9 +29,19 @@ async function storedItems() {
   return { value: JSON.stringify(items), note: databases.length ? "IndexedDB" : "" };
 }
 
+/** Returns a time zone's name in its proper case, or none if it has no name. @param {string} timeZone @returns {Reach} */
+function nameTimeZone(timeZone) {
+  try {
+    const name = new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
+    return /^[+-]/.test(name) ? {} : { value: name };
+  } catch {
+    return {};
+  }
+}
+
 Object.assign(globalThis, {
   jev: {
-    read, nameFrame, listSuspects, adoptRoots, elementsOf, matchesSelector, storeItems, storedItems,
+    read, nameFrame, listSuspects, adoptRoots, elementsOf, matchesSelector, storeItems, storedItems, nameTimeZone,
     arm, locate, through, reveal, scrollPane, pointerArrival, pressArrival, expectNoPress, releasePointer,
     focusOn, atFocus, inspectField, beginEntry, offerClipboard, readBack, enterSegment, checkSegment,
     expectKeys, releaseKeys, keysTaken, awaitCaret, hideBoxes,

@@ -1,0 +1,72 @@
+package testkit
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+	"time"
+)
+
+// Node returns the Node.js to run. It prefers the one that scripts/setup installs where the system's is older.
+func Node() string {
+	if path, err := exec.LookPath(filepath.Join(Root(), ".tools", "bin", "node")); err == nil {
+		return path
+	}
+	return "node"
+}
+
+// Project copies a folder of testdata to where a test may edit it, with the installed packages beside it.
+func Project(t testing.TB, name string) string {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	if err == nil {
+		err = os.CopyFS(dir, os.DirFS(filepath.Join(Root(), "testdata", name)))
+	}
+	if err == nil {
+		err = os.Symlink(NodeModule(t, ""), filepath.Join(dir, "node_modules"))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+// Vite serves a project with Vite's dev server until the test ends, and returns its address.
+func Vite(t testing.TB, dir string) string {
+	t.Helper()
+	return DevServer(t, dir, "node_modules/vite/bin/vite.js", "--host", "127.0.0.1", "--port", "0")
+}
+
+var printedAddress = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
+
+// DevServer runs Node.js in a folder until the test ends, and returns the first address that it prints.
+func DevServer(t testing.TB, dir string, args ...string) string {
+	t.Helper()
+	cmd := exec.Command(Node(), args...)
+	printed, output := io.Pipe()
+	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "NO_COLOR=1", "CI=true"}
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output, t.Output(), time.Second
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- output.CloseWithError(cmd.Wait()) }()
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		<-ended
+	})
+	deadline := time.AfterFunc(2*time.Minute, func() { _ = cmd.Process.Kill() })
+	defer deadline.Stop()
+	for lines := bufio.NewScanner(printed); lines.Scan(); {
+		if address := printedAddress.FindString(lines.Text()); address != "" {
+			go func() { _, _ = io.Copy(io.Discard, printed) }() // It ends with the process.
+			return address
+		}
+	}
+	t.Fatalf("%s printed no address", args[0])
+	return ""
+}

@@ -1,0 +1,87 @@
+package session_test
+
+import (
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/jev-mcp/jev-mcp/pkg/run"
+	"github.com/jev-mcp/jev-mcp/pkg/session"
+)
+
+// contents returns every file under a folder, by its path there.
+func contents(t testing.TB, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	noError(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			content, _ := os.ReadFile(filepath.Join(dir, name))
+			files[name] = string(content)
+		}
+		return err
+	}))
+	return files
+}
+
+func TestDownloadsAreSavedOnlyFromOwnOrigins(t *testing.T) {
+	t.Parallel()
+	eachBrowser(t, func(t *testing.T, b *session.Browser) {
+		home := serve(t, map[string]string{
+			"/": `<a href="/file?name=orders.csv&text=id,total%0A7,12">Export</a> <a href="/file?name=orders.csv&text=second" target=_blank>Again</a>
+				<a href="/file?name=../../.bashrc&text=escape">Escape</a> <a download="my report.json" href="data:application/json,{}">Data</a>
+				<button onclick="Object.assign(document.createElement('a'), {download: 'pic.bin', href: window.URL.createObjectURL(new Blob([new Uint8Array(3)]))}).click()">Blob</button>
+				<a href="/redirect?to=CROSS/file?name=redirected.txt">Redirected</a> <a href="/file?name=huge.bin&length=200000000">Huge</a> <iframe src=CROSS/frame></iframe>`,
+			"/frame": `<a href="SAME/file?name=framed.txt">Framed</a>`,
+		})
+		home.HandleFunc("/file", func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Content-Disposition", `attachment; filename="`+r.FormValue("name")+`"`)
+			if r.FormValue("length") != "" {
+				w.Header().Set("Content-Length", r.FormValue("length"))
+				_, _ = io.WriteString(w, strings.Repeat("x", 1<<20))
+				<-r.Context().Done()
+			}
+			_, _ = io.WriteString(w, r.FormValue("text"))
+		})
+		root := t.TempDir()
+		dir := filepath.Join(root, "out", "downloads")
+		d := enter(t, b, home, session.Options{DevOrigins: ownOrigins, DevDownloadDir: func() (string, error) { return dir, os.MkdirAll(dir, 0o700) }})
+		download := func(link, check string) *run.Result {
+			_, result := d.pursue(nil, taskOf(t, `{"type":"click","target":"`+link+`"}`, "download-contains:"+check), run.Options{PlanOnly: true})
+			return result
+		}
+		first := download("Export", "7,12")
+		wantStatus(t, first, run.Verified)
+		has(t, first.Notes, "download completed: orders.csv, 13 B, in "+filepath.Join(dir, "orders.csv"), `it starts: id,total\n7,12`)
+		wantStatus(t, download("Again", "7,12"), run.CheckFailed)
+		has(t, d.check("download-contains:second").Checks, "the run downloaded nothing")
+		d.click("Escape", "Data")
+		lacks(t, d.click("Blob").Notes, "it starts")
+		has(t, d.do(`{"type":"navigate","url":%q}`, home.URL+"/file?name=direct.txt&text=direct").Notes, "download completed: direct.txt")
+
+		refused := download("Redirected", "x")
+		wantStatus(t, refused, run.CheckFailed)
+		has(t, []any{refused.Notes, refused.Checks}, "refused: redirected.txt", "devOrigins", "redirected.txt was not saved")
+		has(t, d.click("Framed").Notes, "refused: framed.txt", "devOrigins")
+		has(t, d.click("Huge").Notes, "refused: huge.bin", "over the limit of 100 MB")
+		same(t, "the files", contents(t, root), map[string]string{
+			"out/downloads/orders.csv": "id,total\n7,12", "out/downloads/orders-2.csv": "second", "out/downloads/bashrc": "escape",
+			"out/downloads/my_report.json": "{}", "out/downloads/pic.bin": "\x00\x00\x00", "out/downloads/direct.txt": "direct",
+		})
+	})
+}
+
+func TestASessionSavesAHundredDownloads(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	d := start(t, session.Options{DevOrigins: ownOrigins, DevDownloadDir: func() (string, error) { return dir, nil }})
+	d.open(serve(t, map[string]string{"/": `<a download=a.txt href="data:text/plain,a">Get</a>`}).URL)
+	until(t, "the limit", func() bool {
+		d.eval(`for (let i = 0; i < 10; i++) document.links[0].click()`)
+		return strings.Contains(d.logged("blocked"), "the session has saved 100, which is the limit")
+	})
+	until(t, "the files", func() bool { return len(contents(t, dir)) == 100 })
+}
