@@ -84,7 +84,7 @@ func (p pending) result() result {
 	}
 	t.Logf("size: %d and %d bytes\n%s\n%s", len(r.text), len(r.structured), r.text, r.structured)
 	limit := 7500
-	if r.Policy != "" && r.Resume == "" {
+	if r.Policy != "" && r.Resume == "" && r.Outputs == nil {
 		limit = 4000
 	}
 	if len(r.text) >= limit || len(r.structured) >= limit {

@@ -35,6 +35,7 @@ type mocks struct {
 type mock struct {
 	part, method, contentType, body string
 	pattern                         addressPart
+	written                         action.Action
 	status                          int
 	delay                           time.Duration
 	// onlyDelays says that the server still answers.
@@ -56,7 +57,7 @@ func (a *act) mock(ctx context.Context) (err error) {
 			err = ts.guard.needDev("mock", a.tab.main.origin)
 		}
 		if err == nil && part != "" {
-			err = ts.mocks.add(newMock(part, a.Text, a.Options))
+			err = ts.mocks.add(newMock(action.Action{Type: action.Mock, URL: part, Text: a.Text, Options: a.Options}))
 		}
 	})
 	if err == nil && (part != "" || ts.mocks.used) {
@@ -65,12 +66,13 @@ func (a *act) mock(ctx context.Context) (err error) {
 	return err
 }
 
-// newMock takes options that have been validated.
-func newMock(part string, body *string, options map[string]string) *mock {
+// newMock takes an action that has been validated.
+func newMock(written action.Action) *mock {
+	part, options := written.URL, written.Options
 	status, _ := strconv.Atoi(options["status"])
 	delayMS, _ := strconv.Atoi(options["delayMs"])
 	m := &mock{
-		part: part, pattern: newAddressPart(part), method: strings.ToUpper(options["method"]), contentType: options["contentType"], body: deref(body),
+		part: part, pattern: newAddressPart(part), method: strings.ToUpper(options["method"]), contentType: options["contentType"], body: deref(written.Text), written: written,
 		status: cmp.Or(status, http.StatusOK), delay: time.Duration(delayMS) * time.Millisecond, aborts: options["abort"] == "true",
 	}
 	m.onlyDelays = delayMS > 0 && m.body == "" && status == 0 && !m.aborts

@@ -39,6 +39,8 @@ type tabSet struct {
 	welcomed map[string]bool
 
 	width, height int
+	// resized is the last viewport action.
+	resized action.Action
 	// list has the open tabs, oldest first.
 	list   []*tab
 	active *tab

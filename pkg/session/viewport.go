@@ -20,6 +20,7 @@ func (a *act) setViewport(ctx context.Context) error {
 	var metrics emulation.SetDeviceMetricsOverrideParams
 	ts.locked(func() {
 		ts.width, ts.height = cmp.Or(a.Width, ts.width), cmp.Or(a.Height, ts.height)
+		ts.resized = action.Action{Type: action.Viewport, Width: ts.width, Height: ts.height}
 		metrics = ts.metrics()
 		for _, t := range ts.list {
 			if t != a.tab {

@@ -14,6 +14,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/app"
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/internal/app/files"
+	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
 	"github.com/jev-mcp/jev-mcp/pkg/transport/internal/render"
@@ -26,6 +27,8 @@ type job struct {
 	task run.Task
 	// loginPath is the file of its login, if it names one.
 	loginPath string
+	// setup is what earlier calls had emulated and mocked when it began.
+	setup []action.Action
 	// run is nil while the browser is still being downloaded.
 	run       *run.Run
 	trace     *trace.Writer
@@ -80,6 +83,7 @@ func (j *job) start(ctx context.Context) error {
 	if err := j.openBrowser(ctx); err != nil {
 		return err
 	}
+	j.setup = w.Browser().Setup()
 	path, err := w.Folder.TracePath()
 	if err == nil {
 		j.trace, err = trace.Create(path, trace.Options{Redact: w.Redactor.String})
@@ -146,6 +150,25 @@ func (in runInput) over(s config.Settings) config.Settings {
 	return s
 }
 
+// plan returns the file that replays a finished run, from the login and under the set-up that it had.
+func (j *job) plan(result *run.Result) files.TaskFile {
+	w := j.call.session
+	plan := files.PlanOf(nil, result)
+	plan.Login = w.Login
+	if len(j.setup) == 0 {
+		return plan
+	}
+	for i, a := range j.setup {
+		j.setup[i].URL = w.Redactor.String(a.URL)
+		if a.Text != nil {
+			j.setup[i].Text = new(w.Redactor.String(*a.Text))
+		}
+	}
+	// A replay opens its start before its first step.
+	plan.Tasks[0].Plan = slices.Concat(j.setup, []action.Action{{Type: action.Reload}}, plan.Tasks[0].Plan)
+	return plan
+}
+
 // conclude keeps or ends the job, and makes the call's result.
 func (j *job) conclude(ctx context.Context, form render.Form, result *run.Result) *mcp.CallToolResult {
 	c, w := j.call, j.call.session
@@ -164,9 +187,7 @@ func (j *job) conclude(ctx context.Context, form render.Form, result *run.Result
 		result.Message = "The page is open."
 	} else if result.Status == run.Verified || result.Status == run.DoneUnverified {
 		var err error
-		plan := files.PlanOf(nil, result)
-		plan.Login = w.Login
-		out.PlanPath, err = w.SavePlan(plan)
+		out.PlanPath, err = w.SavePlan(j.plan(result))
 		c.unsaved(err)
 	}
 	out.Remarks = c.remarks(result.Notes)

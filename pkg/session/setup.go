@@ -1,0 +1,24 @@
+package session
+
+import (
+	"maps"
+
+	"github.com/jev-mcp/jev-mcp/pkg/action"
+)
+
+// Setup returns the actions that would give a new session this one's emulation, viewport and mocks.
+func (s *Session) Setup() (actions []action.Action) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	ts := s.tabs
+	if len(ts.emulation.options) > 0 {
+		actions = append(actions, action.Action{Type: action.Emulate, Options: maps.Clone(ts.emulation.options)})
+	}
+	if ts.resized.Width == ts.width && ts.resized.Height == ts.height {
+		actions = append(actions, ts.resized)
+	}
+	for _, m := range ts.mocks.list {
+		actions = append(actions, m.written)
+	}
+	return actions
+}
