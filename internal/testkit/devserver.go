@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"sync"
 	"testing"
 	"time"
 )
@@ -53,17 +54,17 @@ func DevServer(t testing.TB, dir string, args ...string) string {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- output.CloseWithError(cmd.Wait()) }()
+	var running sync.WaitGroup
+	running.Go(func() { _ = output.CloseWithError(cmd.Wait()) })
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill()
-		<-ended
+		running.Wait()
 	})
 	deadline := time.AfterFunc(2*time.Minute, func() { _ = cmd.Process.Kill() })
 	defer deadline.Stop()
 	for lines := bufio.NewScanner(printed); lines.Scan(); {
 		if address := printedAddress.FindString(lines.Text()); address != "" {
-			go func() { _, _ = io.Copy(io.Discard, printed) }() // It ends with the process.
+			running.Go(func() { _, _ = io.Copy(io.Discard, printed) })
 			return address
 		}
 	}
