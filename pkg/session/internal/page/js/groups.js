@@ -49,8 +49,7 @@ function openGroup(snap, el, tag, kind, role, scope) {
   if (!part && (kind === BOX || kind === CODE)) return;
   const legend = LEGENDS.has(tag) ? el.querySelector(`:scope > ${LEGENDS.get(tag)}`) : null;
   const label = ariaName(el) || tidyName(legend ? labelText(legend) : kind === FRAME ? el.getAttribute("title") : "");
-  const hasId = part || kind === TABLE;
-  if (label || hasId) snap.details[scope.group] = { label, part, id: hasId ? idOf(el) : 0 };
+  if (label || part) snap.details[scope.group] = { label, part, id: part ? idOf(el) : 0 };
 }
 
 /** @param {Element} table @param {Area} clip @returns {Grid} */
