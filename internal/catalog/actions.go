@@ -6,6 +6,7 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -19,6 +20,8 @@ type Action struct {
 	Options map[string][]string
 	// Needs lists what must be given, as in "target or x and y". An error names the first field.
 	Needs []string
+	// Main lists the fields that a script's function takes in order, if not those of MainArguments' rule.
+	Main []string
 	// Hint is for a model, in a few words, and Doc for the reference page.
 	Hint, Doc string
 
@@ -96,7 +99,7 @@ var Actions = []Action{
 		Aim:  AimWords,
 		Hint: "hovers", Doc: "hovers",
 	}, {
-		Type: "type", Takes: fields("target within index text submit"), Needs: []string{"text"},
+		Type: "type", Takes: fields("target within index text submit"), Needs: []string{"text"}, Main: fields("target text"),
 		Aim: AimField, Text: TextSecrets, Review: ReviewForm,
 		Hint: "replaces the content, or with no target adds at the caret; {{NAME}} types a secret",
 		Doc:  "replaces the target's content, or types at the focus. `submit` presses Enter after. Up to 100,000 bytes",
@@ -110,7 +113,7 @@ var Actions = []Action{
 		Aim: AimFocus, Review: ReviewForm,
 		Hint: "one chord, as [Control,a]", Doc: "one chord, such as `[\"Control\", \"a\"]`",
 	}, {
-		Type: "scroll", Takes: fields("target within index x y deltaX deltaY keys"), Needs: []string{"deltaY or deltaX or target"},
+		Type: "scroll", Takes: fields("target within index x y deltaX deltaY keys"), Needs: []string{"deltaY or deltaX or target"}, Main: fields("target deltaY"),
 		Aim: AimPane,
 		Doc: "with only a `target`, brings it into view",
 	}, {
@@ -118,7 +121,7 @@ var Actions = []Action{
 		Aim: AimWords, Review: ReviewPlace,
 		Doc: "`path` is 2 to 1,000 `[x, y]` points, in place of `target` and `to`",
 	}, {
-		Type: "wait", Takes: fields("ms check"),
+		Type: "wait", Takes: fields("ms check"), Main: fields("check ms"),
 		Ungated: true,
 		Hint:    "check is as in verify",
 		Doc:     "1,000 ms by default and 30,000 at most. With `check`, waits until that passes, for `ms` or 10 s, and otherwise stops the run as `check_failed`",
@@ -131,7 +134,7 @@ var Actions = []Action{
 	{Type: "forward", Ungated: true},
 	{Type: "reload"},
 	{
-		Type: "dialog", Takes: fields("accept text"), Needs: []string{"accept"},
+		Type: "dialog", Takes: fields("accept text"), Needs: []string{"accept"}, Main: fields("accept text"),
 		Review: ReviewDialog,
 		Doc:    "`accept` is true or false, and `text` answers a prompt",
 	}, {
@@ -175,7 +178,7 @@ var Actions = []Action{
 		Hint: "returns the value of JavaScript*; el is the target",
 		Doc:  "[runs JavaScript](debugging.md#evaluate) in the page for up to `ms`, or 10 s, and returns its value. On `devOrigins` only",
 	}, {
-		Type: "mock", Takes: fields("url text options"),
+		Type: "mock", Takes: fields("url text options"), Main: fields("url text"),
 		Options: map[string][]string{"status": nil, "method": nil, "contentType": nil, "delayMs": nil, "abort": yesOrNo},
 		Text:    TextPlain, Ungated: true, Tool: true,
 		Hint: "answers later requests* with url in their address; {status,method,contentType,delayMs,abort}; bare, clears",
@@ -208,6 +211,29 @@ func ActionTypes() []string { return column(Actions, func(a Action) string { ret
 func (a Action) Optional() []string {
 	needed := fields(strings.Join(a.Needs, " "))
 	return slices.DeleteFunc(slices.Clone(a.Takes), func(field string) bool { return slices.Contains(needed, field) })
+}
+
+// MainArguments lists the fields that a script's function takes in order: the first of each that it needs, or else the first that it takes.
+func (a Action) MainArguments() []string {
+	names := slices.Clone(a.Main)
+	if names == nil {
+		names = column(a.Needs, func(need string) string { return fields(need)[0] })
+	}
+	if names == nil && len(a.Takes) > 0 && a.Takes[0] != "options" {
+		names = []string{a.Takes[0]}
+	}
+	return names
+}
+
+// Call shows how a script calls it, as in "click(target, {within, index})".
+func (a Action) Call() string {
+	arguments := a.MainArguments()
+	rest := slices.DeleteFunc(slices.Clone(a.Takes), func(field string) bool { return field == "options" || slices.Contains(arguments, field) })
+	rest = append(rest, slices.Sorted(maps.Keys(a.Options))...)
+	if len(rest) > 0 {
+		arguments = append(arguments, "{"+strings.Join(rest, ", ")+"}")
+	}
+	return a.Type + "(" + strings.Join(arguments, ", ") + ")"
 }
 
 // ActionHelp tells a model of every action. It leaves out the fields that go with any target, and options, which the hint shows.

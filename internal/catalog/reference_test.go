@@ -42,6 +42,11 @@ func TestReferencePagesShowTheTables(t *testing.T) {
 	for _, c := range catalog.Choosers {
 		choosers = append(choosers, []string{c.Doc, code(c.Policy), code(c.Flag), c.Needs, c.Probability, c.Writes})
 	}
+	calls := [][]string{{"action", "as a function"}}
+	for _, a := range catalog.Actions {
+		calls = append(calls, []string{code(a.Type), "`" + a.Call() + "`"})
+	}
+	wantTable(t, "scripts.md", calls)
 	wantTable(t, "plans.md", actions)
 	wantTable(t, "plans.md", checks)
 	wantTable(t, "choosers.md", choosers)

@@ -39,17 +39,9 @@ func ReadFile(path string) (any, error) {
 // Read parses one JSON value, ready for Decode. Numbers are json.Number. An
 // error starts with name and, where there is one, the line and column.
 func Read(name string, r io.Reader) (any, error) {
-	data, err := io.ReadAll(io.LimitReader(Text(r), MaxSize+1))
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", name, err)
-	case len(data) > MaxSize:
-		return nil, fmt.Errorf("%s: larger than the limit of %d MB", name, MaxSize>>20)
-	case len(bytes.TrimSpace(data)) == 0:
-		return nil, fmt.Errorf("%s: is empty; expected JSON", name)
-	}
-	if at := firstBadByte(data); at >= 0 {
-		return nil, fmt.Errorf("%s:%s: not UTF-8 text; save it as UTF-8", name, position(data, at))
+	data, err := readText(name, r, "JSON")
+	if err != nil {
+		return nil, err
 	}
 	value, err := parse(data)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -111,4 +103,31 @@ func cause(data []byte, at int, err *json.SyntaxError) string {
 		return fmt.Sprintf("unexpected character %#U", r)
 	}
 	return err.Error()
+}
+
+// ReadText returns a text file as UTF-8.
+func ReadText(path string) (string, error) {
+	f, err := os.Open(path) //nolint:gosec // The user names the file.
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = f.Close() }()
+	data, err := readText(path, f, "text")
+	return string(data), err
+}
+
+func readText(name string, r io.Reader, expected string) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(Text(r), MaxSize+1))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", name, err)
+	case len(data) > MaxSize:
+		return nil, fmt.Errorf("%s: larger than the limit of %d MB", name, MaxSize>>20)
+	case len(bytes.TrimSpace(data)) == 0:
+		return nil, fmt.Errorf("%s: is empty; expected %s", name, expected)
+	}
+	if at := firstBadByte(data); at >= 0 {
+		return nil, fmt.Errorf("%s:%s: not UTF-8 text; save it as UTF-8", name, position(data, at))
+	}
+	return data, nil
 }

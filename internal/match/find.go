@@ -73,6 +73,24 @@ func Find(obs *observe.Observation, query string, limit int, redact func(string)
 	return hits, len(all)
 }
 
+// FindExactly returns up to limit controls whose names hold some words as they stand, in reading order, and then the other lines that do.
+func (p *Page) FindExactly(words string, limit int, redact func(string) string) (hits []Hit) {
+	needle, captions := Fold(words), map[string]bool{}
+	for i := range p.Controls {
+		if c := &p.Controls[i]; len(hits) < limit && p.holds(redact(c.Name), needle) {
+			hits, captions[c.Name] = append(hits, Hit{ID: c.ID, Text: redact(c.Name)}), true
+		}
+	}
+	page := p.Outline()
+	writer := page.Writer(redact)
+	for i, l := range page.Lines {
+		if text := page.Words(l.Range); len(hits) < limit && !captions[text] && p.holds(redact(text), needle) {
+			hits = append(hits, Hit{ID: lineHit(writer, i, words).ID, Text: redact(text)})
+		}
+	}
+	return hits
+}
+
 func (p *Page) grade(r *Ranker, i int, text string) int {
 	switch {
 	case p.holds(text, r.query):

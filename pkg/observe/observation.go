@@ -204,6 +204,10 @@ type Group struct {
 	// Column is a cell's place in its row, from 0, where cells that span others
 	// make that more than the count of those before it.
 	Column int
+	// Columns and Rows are how many a cell spans, if that is more than one of either.
+	Columns, Rows int
+	// Heads says that a row has only header cells.
+	Heads bool
 	// Parent indexes the enclosing group. It is -1 for the root.
 	Parent int
 	// The group holds Passages[From:To].

@@ -26,6 +26,7 @@ func Do(ctx context.Context, s Surface, c policy.Chooser, t Task, opts Options) 
 	if err != nil {
 		return nil, err
 	}
+	defer r.Close()
 	w, _ := c.(policy.Writer)
 	return r.Drive(ctx, c, w), nil
 }

@@ -36,13 +36,14 @@ type executor struct {
 // A gated step stops at a human check.
 func (e *executor) attempt(ctx context.Context, s *step, gated bool) (*trouble, *ending) {
 	const readings = 3 // A stale target took no input, so it can be looked for again.
-	isTool := catalog.ActionOf(s.Type).Tool
+	// All that a chooser may do for a developer's tool is to answer a dialog that is in its way.
+	isFinal := func() bool { return catalog.ActionOf(s.Type).Tool && e.reader.Page.Dialog == nil }
 	e.reader.lookFor(selectorsOf(s.Action))
 	defer e.reader.lookFor(nil)
 	for reading := 1; ; reading++ {
 		m, t, end := e.prepare(ctx, s, gated)
 		if t != nil {
-			t.final = t.final || isTool
+			t.final = t.final || isFinal()
 		}
 		if t != nil || end != nil {
 			return t, end
@@ -61,7 +62,7 @@ func (e *executor) attempt(ctx context.Context, s *step, gated bool) (*trouble, 
 		case stale:
 			refusal = fmt.Errorf("its target keeps being replaced (%w)", refusal)
 		}
-		return &trouble{reason: e.vault.Clean(refusal.Error(), 300), rivals: []match.Target{m.target}, page: e.reader.Page, final: isTool}, nil
+		return &trouble{reason: e.vault.Clean(refusal.Error(), 300), rivals: []match.Target{m.target}, page: e.reader.Page, final: isFinal()}, nil
 	}
 }
 
@@ -199,7 +200,9 @@ func (e *executor) keepReturn(ctx context.Context, m *move, outcome action.Outco
 	if outcome.Value != "" {
 		m.output = &Output{Type: m.Type, Target: e.vault.Clean(m.step.Target, 120), Value: e.vault.Hide(outcome.Value)}
 	}
-	if m.output != nil {
+	if m.step != nil && m.step.line > 0 {
+		m.step.output = m.output
+	} else if m.output != nil {
 		m.output.Step, m.output.Target = step, m.output.Target+m.among
 		e.journal.outputs = append(e.journal.outputs, *m.output)
 	}
@@ -272,9 +275,12 @@ func (e *executor) failed(ctx context.Context, what, url string, err error) *end
 	}
 	if errors.Is(err, action.ErrScript) && ctx.Err() == nil {
 		e.reader.lookAgain(ctx)
-		return &ending{status: Blocked, message: fmt.Sprintf("Step %d (evaluate): %v", e.journal.executed+1, err)}
+		return &ending{status: Blocked, message: fmt.Sprintf("Step %d (evaluate): %v", e.journal.executed+1, err), thrown: err.Error()}
 	}
 	end := interrupted(ctx, stageAction, err)
 	end.message = what + " failed, and may have taken effect. It was not tried again; look at the page before repeating it."
+	if errors.Is(err, action.ErrNavigation) && ctx.Err() == nil {
+		end.thrown = err.Error()
+	}
 	return end
 }

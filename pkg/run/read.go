@@ -78,7 +78,7 @@ func (e *executor) vetSelectors(ctx context.Context, steps []*step) *ending {
 			}
 			if errors.Is(err, action.ErrRefused) {
 				e.reader.lookAgain(ctx)
-				return &ending{status: Blocked, message: s.describe(e.vault) + " was " + err.Error() + ". None of these steps was done."}
+				return &ending{status: Blocked, message: s.describe(e.vault) + " was " + err.Error() + ". None of these steps was done.", thrown: err.Error()}
 			}
 		}
 	}

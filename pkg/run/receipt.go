@@ -19,6 +19,8 @@ import (
 type Receipt struct {
 	// Step counts the executed actions, from 1. The opening of the task's address is 0.
 	Step int `json:"step"`
+	// Line is that of the script that asked for the step, if one did.
+	Line int `json:"line,omitempty"`
 	// Action names the step, as in `click "Save"`.
 	Action string `json:"action"`
 	// Facts say what it hit if that is not what was written, and what it caused, or that nothing changed.
@@ -31,9 +33,9 @@ type Receipt struct {
 
 // deed is an action that was sent, kept so that what comes of it late is still laid to it.
 type deed struct {
-	kind   action.Kind
-	number int
-	label  string
+	kind         action.Kind
+	number, line int
+	label        string
 	// name is that of its target, and url the address that it opens.
 	name, url string
 	// Its effects have ids above after and, once another deed or a stop has come, up to until.
@@ -48,7 +50,7 @@ type deed struct {
 
 // receipt leaves out the address that a step led to if that is finalURL, which a result shows anyway.
 func (d *deed) receipt(effects []observe.Effect, v *vault.Vault, finalURL string) Receipt {
-	r := Receipt{Step: d.number, Action: v.Clean(d.label, 100), Trouble: slices.ContainsFunc(effects, receipt.IsBad)}
+	r := Receipt{Step: d.number, Line: d.line, Action: v.Clean(d.label, 100), Trouble: slices.ContainsFunc(effects, receipt.IsBad)}
 	if d.hit != "" {
 		r.Facts = append(r.Facts, "hit "+v.Clean(d.hit, 120))
 	}
@@ -96,6 +98,9 @@ func caused(effects []observe.Effect, v *vault.Vault) []string {
 func (m *move) deed(number int, address string, v *vault.Vault) *deed {
 	d := &deed{kind: m.Type, number: number, label: string(m.Type), picked: m.pick != nil && m.pick.answer.Provider != byCaller}
 	d.name = m.target.Name
+	if m.step != nil {
+		d.line = m.step.line
+	}
 	if m.Type == action.Navigate {
 		d.url = address
 	}

@@ -31,6 +31,8 @@ type Run struct {
 	agenda   agenda
 	progress guard.Progress
 	opened   bool
+	// script is nil for a task with none, and once it has ended.
+	script *scripted
 
 	// open is the question that awaits an answer, pick the answer that awaits
 	// carrying out, and held the pick that awaits approval.
@@ -67,7 +69,10 @@ func New(s Surface, t Task, opts Options) (*Run, error) {
 		return nil, err
 	}
 	r := newRun(s, t, opts)
-	r.agenda = agenda{steps: newSteps("plan step", r.sealed(t.Plan), true), planned: len(t.Plan) > 0}
+	r.agenda = agenda{steps: newSteps("plan step", r.sealed(t.Plan), true), planned: len(t.Plan) > 0 || t.Script != ""}
+	if t.Script != "" {
+		r.script = &scripted{source: t.Script}
+	}
 	return r, nil
 }
 
@@ -137,17 +142,23 @@ func (r *Run) next(ctx context.Context) (*Question, *ending) {
 		return nil, stayed
 	case !r.agenda.vetted:
 		r.agenda.vetted = true
-		return nil, r.vetSelectors(ctx, r.agenda.steps)
+		end := r.vetSelectors(ctx, r.agenda.steps)
+		if end != nil && r.throwsFor(r.agenda.steps[0], nil, end) {
+			return nil, nil
+		}
+		return nil, end
 	case !r.opened:
 		r.opened = true
 		return nil, r.openURL(ctx, r.task.URL)
 	case due != nil:
 		return nil, r.doStep(ctx, due)
+	case r.script != nil && len(r.agenda.steps) == 0 && r.pick == nil:
+		return nil, r.advanceScript(ctx)
 	}
 	end := r.reader.look(ctx, stageObservation)
 	// While the page before asks whether to leave it, no check is about the right page.
 	heldBack := end == nil && r.leaving != nil && r.reader.Page.Dialog != nil && r.reader.Page.Dialog.Kind == "beforeunload"
-	if end == nil && len(r.agenda.steps) == 0 && !heldBack {
+	if end == nil && len(r.agenda.steps) == 0 && r.script == nil && !heldBack {
 		end = r.conclude(ctx)
 	}
 	if end == nil {
@@ -180,6 +191,8 @@ func (r *Run) doStep(ctx context.Context, s *step) *ending {
 	}
 	t, end := r.attempt(ctx, s, !catalog.ActionOf(s.Type).Ungated)
 	switch {
+	case r.throwsFor(s, t, end):
+		return nil
 	case end != nil:
 	case t != nil:
 		s.trouble = t

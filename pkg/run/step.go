@@ -21,6 +21,9 @@ type step struct {
 	picks int
 	// waitedMS is how much of a wait was done before a pause.
 	waitedMS int64
+	// line is that of the script that asked for it, or 0. Such a step keeps its output for the script.
+	line   int
+	output *Output
 }
 
 // trouble is why a step was not done. No input was sent.

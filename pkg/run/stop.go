@@ -33,7 +33,9 @@ type ending struct {
 	stopped string
 	message string
 	// caveat is what a verdict must be read with.
-	caveat    string
+	caveat string
+	// thrown is why a step failed, if a script may catch that and go on.
+	thrown    string
 	failure   *Failure
 	resumable bool
 	// asks says that the caller gets a question, with the pinned options in it.
@@ -53,7 +55,7 @@ func asking(status Status, message string) *ending {
 }
 
 func paused(asks bool) *ending {
-	return &ending{status: Paused, resumable: true, asks: asks, message: "The call's time ran out, but not the run's. Resume to go on."}
+	return &ending{status: Paused, resumable: true, asks: asks, message: "The call's time (callBudgetMs) ran out, but not the run's. Resume to go on."}
 }
 
 // interrupted ends a run for a surface's error, or because ctx has ended.
@@ -89,6 +91,7 @@ func (end *ending) words(v *vault.Vault) (string, *Failure) {
 // stop gathers the evidence and holds the run at a result.
 func (r *Run) stop(ctx context.Context, end *ending) *Result {
 	r.halt, r.open = nil, nil
+	r.stopScript(end)
 	if !end.asks {
 		r.pick = nil
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
 
-// Task is what a run is to do. It needs a goal or a plan.
+// Task is what a run is to do. It needs a goal, a plan or a script.
 type Task struct {
 	Goal string
 	// URL is opened first. If it is empty, the run starts where the surface is.
@@ -26,6 +26,9 @@ type Task struct {
 	Values map[string]string
 	// Plan is run first, to its end.
 	Plan []action.Action
+	// Script is JavaScript that gives the steps in place of Plan; see docs/scripts.md. It runs in a
+	// child process of this program. Call [Run.Close] on a run with one that is left stopped.
+	Script string
 }
 
 // Secret is a text that is typed by name and never shown.

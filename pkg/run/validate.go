@@ -8,6 +8,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/script"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
 
@@ -17,8 +18,10 @@ const maxValues = 200
 // Validate reports what [New] would refuse. It needs no surface.
 func (t Task) Validate(opts Options) error {
 	switch {
-	case strings.TrimSpace(t.Goal) == "" && len(t.Plan) == 0:
+	case strings.TrimSpace(t.Goal) == "" && len(t.Plan) == 0 && t.Script == "":
 		return errors.New("goal: is required without a plan")
+	case len(t.Plan) > 0 && t.Script != "":
+		return errors.New("script: cannot be given with a plan")
 	case len(t.Values) > maxValues:
 		return fmt.Errorf("values: there are %d, and the most is %d", len(t.Values), maxValues)
 	}
@@ -30,6 +33,11 @@ func (t Task) Validate(opts Options) error {
 	for i, c := range t.Checks {
 		if err := admit(c, opts); err != nil {
 			return fmt.Errorf("verify[%d]: %w", i, err)
+		}
+	}
+	if t.Script != "" {
+		if err := script.Check(t.Script); err != nil {
+			return fmt.Errorf("script: %w", err)
 		}
 	}
 	return validateSteps("plan", t.Plan, t.Values, opts)

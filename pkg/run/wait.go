@@ -96,8 +96,8 @@ func (e *executor) wait(ctx context.Context, s *step, m *move) (*trouble, *endin
 			return nil, pause()
 		case last:
 			s.waitedMS = 0
-			return nil, &ending{status: CheckFailed, resumable: true, message: fmt.Sprintf(
-				"%s failed: the check did not pass within %d ms (%s).", s.describe(e.vault), total, e.vault.Clean(result.Detail, 200))}
+			why := fmt.Sprintf("the check did not pass within %d ms (%s).", total, e.vault.Clean(result.Detail, 200))
+			return nil, &ending{status: CheckFailed, resumable: true, message: s.describe(e.vault) + " failed: " + why, thrown: why}
 		}
 		var ms *int
 		last = time.Until(until) < untimedWait

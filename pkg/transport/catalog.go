@@ -30,6 +30,7 @@ type runInput struct {
 	Verify              []string          `json:"verify" validate:"max=50" doc:"Checks that must all pass: {checks}. A form that redirects gets 3xx"`
 	Values              map[string]string `json:"values" validate:"max=200" doc:"Texts to type, by name"`
 	Plan                []action.Action   `json:"plan" validate:"max=200" doc:"Up to 200 steps, as in jev_actions"`
+	Script              string            `json:"script" doc:"In place of plan, to loop, branch or gather: JavaScript outside the page; what it returns is the result. Each action is a function: click(target,{within}), type(target,text), read(target). Also table(heading?): rows by header; find(words): [{id,text,href}]; check(spec): boolean; url(). A failed step throws"`
 	Session             string            `json:"session" doc:"A name, for cookies and tabs of its own, as a second user"`
 	Login               string            `json:"login" doc:"Start from a save_login"`
 	Resume              string            `json:"resume"`

@@ -42,8 +42,13 @@ type job struct {
 	declined bool
 }
 
-// End closes the job's trace. Its last result has told of any failure to write.
-func (j *job) End() { _ = j.trace.Close() }
+// End closes the job's script and its trace. Its last result has told of any failure to write.
+func (j *job) End() {
+	if j.run != nil {
+		j.run.Close()
+	}
+	_ = j.trace.Close()
+}
 
 // answer gives the caller's reply to the stopped run.
 func (j *job) answer(in runInput) error {
@@ -52,6 +57,7 @@ func (j *job) answer(in runInput) error {
 		"goal":   in.Goal != "" && in.Goal != j.args.Goal,
 		"url":    in.URL != "" && in.URL != j.args.URL,
 		"login":  in.Login != "" && in.Login != j.args.Login,
+		"script": in.Script != "" && in.Script != j.args.Script,
 		"verify": len(in.Verify) > 0 && !slices.Equal(in.Verify, j.args.Verify),
 		"values": len(in.Values) > 0 && !maps.Equal(in.Values, j.args.Values),
 	} {
@@ -174,7 +180,7 @@ func (j *job) conclude(ctx context.Context, form render.Form, result *run.Result
 	c, w := j.call, j.call.session
 	j.rounds = rounds{}
 	out := render.Run{
-		Result: result, Policy: c.settings.Policy, TracePath: j.tracePath, Look: j.args.looks(), Planned: len(j.args.Plan) > 0,
+		Result: result, Policy: c.settings.Policy, TracePath: j.tracePath, Look: j.args.looks(), Planned: j.args.hasSteps(), Scripted: j.args.Script != "",
 		ImageInput: c.seesImages(ctx, j.args.ImageInput), Opened: j.opened, Now: render.StateOf(w.Browser()),
 	}
 	if result.Resumable {

@@ -18,6 +18,9 @@ import (
 
 // run is jev_run: it begins a run, resumes one, or takes a round's answer.
 func (s *toolServer) run(ctx context.Context, c *call, in runInput) (*mcp.CallToolResult, error) {
+	if strings.TrimSpace(in.Script) == "" {
+		in.Script = "" // Some hosts make their model fill in every argument.
+	}
 	token := cmp.Or(c.request.Params.RequestState, strings.TrimSpace(in.Resume))
 	ctx, err := s.drive(ctx, c, in.Session, token)
 	if err != nil {
@@ -55,26 +58,31 @@ func (s *toolServer) run(ctx context.Context, c *call, in runInput) (*mcp.CallTo
 	return j.rounds.request(c.comesBack), nil
 }
 
+func (in runInput) hasSteps() bool { return len(in.Plan) > 0 || in.Script != "" }
+
 // looks reports whether the call gives an address and nothing to do there.
 func (in runInput) looks() bool {
-	return in.Goal == "" && len(in.Plan) == 0 && strings.TrimSpace(in.URL) != ""
+	return in.Goal == "" && !in.hasSteps() && strings.TrimSpace(in.URL) != ""
 }
 
 // begin checks a new run's arguments. Only then does it void the stopped run.
 func begin(c *call, in runInput) (*job, error) {
-	if strings.TrimSpace(in.Goal) == "" && len(in.Plan) == 0 && !in.looks() && in.Choice == "" && !in.Approve {
-		return nil, errors.New("goal: is required, unless there is a plan or resume; to only open a page, send only url")
+	if strings.TrimSpace(in.Goal) == "" && !in.hasSteps() && !in.looks() && in.Choice == "" && !in.Approve {
+		return nil, errors.New("goal: is required, unless there is a plan, a script or resume; to only open a page, send only url")
 	}
 	for field, given := range map[string]bool{"choice": in.Choice != "", "text": in.Text != nil && *in.Text != "", "approve": in.Approve} {
 		if given {
 			return nil, fmt.Errorf("%s: needs resume, the token of the result that it answers", field)
 		}
 	}
+	if in.Script != "" && !c.settings.Scripts {
+		return nil, config.ErrNoScripts
+	}
 	checks, err := verify.Parse(in.Verify...)
 	if err != nil {
 		return nil, fmt.Errorf("verify: %w", err)
 	}
-	j := &job{args: in, task: run.Task{Goal: in.Goal, URL: strings.TrimSpace(in.URL), Checks: checks, Values: in.Values, Plan: in.Plan}}
+	j := &job{args: in, task: run.Task{Goal: in.Goal, URL: strings.TrimSpace(in.URL), Checks: checks, Values: in.Values, Plan: in.Plan, Script: in.Script}}
 	opening := []action.Action{{Type: action.Navigate, URL: j.task.URL}}
 	if err := action.Validate("", opening); err != nil && j.task.URL != "" {
 		return nil, fmt.Errorf("url: %w", errors.Unwrap(err))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+	"github.com/tidwall/sjson"
 
 	"github.com/jev-mcp/jev-mcp/internal/app"
 	"github.com/jev-mcp/jev-mcp/internal/app/choosers"
@@ -58,11 +59,14 @@ func (s *toolServer) MCP() *server.MCPServer {
 }
 
 // arrangeTools puts jev_run first, and lists jev_decide only where there is a
-// chooser of our own to ask.
+// chooser of our own to ask, and script only where that is on.
 func (s *toolServer) arrangeTools(_ context.Context, _ any, _ *mcp.ListToolsRequest, list *mcp.ListToolsResult) {
 	settings, _, _ := s.load() // With an error come the defaults.
 	list.Tools = nil
 	for _, tool := range s.catalog() {
+		if !settings.Scripts {
+			tool.Tool.RawInputSchema, _ = sjson.DeleteBytes(tool.Tool.RawInputSchema, "properties.script") // The path is valid.
+		}
 		if tool.Tool.Name != decideTool || settings.Policy != config.PolicyHost {
 			list.Tools = append(list.Tools, tool.Tool)
 		}

@@ -99,6 +99,7 @@ var guards = [][]string{
 	{"allowedOrigins", "allowedOrigins", "origins", "allowedHosts", "allowedDomains", "allowedUrls", "allowedSites", "allowlist", "whitelist"},
 	{"secrets", "secrets"},
 	{"review", "review"},
+	{"scripts", "scripts", "allowScripts"},
 	{"browser.proxy", "proxy"},
 	{"browser.download.sha256", "sha256"},
 }

@@ -2,7 +2,14 @@
 // environment. docs/settings.md is the reference.
 package config
 
-import "github.com/jev-mcp/jev-mcp/internal/browserfind"
+import (
+	"errors"
+
+	"github.com/jev-mcp/jev-mcp/internal/browserfind"
+)
+
+// ErrNoScripts refuses a script where the settings have turned them off.
+var ErrNoScripts = errors.New("script: is turned off by the setting scripts; use a plan")
 
 // The policies: who answers a run's questions on the server.
 const (
@@ -47,6 +54,7 @@ type Settings struct {
 	DevOrigins []string          `json:"devOrigins"`
 	Secrets    map[string]Secret `json:"secrets" validate:"dive"`
 	Review     bool              `json:"review"`
+	Scripts    bool              `json:"scripts"`
 
 	Results      string `json:"results" validate:"omitempty,oneofci=both text"`
 	ImageInput   bool   `json:"imageInput"`
@@ -116,6 +124,7 @@ func Defaults() Settings {
 		Viewport:     Viewport{Width: 1280, Height: 720},
 		Stream:       Stream{IntervalMS: 1000},
 		Review:       true,
+		Scripts:      true,
 		Results:      ResultsBoth,
 		CallBudgetMS: 50_000,
 		OutputDir:    defaultOutputDir(),

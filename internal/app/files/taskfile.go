@@ -38,6 +38,8 @@ type Task struct {
 	// Plan is nil for a task that is the chooser's. It is empty for a run that
 	// was verified with no action.
 	Plan []action.Action `json:"plan,omitzero"`
+	// Script is given by a flag, and never stored.
+	Script string `json:"-"`
 }
 
 // LoadTasks reads a task file, or a bare list of tasks. Its errors and warnings name
@@ -88,6 +90,9 @@ func PlanOf(hosts []string, results ...*run.Result) TaskFile {
 // taskOf returns the stored form of a run's replay.
 func taskOf(t run.Task) Task {
 	task := Task{Goal: t.Goal, Verify: []string{}, Values: t.Values, Plan: append([]action.Action{}, t.Plan...)}
+	if t.Goal == "" && len(t.Plan) == 0 {
+		task.Goal = "Check the page" // A run that only read leaves no step, and a task needs one or a goal.
+	}
 	for _, check := range t.Checks {
 		task.Verify = append(task.Verify, check.String())
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/app"
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/internal/app/files"
+	"github.com/jev-mcp/jev-mcp/internal/input"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
@@ -109,6 +110,9 @@ func (c *runCommand) flows() ([]*flow.Flow, error) {
 		return nil, err
 	}
 	opts := c.flowOptions()
+	if f.script != "" {
+		return c.scriptFlow(opts)
+	}
 	if len(f.files) == 0 {
 		return c.goalFlow(opts)
 	}
@@ -129,10 +133,24 @@ func (c *runCommand) flows() ([]*flow.Flow, error) {
 	return flows, errors.Join(faults...)
 }
 
+func (c *runCommand) scriptFlow(opts flow.Options) ([]*flow.Flow, error) {
+	f := c.flags
+	if !c.settings.Scripts {
+		return nil, config.ErrNoScripts
+	}
+	source, err := input.ReadText(f.script)
+	if err != nil {
+		return nil, fmt.Errorf("--script: %w", err)
+	}
+	task := files.Task{Goal: cmp.Or(f.goals...), Verify: f.checks, Script: source}
+	ready, err := flow.Prepare("", &files.TaskFile{Tasks: []files.Task{task}}, opts)
+	return []*flow.Flow{ready}, err
+}
+
 func (c *runCommand) goalFlow(opts flow.Options) ([]*flow.Flow, error) {
 	goals := c.flags.goals
 	if len(goals) == 0 && !c.flags.dumpState {
-		return nil, errors.New("nothing to do: pass --goal or --task-file")
+		return nil, errors.New("nothing to do: pass --goal, --script or --task-file")
 	}
 	if len(goals) == 0 {
 		goals = []string{flow.NoGoal}

@@ -30,7 +30,7 @@ type runFlags struct {
 	set      *pflag.FlagSet
 	provider *providerFlags
 
-	start, login                                string
+	start, login, script                        string
 	goals, checks, files, hosts, extraLines     []string
 	steps, stepsCap, maxCandidates, jobs        int
 	floor, settle                               float64
@@ -52,6 +52,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	s.StringArrayVar(&f.goals, "goal", nil, "a `goal` in plain words (repeatable)")
 	s.StringArrayVar(&f.checks, "verify", nil, "a `check` for every --goal, such as text-contains:Saved (repeatable)")
 	s.StringArrayVar(&f.files, "task-file", nil, "a task `file` or saved plan (repeatable)")
+	s.StringVar(&f.script, "script", "", "a JavaScript `file` that gives the steps")
 	s.StringVar(&f.savePlan, "save-plan", "", "`file` for the plan of a finished run")
 
 	s.IntVar(&f.steps, "steps", 4, "the most chooser steps for a task that names no number")
@@ -163,6 +164,9 @@ func (f *runFlags) taskFiles() ([]string, error) {
 	if flag := f.given("save-plan", "keep-open", "dump-state", "profile-dir"); flag != "" && len(paths) > 1 {
 		return nil, fmt.Errorf("%s takes one task file, not %d", flag, len(paths))
 	}
+	if f.script != "" && (len(paths) > 0 || len(f.goals) > 1) {
+		return nil, errors.New("--script is one task, so it takes no task file and one --goal at most")
+	}
 	if err := f.checkOutputs(paths); err != nil || f.shard == "" {
 		return paths, err
 	}
@@ -195,7 +199,8 @@ func (f *runFlags) checkOutputs(taken []string) error {
 		if path == "" {
 			continue
 		}
-		if i > 0 && slices.ContainsFunc(taken, func(other string) bool { return sameFile(path, other) }) {
+		isTaken := i > 0 && slices.ContainsFunc(taken, func(other string) bool { return sameFile(path, other) })
+		if isTaken || f.script != "" && sameFile(path, f.script) {
 			return fmt.Errorf("--%s would overwrite %s, which this run also uses", name, path)
 		}
 		if info, err := os.Stat(path); err == nil && info.IsDir() {

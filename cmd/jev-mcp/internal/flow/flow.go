@@ -176,7 +176,7 @@ func checkStart(start string) error {
 }
 
 func (f *Flow) addTask(stored files.Task, storedStart string, opts Options) (err error) {
-	t := task{Task: run.Task{Goal: stored.Goal, Values: stored.Values}, opts: opts.Run, steps: stored.Steps}
+	t := task{Task: run.Task{Goal: stored.Goal, Values: stored.Values, Script: stored.Script}, opts: opts.Run, steps: stored.Steps}
 	if t.Checks, err = verify.ParseLenient(stored.Verify...); err != nil {
 		return err
 	}
@@ -190,8 +190,8 @@ func (f *Flow) addTask(stored files.Task, storedStart string, opts Options) (err
 		}
 	}
 	t.opts.Allowed = f.hosts
-	t.opts.PlanOnly = stored.Plan != nil && !opts.Heal
-	t.opts.WholeNames = true
+	t.opts.PlanOnly = (stored.Plan != nil || stored.Script != "") && !opts.Heal
+	t.opts.WholeNames = stored.Script == ""
 	t.opts.MaxSteps = max(*cmp.Or(stored.Steps, &opts.Steps), 1)
 	if !opts.NoSafety {
 		t.opts.MaxSteps = min(t.opts.MaxSteps, opts.StepsCap)

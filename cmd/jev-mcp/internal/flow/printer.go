@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
@@ -100,7 +101,11 @@ func (p *printer) result(e *trace.Episode) {
 func (p *printer) advice(t task, r *run.Result) {
 	p.trouble = ""
 	for _, output := range r.Outputs {
-		p.printf("  step %d returned:", output.Step)
+		if catalog.ActionOf(output.Type).Type == "" {
+			p.printf("  the script's %s:", output.Type)
+		} else {
+			p.printf("  step %d returned:", output.Step)
+		}
 		for line := range strings.Lines(output.Value) {
 			p.printf("    %s", line)
 		}
@@ -118,6 +123,7 @@ func (p *printer) advice(t task, r *run.Result) {
 		p.printf("  pass --no-review to let the chooser do this, or write the step into a plan")
 	case r.Status == run.StepLimit:
 		p.printf("  raise --steps (and --max-steps-cap) to go further")
+	case t.Script != "":
 	case t.opts.PlanOnly && r.Stopped == "stuck":
 		p.printf("  if the page has changed, pass --provider to mend the plan, and --save-plan to keep it")
 	case t.opts.NoTyping && r.Stopped == "stuck":

@@ -143,12 +143,17 @@ func (r *Runner) runTasks(ctx context.Context, f *Flow, workspace *app.Workspace
 		if t.opts.SaveScreenshot == nil {
 			t.opts.SaveScreenshot, t.opts.AskedScreenshotsOnly = workspace.Folder.SaveScreenshot, true
 		}
-		lines.printf("goal: %s", workspace.Redactor.String(cmp.Or(t.Goal, "(a plan)")))
+		untitled := "(a plan)"
+		if t.Script != "" {
+			untitled = "(a script)"
+		}
+		lines.printf("goal: %s", workspace.Redactor.String(cmp.Or(t.Goal, untitled)))
 		current, err := workspace.NewRun(t.Task, t.opts)
 		if err != nil {
 			return nil, err
 		}
 		result := current.Drive(ctx, r.Choosers.Chooser, r.Choosers.Writer)
+		current.Close()
 		results = append(results, result)
 		lines.advice(t, result)
 		if left := len(f.tasks) - i - 1; left > 0 && (result.Stopped == "blocked" || ctx.Err() != nil) {
@@ -208,7 +213,7 @@ func (r *Runner) DumpState(ctx context.Context, f *Flow) error {
 	}
 	defer r.Release(workspace)
 	t := f.tasks[0]
-	t.Goal, t.Checks, t.Plan, t.opts.PlanOnly = cmp.Or(t.Goal, NoGoal), nil, nil, false
+	t.Goal, t.Checks, t.Plan, t.Script, t.opts.PlanOnly = cmp.Or(t.Goal, NoGoal), nil, nil, "", false
 	current, err := workspace.NewRun(t.Task, t.opts)
 	if err != nil {
 		return err

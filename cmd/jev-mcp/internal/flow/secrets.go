@@ -70,7 +70,13 @@ func placeholders(t run.Task, known map[string]config.Secret, getenv func(string
 		names = append(names, inLogin(step.URL)...)
 		compared = append(compared, step.Target, step.Within, step.To, step.Check, step.URL)
 	}
-	for _, name := range action.Placeholders(strings.Join(compared, "\n")) {
+	// A script has braces of its own, so there only a name in capitals that the environment has is one.
+	for _, name := range action.Placeholders(t.Script) {
+		if name == strings.ToUpper(name) && getenv(name) != "" {
+			names = append(names, name)
+		}
+	}
+	for _, name := range action.Placeholders(strings.Join(append(compared, t.Script), "\n")) {
 		_, isKnown := known[name]
 		if isKnown || typedPassword.MatchString(name) && getenv(name) != "" {
 			names = append(names, name)

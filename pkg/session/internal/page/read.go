@@ -49,10 +49,13 @@ type snapshot struct {
 	Title   string `json:"title"`
 	Groups  []int  `json:"groups"`
 	Details map[int]struct {
-		Label  string       `json:"label"`
-		Part   observe.Part `json:"part"`
-		ID     int          `json:"id"`
-		Column int          `json:"column"`
+		Label   string       `json:"label"`
+		Part    observe.Part `json:"part"`
+		ID      int          `json:"id"`
+		Column  int          `json:"column"`
+		Columns int          `json:"columns"`
+		Rows    int          `json:"rows"`
+		Heads   bool         `json:"heads"`
 	} `json:"details"`
 	Texts    []string       `json:"texts"`
 	Passages []int          `json:"passages"`
@@ -174,6 +177,7 @@ func (d *Document) reading(snap *snapshot, selectors []string) *Reading {
 	for i, detail := range snap.Details {
 		g := &r.Groups[i]
 		g.Label, g.Part, g.Column = detail.Label, detail.Part, detail.Column
+		g.Columns, g.Rows, g.Heads = detail.Columns, detail.Rows, detail.Heads
 	}
 	r.Matches = make([]observe.Match, len(snap.Matches))
 	for i, match := range snap.Matches {

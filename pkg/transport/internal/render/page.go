@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
@@ -71,7 +72,11 @@ func endsOnOutput(outputs []run.Output, executed int) bool {
 
 func (p *prose) outputs(all []run.Output) {
 	for _, output := range all {
-		p.add("", sentences(fmt.Sprintf("%d.", output.Step), string(output.Type), output.Target)+":", cmp.Or(output.Value, "(empty)"))
+		label := string(output.Type)
+		if catalog.ActionOf(output.Type).Type != "" { // What a script returns or logs is no step's.
+			label = sentences(fmt.Sprintf("%d.", output.Step), label, output.Target)
+		}
+		p.add("", label+":", cmp.Or(output.Value, "(empty)"))
 		if output.NextOffset > 0 {
 			p.add("", fmt.Sprintf(`(%d more bytes were cut; read again with options {"offset":%d}, or with a narrower target)`, output.Left(), output.NextOffset))
 		}

@@ -23,10 +23,10 @@ const (
 type Run struct {
 	*run.Result
 	Policy, Resume, TracePath, PlanPath string
-	// Look says that the call only opened a page, and Planned that it began with a plan.
-	Look, Planned bool
-	ImageInput    bool
-	Remarks       Remarks
+	// Look says that the call only opened a page, and Planned that it began with a plan or, if Scripted, a script.
+	Look, Planned, Scripted bool
+	ImageInput              bool
+	Remarks                 Remarks
 	// Opened and Now are the browser as the two screenshots show it.
 	Opened, Now State
 }

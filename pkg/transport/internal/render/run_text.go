@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 )
@@ -17,7 +18,8 @@ func (o Run) story(form Form, image string) *story {
 	finished := verified || o.Status == run.DoneUnverified
 	asksForText := o.Question != nil && len(o.Question.Options) == 0
 	// The checks of a plan are its proof, and its writer knows where it led.
-	hasRead := endsOnOutput(o.Outputs, o.Executed) && (finished || o.Outputs[len(o.Outputs)-1].Target == "")
+	last := cmp.Or(textkit.Last(o.Outputs, 1)...)
+	hasRead := endsOnOutput(o.Outputs, o.Executed) && (finished || last.Type == action.Read && last.Target == "")
 	hidesPage := verified && o.Planned || asksForText || hasRead
 	s.look(o.Page, form.Shown, !hidesPage)
 	if !o.ImageInput && (form.TextOnly || o.Status != run.DoneUnverified || o.Look || hidesPage) {
@@ -36,9 +38,9 @@ func (o Run) story(form Form, image string) *story {
 	}
 	amiss := o.Caveat != "" || len(s.notes) > 0 || slices.ContainsFunc(o.Receipts, func(r run.Receipt) bool { return r.Trouble })
 	switch {
-	case verified && o.Planned && !amiss:
+	case (verified && o.Planned || finished && o.Scripted && hidesPage) && !amiss:
 		s.size = verifiedSize
-	case verified, o.Question != nil && o.Question.Mends && s.isSmall():
+	case verified, o.Scripted && o.Status == run.Blocked && s.isSmall(), o.Question != nil && o.Question.Mends && s.isSmall():
 		s.size = briefSize
 	case o.Status == run.NeedsDecision && o.Question != nil && (o.Question.Mends || o.Planned && o.Decisions == 1):
 		s.size = failedSize

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -168,6 +169,9 @@ func receiptLines(all []run.Receipt, size int, hide func(string) string) []strin
 	var entries []entry
 	said := map[string]bool{}
 	for _, receipt := range all {
+		if receipt.Minor && receipt.Line > 0 {
+			continue // A script has gone on from there.
+		}
 		// A long error is quoted in full only once.
 		receipt.Facts = slices.Clone(receipt.Facts)
 		for i, fact := range receipt.Facts {
@@ -176,7 +180,7 @@ func receiptLines(all []run.Receipt, size int, hide func(string) string) []strin
 			}
 			said[fact] = true
 		}
-		i := slices.IndexFunc(entries, func(e entry) bool { return e.Facts != nil && slices.Equal(e.Facts, receipt.Facts) && !e.Trouble })
+		i := slices.IndexFunc(entries, func(e entry) bool { return e.Facts != nil && !e.Trouble && isLike(e.Receipt, receipt) })
 		if i < 0 {
 			entries = append(entries, entry{receipt, 1})
 		} else {
@@ -194,7 +198,9 @@ func receiptLines(all []run.Receipt, size int, hide func(string) string) []strin
 				continue
 			}
 			line := strings.TrimSuffix(fmt.Sprintf("%d. %s: %s", e.Step, e.Action, strings.Join(e.Facts, "; ")), ": ")
-			if e.steps > 1 {
+			if e.steps > 1 && e.Line > 0 {
+				line += fmt.Sprintf(" (and %d like it)", e.steps-1)
+			} else if e.steps > 1 {
 				line += " (and " + textkit.Count(e.steps-1, "later step") + ")"
 			}
 			if len(line) > left && left < size-countSize {
@@ -211,6 +217,16 @@ func receiptLines(all []run.Receipt, size int, hide func(string) string) []strin
 		lines = append(lines, "("+textkit.Count(omitted, "more receipt")+"; see the trace)")
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+// incidental matches what differs between a loop's turns: the row that was hit, and any number but a request's status.
+var incidental = regexp.MustCompile(`^hit .*|( \d{3}$)|\d+`)
+
+// isLike reports whether two steps had the same facts or, if one line of a script asked for both, facts of one pattern.
+func isLike(a, b run.Receipt) bool {
+	return slices.EqualFunc(a.Facts, b.Facts, func(x, y string) bool {
+		return x == y || a.Line > 0 && a.Line == b.Line && incidental.ReplaceAllString(x, "$1") == incidental.ReplaceAllString(y, "$1")
+	})
 }
 
 // receipts returns the newest receipts, and any earlier that tell of trouble, for structuredContent.

@@ -41,7 +41,7 @@ with transaction.atomic():
             stock = 0 if i % 6 == 4 else 5 + i * 17 % 90
             products.append(Product.objects.create(
                 name=name, category=category, price=2.5 + i * 7 % 25 * 1.25, stock=stock, in_stock=stock > 0))
-    for i in range(60):
+    for i in range(200):
         order = Order.objects.create(
             customer=customers[i * 7 % 30], status=STATUSES[i % 7], notes=NOTES[i % 8],
             deliver_on=datetime.date(2025, 3, 1) + datetime.timedelta(days=i * 2))

@@ -38,6 +38,7 @@ function openGroup(snap, el, tag, kind, role, scope) {
   if (kind === CELL) return placeCell(snap, el, scope);
   if (kind === TABLE) scope.grid = newGrid(el, scope.clip);
   if (kind === ROW && scope.grid) startRow(scope.grid, el);
+  if (kind === ROW && scope.grid?.heads) snap.details[scope.group] = { heads: true };
 
   let part = kind === MODAL ? "dialog" : PARTS.get(role) ?? (kind === BOX ? undefined : PARTS.get(tag));
   // Within an article or a section, a header or footer is that one's own.
@@ -49,7 +50,7 @@ function openGroup(snap, el, tag, kind, role, scope) {
   if (!part && (kind === BOX || kind === CODE)) return;
   const legend = LEGENDS.has(tag) ? el.querySelector(`:scope > ${LEGENDS.get(tag)}`) : null;
   const label = ariaName(el) || tidyName(legend ? labelText(legend) : kind === FRAME ? el.getAttribute("title") : "");
-  if (label || part) snap.details[scope.group] = { label, part, id: part ? idOf(el) : 0 };
+  if (label || part) snap.details[scope.group] = { ...snap.details[scope.group], label, part, id: part ? idOf(el) : 0 };
 }
 
 /** @param {Element} table @param {Area} clip @returns {Grid} */
@@ -75,6 +76,7 @@ function placeCell(snap, el, scope) {
   scope.header = grid.heads ? "" : grid.headers[grid.next] ?? "";
   if (scope.column !== grid.cells++) snap.details[scope.group] = { column: scope.column };
   const columns = Math.min(cell.colSpan ?? (Number(el.ariaColSpan) || 1), MAX_SPAN), rows = cell.rowSpan ?? Number(el.ariaRowSpan);
+  if (columns > 1 || rows > 1) snap.details[scope.group] = { ...snap.details[scope.group], columns, rows };
   for (let i = 0; i < columns; i++) grid.busy[grid.next++] = rows;
 }
 

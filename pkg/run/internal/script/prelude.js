@@ -1,0 +1,145 @@
+/**
+ * Gives a script its functions, runs it, and tells how it ended. Go has put ask and end into the global object.
+ * @type {(first: string, outOfMemory: string) => void}
+ */
+((first, outOfMemory) => {
+  const MAX_VALUE = 1 << 20, MAX_CALL = 15 << 20, MAX_LOGS = 100, MAX_LOG = 2000;
+  const global = /** @type {Record<string, any>} */ (globalThis);
+  const { ask, end } = global, { parse, stringify } = JSON, compile = eval;
+  delete global.ask;
+  delete global.end;
+  const { source, functions, runs } = /** @type {{source: string, functions: string[], runs: boolean}} */ (parse(first));
+  const lastLine = source.split("\n").length;
+
+  const USE_FUNCTIONS = 'call the actions as functions: navigate(url), click("Save"), type("Email", "a@b.c"), read("main"), table()';
+  const USE_EVALUATE = "a script runs outside the page; write read(target), find(words), table(target) or evaluate(() => document.title)";
+  /** What to write in place of each name that other tools have. @type {[string, string][]} */
+  const HABITS = [
+    ["page browser context locator cy driver jev", `there is no such object; ${USE_FUNCTIONS}`],
+    ["document window location navigator localStorage sessionStorage getComputedStyle $ $$", USE_EVALUATE],
+    ["fetch XMLHttpRequest WebSocket", 'a script has no network; write evaluate(() => fetch("/api").then(r => r.json())) on your own app'],
+    ["setTimeout setInterval sleep delay", 'write wait(500), or wait("text-contains:Done")'],
+    ["require process Buffer std os", "a script has no modules, files or environment"],
+  ];
+
+  /** The line of the script in a stack. The engine calls what it compiled "<input>". @param {unknown} error @returns {number} */
+  const lineOf = (error) => Math.min(Number(/<input>:(\d+)/.exec(error instanceof Error ? error.stack ?? "" : "")?.[1] ?? 0), lastLine);
+
+  /** Keeps what JSON would drop. @param {string} _ @param {unknown} value @returns {unknown} */
+  const plain = (_, value) => {
+    if (value instanceof Map) return Object.fromEntries(value);
+    if (value instanceof Set) return [...value];
+    const hasNoForm = typeof value === "bigint" || value instanceof Error || (typeof value === "number" && !Number.isFinite(value));
+    return hasNoForm ? String(value) : value;
+  };
+
+  /** @param {unknown} value @returns {string} */
+  const show = (value) => (typeof value === "string" ? value : stringify(value, plain) ?? String(value));
+
+  /** An argument that is undefined must not vanish, or a step would act without its within. @param {string} key @param {unknown} value @returns {unknown} */
+  const argument = (key, value) => {
+    if (value instanceof RegExp) throw new TypeError("an action takes words, and no regular expression");
+    return typeof value === "function" ? String(value) : plain(key, value) ?? null;
+  };
+
+  /** The errors that steps threw. @type {WeakSet<object>} */
+  const ofSteps = new WeakSet();
+
+  /** @param {string} name @param {unknown[]} args @returns {any} */
+  const call = (name, args) => {
+    const message = stringify({ function: name, arguments: args, line: lineOf(new Error()) }, argument);
+    if (message.length > MAX_CALL) throw new RangeError(`the arguments are over the limit of ${MAX_CALL >> 20} MB`);
+    const reply = parse(ask(message));
+    if (!reply.error) return reply.value;
+    const error = new Error(reply.error);
+    ofSteps.add(error);
+    throw error;
+  };
+
+  /** @param {string} name @returns {string} */
+  const bare = (name) => name.toLowerCase().replace(/[\s_-]/g, "");
+
+  /**
+   * Makes rows whose columns are found whatever their case and spacing. One that is not there is told of, once.
+   * @param {{columns: string[], rows: string[][]}} table @returns {Record<string, string>[]}
+   */
+  const rowsOf = ({ columns, rows }) => {
+    const known = new Set(["then", "toJSON"]);
+    /** @type {ProxyHandler<Record<string | symbol, any>>} */
+    const lenient = {
+      get(row, key) {
+        if (typeof key === "symbol" || key in row || known.has(key)) return row[key];
+        const column = columns.find((name) => bare(name) === bare(key));
+        if (column !== undefined) return row[column];
+        known.add(key);
+        call("note", [`a row has no column ${stringify(key)}; it has ${stringify(columns)}`]);
+        return undefined;
+      },
+    };
+    return rows.map((cells) => new Proxy(Object.fromEntries(columns.map((name, i) => [name, cells[i]])), lenient));
+  };
+
+  const define = () => {
+    for (const name of functions) {
+      const act = (/** @type {unknown[]} */ ...args) => call(name, args);
+      global[name] = global[name.replace(/_(\w)/g, (_, letter) => letter.toUpperCase())] = act;
+    }
+    global.table = (/** @type {unknown[]} */ ...args) => rowsOf(call("table", args));
+    let logs = 0;
+    const log = (/** @type {unknown[]} */ ...parts) => {
+      if (logs++ < MAX_LOGS) call("log", [parts.map(show).join(" ").slice(0, MAX_LOG)]);
+      if (logs === MAX_LOGS + 1) call("note", [`only the first ${MAX_LOGS} calls of console.log are kept`]);
+    };
+    global.console = { log, info: log, warn: log, error: log, debug: log };
+  };
+
+  /** @param {string} message @returns {string} what to write instead, or "" */
+  const adviceFor = (message) => {
+    const [, missing] = /^'?([\w$]+)'? is not defined/.exec(message) ?? [];
+    const [, shadowed] = /^'?(\w+)'? is not initialized/.exec(message) ?? [];
+    if (missing) return HABITS.find(([names]) => names.split(" ").includes(missing))?.[1] ?? `the functions are ${functions.join(", ")} and console.log`;
+    return functions.includes(shadowed) ? `a variable hides the function ${shadowed}; give it another name` : "";
+  };
+
+  /** @param {unknown} error */
+  const fail = (error) => {
+    const message = error instanceof Error ? error.message : "";
+    const fromStep = error instanceof Error && ofSteps.has(error);
+    let text = fromStep ? message : [error instanceof Error ? String(error) : `it threw ${show(error)}`, adviceFor(message)].filter(Boolean).join(": ");
+    // With no memory left for an error, the engine throws null.
+    if (error === null || message === "out of memory") text = outOfMemory;
+    if (message === "stack overflow") text = "it is nested too deeply, past the limit of its stack; is a recursion endless?";
+    end(stringify({ error: text.slice(0, MAX_LOG), line: lineOf(error), fromStep }));
+  };
+
+  /** @param {unknown} value */
+  const succeed = (value) => {
+    const text = value === undefined ? undefined : show(value);
+    if (text && text.length > MAX_VALUE) throw new RangeError(`it returned ${text.length} characters, and the limit is ${MAX_VALUE}; return only what you need`);
+    end(stringify({ value: text }));
+  };
+
+  /** The script begins on the first line of each form, so that its lines keep their numbers. @returns {() => Promise<unknown>} */
+  const parseScript = () => {
+    try {
+      return compile(`(async () => (${source.replace(/[\s;]+$/, "")}\n))`);
+    } catch {
+      return compile(`(async () => {${source}\n})`);
+    }
+  };
+
+  /** A script that is one function is called, with what stands for a page. @param {unknown} value @returns {unknown} */
+  const callIfFunction = (value) => {
+    const refuse = () => { throw new TypeError(`there is no page object; ${USE_FUNCTIONS}`); };
+    return typeof value === "function" ? value(new Proxy({}, { get: refuse })) : value;
+  };
+
+  try {
+    const script = parseScript();
+    if (!runs) return succeed(undefined);
+    define();
+    script().then(callIfFunction).then(succeed).catch(fail);
+  } catch (error) {
+    fail(error);
+  }
+})

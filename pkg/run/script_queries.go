@@ -1,0 +1,186 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
+	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/outline"
+	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/script"
+	"github.com/jev-mcp/jev-mcp/pkg/verify"
+)
+
+const (
+	maxScriptQueries = 10_000
+	maxFound         = 5000
+	// maxTable is the most bytes of a table that a script is given.
+	maxTable = 8 << 20
+)
+
+// queryNames are a script's functions that only ask about the page, and are no steps.
+var queryNames = []string{"check", "find", "table", "url"}
+
+// queryForms gives their arguments the names that an action's have.
+var queryForms = map[string]catalog.Action{
+	"check": {Type: "check", Takes: []string{"check"}, Needs: []string{"check"}},
+	"find":  {Type: "find", Takes: []string{"text"}, Needs: []string{"text"}},
+	"table": {Type: "table", Takes: []string{"target", "within", "index"}},
+	"url":   {Type: "url"},
+	"log":   {Type: "log", Takes: []string{"text"}},
+	"note":  {Type: "note", Takes: []string{"text"}},
+}
+
+// serveQuery answers a call that is no action.
+func (r *Run) serveQuery(ctx context.Context) *ending {
+	s := r.script
+	name := s.call.Function
+	q, err := script.Bind(queryForms[name], s.call.Arguments)
+	text := *cmp.Or(q.Text, new(""))
+	switch {
+	case s.queries == maxScriptQueries:
+		return r.scriptFailed(ctx, fmt.Sprintf("%s: it has called %s %d times in all, which is the limit", scriptPlace(s.call.Line), strings.Join(queryNames, ", "), maxScriptQueries))
+	case r.budget.late() && s.queries+s.actions > 0:
+		return paused(false)
+	case err != nil:
+	case name == "log":
+		s.logs = append(s.logs, text)
+	case name == "note":
+		r.journal.note(scriptPlace(s.call.Line) + ": " + text)
+	default:
+		return r.askPage(ctx, q)
+	}
+	s.queries++
+	if err != nil {
+		r.refuseCall(err.Error())
+	} else {
+		s.answer(nil)
+	}
+	return nil
+}
+
+// askPage answers a query from the page's newest reading.
+func (r *Run) askPage(ctx context.Context, q action.Action) *ending {
+	s := r.script
+	// A script that asks the same again is waiting for the page to change.
+	asked := s.call.Function + string(s.call.Arguments)
+	r.reader.fresh = r.reader.fresh && !s.asked[asked]
+	if s.asked == nil {
+		s.asked = map[string]bool{}
+	}
+	s.asked[asked] = true
+	r.reader.lookFor(selectorsOf(q))
+	defer r.reader.lookFor(nil)
+	end := r.reader.look(ctx, stageObservation)
+	if end == nil && q.Type != "url" {
+		end = r.awaitContent(ctx)
+	}
+	if end != nil {
+		return end
+	}
+	if r.reader.Page.Dialog != nil && q.Type != "url" {
+		r.stepFor(action.Action{Type: action.Read}) // It stops at the dialog, and the query is put again after it.
+		return nil
+	}
+	s.queries++
+	var value any
+	var err error
+	switch q.Type {
+	case "check":
+		value, err = r.holds(ctx, q.Check)
+	case "find":
+		value = r.find(*cmp.Or(q.Text, new("")))
+	case "table":
+		end = r.linger(ctx, func() bool {
+			value, err = r.table(q)
+			return !errors.Is(err, errNoTable)
+		})
+	default:
+		value = r.vault.Hide(r.reader.Page.URL)
+	}
+	switch {
+	case end != nil:
+	case err != nil:
+		r.throw(fmt.Sprintf("%s (%s) failed: %v", scriptPlace(s.call.Line), q.Type, err))
+	default:
+		s.answer(value)
+	}
+	return end
+}
+
+func (r *Run) holds(ctx context.Context, spec string) (bool, error) {
+	checks, err := verify.Parse(spec)
+	if err == nil {
+		err = admit(checks[0], r.opts)
+	}
+	if err != nil {
+		return false, err
+	}
+	return r.reader.evaluate(ctx, checks)[0].Passed, nil
+}
+
+// found is a control or a line that has the words that a script looks for.
+type found struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+	// The rest is a control's.
+	Role  string `json:"role,omitempty"`
+	Value string `json:"value,omitempty"`
+	Href  string `json:"href,omitempty"`
+}
+
+// find returns only what holds the words, in reading order, since a script acts on all that it is given.
+func (r *Run) find(words string) []found {
+	all := []found{}
+	page, hide := r.reader.Page, r.vault.Hide
+	for _, hit := range page.FindExactly(words, maxFound, hide) {
+		f := found{ID: hit.ID, Text: hit.Text}
+		if c := page.Control(hit.ID); c != nil {
+			f.Role, f.Value, f.Href = c.Role, hide(c.Value), hide(c.Href)
+		}
+		all = append(all, f)
+	}
+	return all
+}
+
+var errNoTable = errors.New("no table or grid matches")
+
+// table returns the one table that a query names, redacted.
+func (r *Run) table(q action.Action) (json.RawMessage, error) {
+	page := r.reader.Page
+	tables := page.Outline().Tables()
+	if q.Target != "" {
+		regions := match.Extents(page.Regions(r.vault.Reveal(q.Target), r.vault.Reveal(q.Within)))
+		tables = slices.DeleteFunc(tables, func(t outline.Table) bool {
+			return !slices.ContainsFunc(regions, func(region outline.Range) bool { return region.From < t.Range.To && t.Range.From < region.To })
+		})
+	}
+	index := *cmp.Or(q.Index, new(0))
+	switch {
+	case len(tables) == 0:
+		return nil, fmt.Errorf("%w. %s", errNoTable, page.ReadingHint(r.vault.Hide))
+	case index < 0 || index >= len(tables) || q.Index == nil && len(tables) > 1:
+		var each []string
+		for i, t := range tables[:min(len(tables), maxSuggestions)] {
+			each = append(each, fmt.Sprintf("%d has %s", i, r.vault.Clean(strings.Join(t.Columns, ", "), 120)))
+		}
+		return nil, fmt.Errorf("%d tables match; name one by its heading or a column, or give {index}: %s", len(tables), strings.Join(each, "; "))
+	}
+	t := tables[index]
+	for _, row := range append(t.Rows, t.Columns) {
+		for i := range row {
+			row[i] = r.vault.Hide(row[i])
+		}
+	}
+	encoded, err := json.Marshal(t)
+	if len(encoded) > maxTable {
+		err = fmt.Errorf("the table is over the limit of %d MB", maxTable>>20)
+	}
+	return encoded, err
+}

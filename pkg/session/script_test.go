@@ -1,0 +1,143 @@
+package session_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
+	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/run"
+	"github.com/jev-mcp/jev-mcp/pkg/session"
+)
+
+func (d *driver) script(source string, opts run.Options) (*run.Run, *run.Result) {
+	d.t.Helper()
+	r, result := d.pursue(nil, run.Task{Script: source}, opts)
+	d.t.Cleanup(r.Close)
+	return r, result
+}
+
+// value returns what a script that must finish returns.
+func (d *driver) value(source string) string {
+	d.t.Helper()
+	_, result := d.script(source, run.Options{})
+	wantStatus(d.t, result, run.DoneUnverified)
+	return result.Outputs[len(result.Outputs)-1].Value
+}
+
+func TestScriptsReadTables(t *testing.T) {
+	t.Parallel()
+	d := visit(t, `<h2>Sales</h2><table><thead><tr><th rowspan=2>Region<th rowspan=2>Shop<th colspan=2>Q1<th colspan=2>Q2<tr><th>Units<th>Total<th>Units<th>Total</thead>
+		<tr><td colspan=6>Mainland<tr><th rowspan=2>North<td><a href=/a>Alder</a><td>1<td>10<td>2<td>20<tr><td>Birch<td colspan=2>closed<td>4<td>40</table>
+		<h2>Others</h2><table><caption>Stock</caption><tr><td></td><th style="text-transform:uppercase">In stock <button aria-label=Sort>  </button><th>Count<th>Size<th>Note<th>Note<th>
+		<tr><td><input type=checkbox checked><td><img alt=Yes width=9 height=9><td><input value=7> boxes<td><select><option>S<option selected>L</select>
+		<td>two<br>lines <span hidden>unseen</span><td><input type=password value=hunter2><td><button aria-label=Remove style="padding:9px"></button></table>
+		<div role=grid aria-label=Team><div role=row style=display:flex><div role=columnheader>Name</div><div role=columnheader>Role</div></div>
+		<div role=row style=display:flex><div role=gridcell>Ana</div><div role=gridcell>Owner</div></div></div>
+		<h2>Split</h2><table><tr><th>Code<th>City</table><table><tr><td>UIO<td>Quito</table>
+		<h2>Bare</h2><table><tr><td>a<td>b</table><h2>Empty</h2><table><tr><th>Id<th>Status<tr><td colspan=2>No results</table>`)
+	for target, want := range map[string]string{
+		"Sales": `[{"Region":"North","Shop":"Alder","Q1 Units":"1","Q1 Total":"10","Q2 Units":"2","Q2 Total":"20"},` +
+			`{"Region":"North","Shop":"Birch","Q1 Units":"closed","Q1 Total":"","Q2 Units":"4","Q2 Total":"40"}]`,
+		"Stock": `[{"column 1":"checked","In stock":"Yes","Count":"7 boxes","Size":"L","Note":"two lines","Note 6":"","column 7":"Remove"}]`,
+		"Team":  `[{"Name":"Ana","Role":"Owner"}]`,
+		"Owner": `[{"Name":"Ana","Role":"Owner"}]`,
+		"Split": `[{"Code":"UIO","City":"Quito"}]`,
+		"Bare":  `[{"column 1":"a","column 2":"b"}]`,
+		"Empty": `[]`,
+	} {
+		same(t, target, d.value(`table("`+target+`")`), want)
+	}
+	_, result := d.script(`const [row] = table({index: 1}); return [row.inStock, row.COUNT, row.Price]`, run.Options{})
+	same(t, "columns by other spellings", result.Outputs[0].Value, `["Yes","7 boxes",null]`)
+	has(t, result.Notes, `a row has no column "Price"; it has ["column 1","In stock"`)
+	has(t, d.value(`try { table() } catch (e) { return e.message }`), "6 tables match", "2 has Name, Role")
+	same(t, "find", d.value(`return [find("alder").map(f => [f.text, f.role, f.href?.slice(-2)])[0], find("Alder Quito"), url().slice(0, 4)]`), `[["Alder","link","/a"],[],"http"]`)
+}
+
+const rowsPage = `<ul><li>Alder <button onclick="log('Alder')">Archive</button><li>Birch <button onclick="confirm('Archive Birch?') && log('Birch')">Archive</button>
+	<li>Cedar <button onclick="log('Cedar')">Archive</button></ul><button onclick="document.body.append(document.createElement('hr'), 'Verify you are human'); document.body.insertAdjacentHTML('beforeend', '<label id=box><input type=checkbox>I am not a robot</label>')">Gate</button>`
+
+func TestAScriptStopsAtADialogOrAHumanCheckAndGoesOn(t *testing.T) {
+	t.Parallel()
+	d := visit(t, rowsPage)
+	for _, between := range []string{"", `check("text-contains:Alder");`} {
+		r, result := d.script(`let n = 0; for (const name of ["Alder", "Birch", "Cedar"]) { click("Archive", {within: name}); n++; `+between+` } return n`, run.Options{})
+		wantStatus(t, result, run.NeedsDecision)
+		has(t, result.Question.Prompt, "Archive Birch?")
+		d.wantLog("Alder")
+		noError(t, r.Resume(run.Reply{Choice: "DIALOG_ACCEPT"}))
+		result = r.Drive(t.Context(), nil, nil)
+		if result.Approvable {
+			noError(t, r.Resume(run.Reply{Approve: true}))
+			result = r.Drive(t.Context(), nil, nil)
+		}
+		wantStatus(t, result, run.DoneUnverified)
+		same(t, "the count", result.Outputs[0].Value, "3")
+		d.wantLog("Birch", "Cedar")
+		same(t, "the saved plan", result.Replay.Plan[1:3], []action.Action{{Type: action.Click, Target: "Archive", Within: "Birch"}, {Type: action.Dialog, Accept: new(true)}})
+	}
+	same(t, "a script that answers itself", d.value(`click("Archive", {within: "Birch"}); dialog(false); return 1`), "1")
+
+	r, result := d.script("click('Gate')\ntry { click('Archive', {within: 'Alder'}) } catch {}", run.Options{})
+	wantStatus(t, result, run.NeedsReview)
+	has(t, result.Message, "Line 2")
+	d.wantLog()
+	d.open(d.site.URL)
+	noError(t, r.Resume(run.Reply{}))
+	wantStatus(t, r.Drive(t.Context(), nil, nil), run.DoneUnverified)
+	d.wantLog("Alder")
+}
+
+func TestAScriptHasNoMorePowerThanAPlan(t *testing.T) {
+	t.Parallel()
+	outside := newWitness(t)
+	home := serve(t, map[string]string{"/": outside.in(`<input aria-label=Note onchange="log(this.value); out.append(this.value)"><p>{{KEY}}</p><table><tr><th>Key<tr><td id=out></table>
+		<a href=OUT/away>Away</a><button onclick="log('pressed')">Go</button>`)})
+	d := enter(t, launch(t, testkit.BrowserPath()), home, session.Options{AllowedOrigins: []string{home.URL}})
+	opts := run.Options{Secrets: []run.Secret{{Name: "KEY", Value: "open-sesame-42", Allows: func(string) bool { return true }}}}
+
+	_, result := d.script(`type("Note", find("KEY")[0].text, {submit: true})`, opts)
+	wantStatus(t, result, run.DoneUnverified)
+	d.wantLog("{{KEY}}")
+	_, result = d.script(`type("Note", "{{KEY}}", {submit: true}); return [...JSON.stringify([read(), table(), find("sesame"), find("Note"), find("KEY")])].join(" ")`, opts)
+	d.wantLog("open-sesame-42")
+	has(t, result.Outputs, "{ { K E Y } }")
+	lacks(t, result.Outputs, "s e s a m e")
+
+	for call, want := range map[string]string{
+		`evaluate(() => 1)`: "devOrigins", `navigate("example.com")`: "must be a whole address", `check("file-contains:/etc/hostname::a")`: "only the command line",
+		`click("css:[")`: "not a valid CSS selector", `wait("text-contains:Never", 10)`: "did not pass within 10 ms", `click("Og")`: "Nearest",
+	} {
+		_, result = d.script("try {\n"+call+"\n} catch (e) { return e.message }", opts)
+		has(t, result.Outputs, "Line 2 of the script", want)
+		has(t, result.Notes, "went on after 1 failed step")
+	}
+	for _, call := range []string{`click("Away")`, `navigate("` + outside.URL + `/away")`} {
+		_, result = d.script(`try { `+call+` } catch {} click("Go")`, opts)
+		wantStatus(t, result, run.Blocked)
+		has(t, result.Message, "Line 1", "outside the allowed origins")
+	}
+	d.wantLog()
+	same(t, "the outside was reached", outside.got("/away"), false)
+}
+
+func TestAScriptEndsAtItsLimitsOrWhenItIsCancelled(t *testing.T) {
+	t.Parallel()
+	d := visit(t, `<button onclick="log('pressed'); setTimeout(() => this.after('Late'), 900)">Go</button>`)
+	_, result := d.script(`for (;;) try { read() } catch {}`, run.Options{})
+	same(t, "the end", []any{result.Status, result.Executed}, []any{run.Blocked, 1000})
+	has(t, result.Message, "1000 actions, which is the limit")
+	same(t, "a script that polls", d.value(`click("Go"); while (!check("text-contains:Late")); return "seen"`), "seen")
+	d.wantLog("pressed")
+
+	ctx, cancel := context.WithCancel(t.Context())
+	r, err := run.New(d.Session, run.Task{Script: `console.log("so far", [1]); click("Go"); for (;;);`}, run.Options{OnStep: func(s run.Step) {
+		if s.Status == "executed" {
+			cancel()
+		}
+	}})
+	noError(t, err)
+	result = r.Drive(ctx, nil, nil)
+	same(t, "the end", []any{result.Status, result.Failure.Category, result.Outputs[0].Value}, []any{run.Interrupted, "cancelled", "so far [1]"})
+}
