@@ -26,6 +26,7 @@ type Lane struct {
 	// chatter is the part of room that console messages may take.
 	chatter *semaphore.Weighted
 	dropped atomic.Int64
+	tap     atomic.Pointer[tap]
 	life    context.Context //nolint:containedctx // It is the lane's own lifetime.
 	end     context.CancelFunc
 	done    chan struct{}
@@ -78,7 +79,10 @@ func (l *Lane) Deliver(msg *cdproto.Message) {
 	case msg.ID != 0:
 		l.queue(size, func() { l.conn.answer(msg) })
 	case msg.Method != "Runtime.consoleAPICalled" && msg.Method != "Runtime.exceptionThrown":
-		l.queue(size, func() { l.onEvent(msg) })
+		l.queue(size, func() {
+			l.tap.Load().hear(msg)
+			l.onEvent(msg)
+		})
 	case l.chatter.TryAcquire(size):
 		l.queue(size, func() {
 			l.onEvent(msg)

@@ -48,6 +48,7 @@ Object.assign(globalThis, {
     pick, inspectPicker, listOptions, leavePicker, beginSweep, sweepOn, endLane,
     markDestination, markRow, markPlace, locateDestination, awaitDrag, inspectUpload, attachFile, expectFile, takesFile, dropFile,
     choose, chooseHidden, chosen, frameChosen,
+    findFaults, describeSubject, citedElement, listLonghands,
     settle, awaitChange, pause, showPointer, hideMarks,
   },
 });

@@ -9,14 +9,19 @@ const MAX_SHAPES = 40, MIN_DRAWING = 64;
 /** @type {OffscreenCanvasRenderingContext2D | null | undefined} */
 let palette;
 
-/** The plain name of any CSS colour, or "" if it is transparent. @param {string} colour @returns {string} */
-function colourName(colour) {
+/** Any CSS colour as red, green, blue and alpha, from 0 to 255. @param {string} colour @returns {Iterable<number>} */
+function pixelOf(colour) {
   palette ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-  if (!palette || !CSS.supports("color", colour)) return "";
+  if (!palette || !CSS.supports("color", colour)) return [0, 0, 0, 0];
   palette.reset();
   palette.fillStyle = colour;
   palette.fillRect(0, 0, 1, 1);
-  const [r, g, b, alpha] = palette.getImageData(0, 0, 1, 1).data;
+  return palette.getImageData(0, 0, 1, 1).data;
+}
+
+/** The plain name of any CSS colour, or "" if it is transparent. @param {string} colour @returns {string} */
+function colourName(colour) {
+  const [r, g, b, alpha] = pixelOf(colour);
   const most = Math.max(r, g, b), least = Math.min(r, g, b), light = (most + least) / 510;
   if (alpha < 64) return "";
   if (most - least < 24) return light < 0.15 ? "black" : light > 0.9 ? "white" : "grey";

@@ -200,9 +200,17 @@ function labelOfParts(el) {
 /** An element's tag and first words. Whole words only, so that no secret is cut in two. @param {Element} el @returns {string} */
 function describeBox(el) {
   const text = ariaName(el) || (el === document.body || el === document.documentElement ? "" : squeeze(labelText(el)));
-  const tag = el.localName + (el.id ? `#${el.id}` : el.classList.length ? `.${el.classList[0]}` : "");
-  const start = text.length > 60 ? text.slice(0, 61).replace(/\s*\S*$/, "…") : text;
-  return cut(tag, 80) + (start ? ` '${start}'` : "");
+  return tagOf(el) + (text ? ` '${firstWords(text)}'` : "");
+}
+
+/** @param {Element} el @returns {string} */
+function tagOf(el) {
+  return cut(el.localName + (el.id ? `#${el.id}` : el.classList.length ? `.${el.classList[0]}` : ""), 80);
+}
+
+/** @param {string} text @returns {string} */
+function firstWords(text) {
+  return text.length > 60 ? text.slice(0, 61).replace(/\s*\S*$/, "…") : text;
 }
 
 /** Describes what is in the way: the dialog or banner around el, or else el. @param {Element} el @returns {string} */

@@ -252,25 +252,3 @@ function finishPanes({ snap, panes }, view, wall, framed) {
     snap.scrolled ||= el.scrollTop > 0;
   }
 }
-
-/** Names what makes the page wider than the viewport. @returns {string[]} */
-function overflowNote() {
-  const { scrollWidth, clientWidth } = document.documentElement;
-  if (scrollWidth <= clientWidth + 1 || !document.body) return [];
-  /** @type {Element[]} */
-  const culprits = [];
-  /** @param {Element} parent */
-  const look = (parent) => {
-    for (const el of (shadowOf(parent) ?? parent).children) {
-      if (culprits.length >= 3) return;
-      const box = el.getBoundingClientRect(), before = culprits.length;
-      const sticksOut = box.right + scrollX > clientWidth + 1;
-      const spills = box.left + scrollX + el.scrollWidth > clientWidth + 1 && getComputedStyle(el).overflowX === "visible";
-      if (spills && !sticksOut) look(el);
-      if (sticksOut || (spills && culprits.length === before)) culprits.push(el);
-    }
-  };
-  look(document.body);
-  const names = culprits.map((el) => describeBox(el));
-  return [`the page overflows the ${clientWidth} px width, to ${scrollWidth} px${names.length ? `: ${names.join(", ")}` : ""}`];
-}
