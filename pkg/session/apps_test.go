@@ -91,8 +91,27 @@ func (d *driver) wantAllOfMain() {
 	}
 }
 
+// knownFaults holds how the true findings of inspect begin, by app.
+var knownFaults = map[string][]string{
+	// The last of its breadcrumbs is faint, and the fields in its tables have no labels.
+	"django":    {"hard to read, #c4dce8 on #79aec8", "nameless, no label"},
+	"mediawiki": {"nameless, no label or aria-label: [e] input#mw-diff"},
+	"dokuwiki":  {"nameless, no label or aria-label: [e] textarea#wiki__text", "nameless, no label or aria-label: [e] input.edit"},
+	"mlflow":    {"nameless, no text or aria-label: [e] button.du-bois-light-btn"},
+}
+
+// wantNoFalseAlarm requires that inspect finds only known faults. A busy machine makes any request slow.
+func (d *driver) wantNoFalseAlarm(app, path string) {
+	allowed := append([]string{noFaults, "slow request", "  "}, knownFaults[app]...)
+	for line := range strings.Lines(d.inspect("")) {
+		if !slices.ContainsFunc(allowed, func(start string) bool { return strings.HasPrefix(line, start) }) {
+			d.t.Errorf("%s: inspect says: %s", path, line)
+		}
+	}
+}
+
 // survey reads pages, and checks that each control is in the outline once, described like no other and named as by Chromium.
-func (d *driver) survey(address string, paths []string, ready string) {
+func (d *driver) survey(app, address string, paths []string, ready string) {
 	named, agreed := 0, 0
 	for _, path := range paths {
 		d.open(address + path)
@@ -114,6 +133,7 @@ func (d *driver) survey(address string, paths []string, ready string) {
 			described[c.Describe()] = true
 		}
 		d.wantAllOfMain()
+		d.wantNoFalseAlarm(app, path)
 	}
 	d.t.Logf("%d of %d names agree", agreed, named)
 	if 100*agreed < 99*named {
@@ -126,7 +146,7 @@ func TestNamesAndOutlinesOfRealApps(t *testing.T) {
 	d := start(t, session.Options{})
 	t.Run("python", func(t *testing.T) {
 		d.t = t
-		d.survey(testkit.PythonDocs(t), []string{"/index.html", "/library/index.html", "/library/functions.html"}, "selector:div.body")
+		d.survey("python", testkit.PythonDocs(t), []string{"/index.html", "/library/index.html", "/library/functions.html"}, "selector:div.body")
 	})
 	for _, app := range testkit.Apps {
 		if !slices.Contains(strings.Fields(*apps), app.Name) {
@@ -143,7 +163,7 @@ func TestNamesAndOutlinesOfRealApps(t *testing.T) {
 			if err != nil || result.Stopped != "" {
 				t.Fatal(err, result)
 			}
-			d.survey(address, app.Pages, app.Ready)
+			d.survey(app.Name, address, app.Pages, app.Ready)
 		})
 	}
 }

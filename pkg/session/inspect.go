@@ -9,18 +9,18 @@ import (
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/origin"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/cascade"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
-	"github.com/jev-mcp/jev-mcp/pkg/session/internal/sourcemaps"
 )
 
 const (
 	// These are in bytes: a whole page's report, one sentence, and an element's winning and losing rules.
 	maxFaultsText  = 4000
 	maxFindingText = 400
-	maxWinnersText = 600
-	maxLosersText  = 300
+	maxWinnersText = 500
+	maxLosersText  = 250
 	// rulesTimeout is how long the rules of a document, or an element's listeners, may take. The findings stand without them.
 	rulesTimeout = 5 * time.Second
 
@@ -202,47 +202,6 @@ func (t *tab) whyBroken(r *page.Request) string {
 	return "did not load"
 }
 
-// describeListeners names the handlers of the chosen element, and where each was written.
-func (a *act) describeListeners(ctx context.Context) string {
-	ctx, done := a.tab.bound(ctx, rulesTimeout)
-	defer done()
-	var found page.Listeners
-	node, err := a.chosenNode(ctx)
-	if err == nil {
-		found, err = a.doc.Listeners(ctx, node)
-	}
-	if err != nil {
-		return "its listeners could not be read"
-	}
-	if len(found.Handlers) == 0 {
-		return "no listeners below the body"
-	}
-	var places []sourcemaps.Place
-	for _, h := range found.Handlers {
-		places = append(places, h.Place)
-	}
-	var parts []string
-	for i, place := range a.tab.originals(ctx, a.doc.Target, places) {
-		h := found.Handlers[i]
-		part := h.Type
-		if h.On != "" {
-			part += " on " + h.On
-		}
-		// A function that is written in place is named after its property.
-		if h.Name != h.Type {
-			part += " " + h.Name
-		}
-		if place.File != "" && place.File != h.Place.File {
-			part += " " + shortPlace(place)
-		}
-		parts = append(parts, a.tab.cleanLine(part, 160))
-	}
-	if found.More > 0 {
-		parts = append(parts, fmt.Sprintf("%d more", found.More))
-	}
-	return "listeners: " + strings.Join(slices.Compact(parts), "; ")
-}
-
 func section(title string, lines []string, limit int) []string {
 	if len(lines) == 0 {
 		return nil
@@ -262,7 +221,7 @@ func linesWithin(lines []string, limit int) []string {
 	for i, line := range lines {
 		limit -= len(line) + 1
 		if limit < 0 && i > 0 {
-			return append(lines[:i], fmt.Sprintf("(%d more lines)", len(lines)-i))
+			return append(lines[:i], "("+textkit.Count(len(lines)-i, "more line")+")")
 		}
 	}
 	return lines

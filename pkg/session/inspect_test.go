@@ -21,8 +21,7 @@ var controlID = regexp.MustCompile(`\[e\d+\]`)
 // inspect returns what inspect says of a target, or of the page, with every id as [e].
 func (d *driver) inspect(target string) string {
 	d.t.Helper()
-	result := d.do(`{"type":"inspect","target":%q}`, target)
-	return controlID.ReplaceAllString(result.Outputs[0].Value, "[e]")
+	return controlID.ReplaceAllString(d.returned(`{"type":"inspect","target":%q}`, target), "[e]")
 }
 
 // inspection is a page and what inspect must say of it. A part that begins with "!" must not be said.
@@ -92,6 +91,8 @@ func TestInspectNamesTheCauseOfOverflow(t *testing.T) {
 		{"pseudo-element", `<style>h1 { position: relative } h1::after { content: ""; position: absolute; width: 600px; height: 2px }</style><h1>A</h1>`, "", says("h1::after { position: absolute; width: 600px }")},
 		{"right to left", `<html dir=rtl><div style="width:500px">A</div>`, "", says("by 108 px", "style attribute { width: 500px }")},
 		{"shadow root", `<div><template shadowrootmode=open><style>p { width: 500px }</style><p>A</p></template></div>`, "", says("p { width: 500px } page:3")},
+		{"an icon at the end of a stretched box", `<div style="position:relative;float:left"><i style="position:absolute;right:0;width:9px">x</i><p style="width:500px">A</div>`, "", says(": p 'A' is 500 px wide", "!also")},
+		{"a wide button", `<input type=submit style="max-width:900px" value=` + long + `>`, "", says("sticks out of its parent")},
 		{"in a scroller", `<div style="overflow:auto"><p style="width:900px">A</div>`, "", says(noFaults)},
 		{"clipped by the root", `<body style="overflow-x:hidden"><p style="width:900px">A`, "", says(noFaults)},
 	})
@@ -112,7 +113,7 @@ func TestInspectFindsWhatCannotBeReadOrClicked(t *testing.T) {
 		{"alpha and opacity", `<div style="opacity:.4"><p style="color:rgb(0 0 0 / 40%)">A</div>`, "", says("#d6d6d6 on #ffffff", "opacity: .4")},
 		{"a field's text", `<input aria-label=Code type=password value=hunter2 style="color:#fff">`, "", says("hard to read", "!hunter2")},
 		{"faint text that is no fault", `<body style="color:#fff"><button disabled style="color:#eee">A</button><p hidden>B<p style="background:linear-gradient(red,blue)">C
-			<p style="color:#999">D<p style="position:absolute;left:-999px">E<div style="height:0;overflow:hidden">F</div>
+			<p class=placeholder style="color:#ccc">Pick<p style="color:#999">D<p style="position:absolute;left:-999px">E<div style="height:0;overflow:hidden">F</div>
 			<div style="position:relative"><img alt="" src=/wide.svg width=300 height=40><span style="position:absolute;left:0">G</span></div>`, "", says(noFaults)},
 
 		{"invisible cover", veil + veiled, "", says("covered by div.veil, which is invisible but takes the clicks: [e] button 'Book'\n  .veil { position: absolute; inset: 0; opacity: 0 } page:3")},
@@ -125,6 +126,10 @@ func TestInspectFindsWhatCannotBeReadOrClicked(t *testing.T) {
 		{"modal with no role", `<button>Pay</button><div style="position:fixed;inset:0;background:#0008"><p style="margin:200px 0"><button>Close</button></div>`, "", says(noFaults)},
 		{"sticky header", `<header style="position:sticky;top:0;height:90px;background:#ccc">Shop</header><button>Pay</button>` + gap + `<script>scrollTo(0, 60)</script>`, "", says(noFaults)},
 		{"floating label", `<div style="position:relative"><input aria-label=Name><span style="position:absolute;inset:0;background:#fff">Name</span></div>`, "", says(noFaults)},
+		{"a twin that submits the same form", `<form style="position:relative"><button>Go</button><button style="position:absolute;left:0">Go</button></form>`, "", says(noFaults)},
+		{"a handle that passes clicks to its row", `<div role=option tabindex=0>Row <button style="pointer-events:none">Drag</button></div>`, "", says(noFaults)},
+		{"a bar over a scroller", `<div style="position:relative"><div style="height:90px;overflow:auto"><p style="margin:65px 0 200px"><button>Pay</button></div>
+			<div style="position:absolute;inset:auto 0 0;height:30px"></div></div>`, "", says(noFaults)},
 		{"a sound page is not scrolled", scrolls + gap + `<button>Pay</button>`, "", says(noFaults)},
 
 		{"nameless", `<button class=close><svg width=9 height=9></svg></button><input name=q><button aria-label=Open></button>`, "",
@@ -145,8 +150,9 @@ func TestInspectTellsAllAboutAnElement(t *testing.T) {
 	}
 	inspectAll(t, files, []inspection{
 		{"all of it", "<style>body { margin: 0; font: 20px/1 serif }\nbutton { all: unset; display: block; width: 100px; margin: 4px; padding: 5px 10px; background: navy; color: #fff }</style><button class=go>Go</button>", "Go",
-			says("[e] button 'Go' (button.go): 120×30 px at (4, 4), block, margin 4px, padding 5px 10px\nnothing covers it\ntext: 20px 400 serif, #ffffff on #000080, contrast 16.0\n",
-				"body { font: 20px/1 serif } page:3, inherited", "width: 100px; margin: 4px; padding: 5px 10px } page:4", "no listeners")},
+			says("[e] button 'Go' (button.go): 120×30 px at (4, 4), block, margin 4px, padding 5px 10px\nnothing covers it\n",
+				"text: 20px 400 serif, #ffffff on #000080, contrast 16.0\n",
+				"body { font: 20px/1 serif } page:3, inherited", "width: 100px; margin: 4px; padding: 5px 10px; background: navy; color: #fff } page:4", "no listeners")},
 		{"specificity and shorthands", `<style>#a { margin: var(--gap) } p { margin-top: 9px; colr: red; /* top: 0 */ }</style><p id=a>A`, "css:p",
 			says("#a { margin: var(--gap) }", "--gap is not set", "p { margin-top: 9px } page:3 loses to #a", "colr: red } page:3 is not valid", "!top: 0")},
 		{"importance and inline styles", `<style>p { top: 1px !important; left: 1px }</style><p style="top: 2px; left: 2px">A`, "css:p",
@@ -158,19 +164,21 @@ func TestInspectTellsAllAboutAnElement(t *testing.T) {
 		{"Vite", `<p>A<script type=module>await fetch("/src/look.css"); const s = document.createElement("style"); s.dataset.viteDevId = "/home/ana/shop/src/look.css"
 			s.textContent = "\np { top: 1px }"; document.head.append(s)</script>`, "css:p", says("p { top: 1px } src/look.css:2", "!/home")},
 		{"rules by a script", `<style></style><p>A<script>document.styleSheets[0].insertRule("p { top: 1px }")</script>`, "css:p", says("p { top: 1px } added by a script")},
-		{"hidden by an ancestor", `<style>.menu { display: none }</style><div class=menu><p>A</div>`, "css:p", says("not seen: its ancestor div.menu has display: none\n  .menu { display: none } page:3")},
-		{"cut off", `<div style="max-height:0;overflow:hidden"><p>A</div>`, "css:p", says("its ancestor div cuts it off", "max-height: 0; overflow: hidden")},
-		{"hidden input", `<input type=hidden value=token-7>`, "css:input", says("it is a hidden input", "!token-7")},
+		{"hidden by an ancestor", `<style>.menu { display: none }</style>Shop<div class=menu><p>A</div>`, "css:p", says("not seen: its ancestor div.menu has display: none\n  .menu { display: none } page:3")},
+		{"cut off", `Shop<div style="max-height:0;overflow:hidden"><p>A</div>`, "css:p", says("its ancestor div cuts it off", "max-height: 0; overflow: hidden")},
+		{"hidden input", `Shop<input type=hidden value=token-7>`, "css:input", says("it is a hidden input", "!token-7")},
 		{"password", `<input type=password value=hunter2>`, "css:input", says("px at", "!hunter2")},
 		{"covered", `<button>Go</button><div style="position:fixed;inset:0;z-index:3"></div>`, "Go", says("covered by div, which is invisible", "z-index: 3")},
-		{"in another site's frame", `<iframe src="CROSS/0/page"></iframe>`, "Go", says("padding: 5px 10px } 0/page:4")},
+		{"in another site's frame", `<iframe src="CROSS/0/page"></iframe>`, "Go", says("color: #fff } 0/page:4")},
 		{"listeners", `<script src=/built.js></script><form id=f><button>Go</button></form>` + "\n" +
 			`<script>document.querySelector("button").addEventListener("click", save.bind(null)); f.onsubmit = function send() {}</script>`, "Go",
-			says("listeners: click save src/Form.jsx:7; submit on form#f send page:4", "!source")},
+			says("listeners: click save() src/Form.jsx:7; submit on form#f send() page:4", "!source")},
+		{"in a closed shadow root", `<div><template shadowrootmode=closed><style>button { top: 1px }</style><button onclick="void 0">Go</button></template></div>`, "Go",
+			says("button { top: 1px } page:3", "listeners: click onclick() page:3")},
 		{"React's handlers", `<script src=/built.js></script><div id=root><button>Go</button></div><script>
 			for (const key in root) if (key.startsWith("on")) root.addEventListener(key.slice(2), function dispatch() {})
 			Object.assign(document.querySelector("button"), {__reactProps$1: {onClick: save}, onclick: function noop() {}})</script>`, "Go",
-			says("listeners: onClick save src/Form.jsx:7", "!dispatch", "!noop")},
+			says("listeners: onClick save() src/Form.jsx:7", "!dispatch", "!noop")},
 	})
 }
 
@@ -212,6 +220,17 @@ func TestInspectLeavesThePageAsItWas(t *testing.T) {
 	same(t, "effects", effects, nil)
 	same(t, "page", state(), before)
 	same(t, "loads", loads.Load(), 1)
+}
+
+func TestInspectOnAPhoneInTheDark(t *testing.T) {
+	t.Parallel()
+	d := visit(t, `<meta name=viewport content="width=device-width"><meta name=color-scheme content="light dark">
+		<body style="margin:0;color:#222"><header style="position:fixed;inset:0 0 auto">Shop</header><main><p class=route style="min-width:610px;margin-top:40px">A</main>`)
+	d.do(`{"type":"emulate","options":{"device":"iPhone 12","colorScheme":"dark"}}`)
+	got := d.inspect("")
+	has(t, got, "scrolls sideways by 220 px at a width of 390 px: p.route", "#222222 on #121212")
+	lacks(t, got, "also too wide")
+	has(t, d.look().Notes, "the page overflows the 390 px width, to 610 px: p.route")
 }
 
 func TestInspectIsBoundedOnAHugePage(t *testing.T) {

@@ -55,11 +55,11 @@ function centreOf(box) {
   return { x: box.left + box.width / 2, y: box.top + box.height / 2 };
 }
 
-/** The box of the first words that an element itself draws, if it has any. @param {Element} el @returns {DOMRect | undefined} */
+/** The box of the first words that an element itself draws or, for a field, will draw. @param {Element} el @returns {DOMRect | undefined} */
 function wordsBox(el) {
   if (el instanceof SVGElement) return undefined;
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement || el instanceof HTMLSelectElement) {
-    return el.value && !/^(?:checkbox|radio|range|color|image|file)$/.test(el.type) ? el.getBoundingClientRect() : undefined;
+    return /^(?:checkbox|radio|range|color|image|file)$/.test(el.type) ? undefined : el.getBoundingClientRect();
   }
   const nodes = el instanceof HTMLSlotElement ? el.assignedNodes() : (shadowOf(el) ?? el).childNodes;
   const words = Array.prototype.find.call(nodes, (node) => node instanceof Text && HAS_WORD.test(node.data));
@@ -139,15 +139,22 @@ function citeGround({ backer, faders }) {
   return [ground, ...faders.slice(0, 2).map((el) => cite(el, ["opacity"]))];
 }
 
+/** Whether text is what a widget shows in place of a value, or until one is typed. @param {Element} el @returns {boolean} */
+function isHint(el) {
+  return el.matches("[class*=placeholder i]:not(input,textarea),[data-placeholder]:not(input,textarea),:has(> input[aria-expanded=true])") ||
+    (el instanceof HTMLInputElement && el.ariaExpanded === "true" && !el.value);
+}
+
 /** @returns {Finding[]} */
 function findFaintText() {
   /** @type {Contrast[]} */
   const faint = [];
   for (const el of everyElement("body, body *, :host *")) {
     const box = wordsBox(el), contrast = box && contrastOf(el, box);
-    if (!contrast || contrast.ratio >= MIN_CONTRAST || whyUnseen(el, box) || isSwitchedOff(el)) continue;
+    if (!contrast || contrast.ratio >= MIN_CONTRAST || whyUnseen(el, box) || isSwitchedOff(el) || isHint(el)) continue;
     const isFading = contrast.faders.some((fader) => fader.getAnimations().some((animation) => animation.playState === "running"));
-    if (!isFading && faint.push(contrast) === MAX_FAINT) break;
+    if (!isFading) faint.push(contrast);
+    if (faint.length === MAX_FAINT) break;
   }
   // The rest must not be cut short, or it would let false alarms through.
   const filled = faint.length ? searchFor(Infinity, filledBoxes) : [];

@@ -18,7 +18,8 @@ function findNameless() {
     if (!wire.guessed || !needsName || outOfTime()) continue;
     // Whatever words it shows tell a person what it is.
     const hasWords = isField(wire) ? Boolean(wire.placeholder || tooltipOf(el)) : HAS_WORD.test(el.textContent ?? "");
-    const isAside = el.closest("[aria-hidden=true]") !== null || isEditor(el) || isCaretField(el);
+    const wrapsField = el.querySelector("input") !== null;
+    const isAside = wrapsField || el.closest("[aria-hidden=true]") !== null || isEditor(el) || isCaretField(el);
     if (!hasWords && !isAside && !whyUnseen(el)) nameless.push({ el, why: whyNameless(el, wire) });
   }
   const causes = Map.groupBy(nameless, ({ why }) => why);

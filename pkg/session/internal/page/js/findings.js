@@ -7,19 +7,20 @@ const MAX_FINDINGS = 4, MAX_NAMED = 3;
 
 /** The elements whose rules are asked for. @type {Element[]} */
 let citedElements = [];
-/** When the running check must end, and whether one had to. */
-let searchEnds = Infinity, searchWasCut = false;
+/** When the running check must end, how many more elements it may look at, and whether a check was cut short. */
+let searchEnds = Infinity, stepsLeft = Infinity, searchWasCut = false;
 
-/** @returns {boolean} */
+/** Counts a step, and says whether the search must end. @returns {boolean} */
 function outOfTime() {
-  const isLate = performance.now() > searchEnds;
+  const isLate = stepsLeft-- <= 0 || performance.now() > searchEnds;
   searchWasCut ||= isLate;
   return isLate;
 }
 
-/** @template T @param {number} ms @param {() => T} search @returns {T} */
-function searchFor(ms, search) {
+/** @template T @param {number} ms @param {() => T} search @param {number} [steps] @returns {T} */
+function searchFor(ms, search, steps = Infinity) {
   searchEnds = performance.now() + ms;
+  stepsLeft = steps;
   return search();
 }
 

@@ -8,7 +8,7 @@
   /** An ancestor that listens for more kinds of events is a framework's root. */
   const MAX_TYPES = 20;
   /** What an ancestor is likely to hear on an element's behalf. */
-  const DELEGATED = /^(?:on)?(?:click|submit|change|input)$/i;
+  const DELEGATED = "form" in this ? /^(?:on)?(?:click|submit|change|input)$/i : /^(?:on)?click$/i;
   /** React listens for these on the element itself, whether or not it has a handler. */
   const REACTS_OWN = /^(?:invalid|load|error|toggle|beforetoggle|cancel|close)$/;
   const target = this;

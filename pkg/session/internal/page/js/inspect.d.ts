@@ -18,6 +18,8 @@ interface Reason {
   pseudo?: string;
   /** It stands only if no better one is found. */
   weak?: boolean;
+  /** It is in a row, where what sticks out may be a later item. */
+  pushes?: boolean;
   /** The flex or grid item that is kept from shrinking by it. */
   item?: Element;
 }

@@ -1,8 +1,8 @@
 // Finds what makes a page scroll sideways. It follows the overflow down the tree, past the
 // boxes that are only stretched, to the one that a rule or its content keeps wide.
 
-/** How long a reading may look for the cause, in milliseconds. */
-const NOTE_TIME = 100;
+/** How many elements a reading may search. A limit in time would make its note differ from one reading to the next. */
+const NOTE_STEPS = 500;
 const MAX_CAUSES = 3;
 const REPLACED = "img,svg,video,canvas,iframe,embed,object,input,select,textarea";
 
@@ -61,12 +61,15 @@ function ownExcess(el, limit) {
   const how = padding.length ? `${wide}, as content-box adds its padding and border to its width` : wide;
   const isPlaced = style.position === "absolute" || style.transform !== "none" || style.translate !== "none" ||
     (style.position === "relative" && parseFloat(style.left) !== 0);
-  if (isPlaced && around.near + box.width <= limit || isPlaced && style.scale !== "none") return because(`is placed out to ${inPixels(far)}`, el, [...PLACING, "width"]);
+  const fitsInPlace = around.near + parseFloat(getComputedStyle(parent ?? el).paddingInlineStart) + box.width <= limit;
+  const leavesParent = far > around.far + 1;
+  // It only follows the far edge of a parent that something else has stretched.
+  if (fitsInPlace && !leavesParent) return undefined;
+  if (isPlaced && fitsInPlace) return because(`is placed out to ${inPixels(far)}`, el, [...PLACING, "width"]);
   if (isFixed("min-width")) return because(how, el, ["min-width", ...padding]);
   if (isFixed("flex-basis") && style.flexShrink === "0") return because(`${wide} and cannot shrink`, el, ["flex-basis", "flex-shrink"]);
-  const margins = near - around.near > 1 && around.near + box.width <= limit ? ["margin-left", "margin-right"] : [];
+  const margins = near - around.near > 1 && fitsInPlace ? ["margin-left", "margin-right"] : [];
   const shrink = style.flexShrink === "0" ? ["flex-shrink"] : [];
-  const leavesParent = far > around.far + 1;
   const isSized = isFixed("width") || (leavesParent && written("width") !== "auto" && !/table/.test(style.display));
   const unbounded = el.matches(REPLACED) && style.maxWidth === "none" ? ", with no max-width" : "";
   if (isSized) return because(how + unbounded, el, ["width", ...padding, ...margins, ...shrink]);
@@ -80,14 +83,19 @@ function textExcess(el, node, limit) {
   range.selectNodeContents(node);
   const box = range.getBoundingClientRect();
   if (!box.width || sidesOf(box).far <= limit) return undefined;
-  if (getComputedStyle(el).textWrapMode === "nowrap") return because(`has a line of ${inPixels(box.width)} that may not wrap`, el, ["text-wrap-mode"]);
+  // A short word or line is only the last straw.
+  const isShort = (/** @type {number} */ width) => width < pageScroller().clientWidth / 2;
+  if (getComputedStyle(el).textWrapMode === "nowrap") {
+    return { ...because(`has a line of ${inPixels(box.width)} that may not wrap`, el, ["text-wrap-mode"]), weak: isShort(box.width) };
+  }
   const block = lineageOf(el).find((up) => getComputedStyle(up).display !== "inline") ?? el;
   const room = limit - sidesOf(block.getBoundingClientRect()).near - parseFloat(getComputedStyle(block).paddingInlineStart);
   for (const word of node.data.slice(0, 20000).matchAll(/[^\s-]{8,}/g)) {
     range.setStart(node, word.index);
     range.setEnd(node, word.index + word[0].length);
-    const lines = range.getClientRects();
-    if (lines.length === 1 && lines[0].width > room && room > 0) return because(`has a word of ${inPixels(lines[0].width)} that cannot break, with no overflow-wrap: anywhere`, el, []);
+    const [{ width } = { width: 0 }, nextLine] = range.getClientRects();
+    if (nextLine || !width || width <= room) continue;
+    return { ...because(`has a word of ${inPixels(width)} that cannot break, with no overflow-wrap: anywhere`, el, []), weak: isShort(width) };
   }
   return undefined;
 }
@@ -123,25 +131,31 @@ function contentExcess(el, limit) {
   const room = limit + excess - sidesOf(el.getBoundingClientRect()).near;
   const large = inFlow.filter((child) => widthOf(child) > room / 2);
   const inside = large.flatMap((child) => excessOf(child, sidesOf(child.getBoundingClientRect()).far - excess));
-  return inside.length ? inside : [{ ...row, weak: !hasFixedTracks }];
+  return inside.some((reason) => !reason.weak) ? inside.map((reason) => ({ ...reason, pushes: true })) : [{ ...row, weak: !hasFixedTracks }];
 }
 
 /** Why an element, or something in it, passes a limit. It finds nothing in one that is only stretched. @param {Element} el @param {number} limit @returns {Reason[]} */
 function excessOf(el, limit) {
   const style = getComputedStyle(el), { far } = sidesOf(el.getBoundingClientRect());
   // An inline box does not tell what spills from it.
-  if ((farEndOf(el) <= limit && style.display !== "inline") || outOfTime()) return [];
+  const mayHideSpill = style.display === "inline" && el.childElementCount > 0;
+  if ((farEndOf(el) <= limit && !mayHideSpill) || outOfTime()) return [];
   const sticksOut = far > limit, own = sticksOut ? ownExcess(el, limit) : undefined;
   if (own) return [own];
   const scrollsItself = clipsContent(el, style) && el.scrollWidth > el.clientWidth + 1;
-  if (scrollsItself || el.matches(REPLACED)) return [];
   const inset = sticksOut ? parseFloat(style.paddingInlineEnd) + parseFloat(style.borderInlineEndWidth) : 0;
-  const reasons = contentExcess(el, limit - inset);
+  const reasons = scrollsItself || el.matches(REPLACED) ? [] : contentExcess(el, limit - inset);
   const pseudo = !reasons.length && farEndOf(el) > Math.max(far, limit) ? placedPseudo(el) : undefined;
   if (pseudo) return [{ ...because(`has a ${pseudo} that sticks out`, el, [...PLACING, "width"]), pseudo }];
   const parent = drawnParent(el);
-  const isItem = parent !== null && /flex|grid/.test(getComputedStyle(parent).display) && far > sidesOf(parent.getBoundingClientRect()).far + 1;
-  return isItem && style.minWidth === "auto" ? reasons.map((reason) => ({ ...reason, item: el })) : reasons;
+  if (!sticksOut || !parent || far <= sidesOf(parent.getBoundingClientRect()).far + 1) return reasons;
+  if (!reasons.length) {
+    const { width } = el.getBoundingClientRect();
+    return [{ ...because(`is ${inPixels(width)} wide and sticks out of its parent`, el, ["width", "min-width", "text-wrap-mode"]), weak: true }];
+  }
+  const isItem = /flex|grid/.test(getComputedStyle(parent).display) && style.minWidth === "auto";
+  // Letting the item shrink is no cure for what has a width of its own.
+  return reasons.map((reason) => (isItem && !/width|flex|columns/.test(reason.properties.join()) ? { ...reason, item: el } : reason));
 }
 
 /** The ::before or ::after of an element that is laid over other things. @param {Element} el @returns {string | undefined} */
@@ -161,7 +175,9 @@ function overflowCauses() {
     const isLoose = getComputedStyle(el).position === "absolute" && farEndOf(el) > limit && !clippersOf(el).length;
     if (isLoose) reasons.push(...excessOf(el, limit));
   }
-  if (reasons.some((reason) => !reason.weak)) reasons = reasons.filter((reason) => !reason.weak);
+  // The weak ones are dropped if another accounts for most of the distance.
+  const strong = reasons.filter((reason) => !reason.weak), halfway = limit + sidewaysScroll() / 2;
+  if (strong.some(({ el, pushes }) => pushes || farEndOf(el) > halfway)) reasons = strong;
   reasons.sort((a, b) => farEndOf(b.el) - farEndOf(a.el));
   const kinds = Map.groupBy(reasons, ({ el, properties }) => tagOf(el) + properties);
   return Array.from(kinds.values(), ([widest]) => widest).slice(0, MAX_CAUSES);
@@ -171,7 +187,7 @@ function overflowCauses() {
 function overflowNote() {
   if (!sidewaysScroll()) return [];
   const { scrollWidth, clientWidth } = pageScroller();
-  const names = searchFor(NOTE_TIME, overflowCauses).map(({ el }) => describeBox(el));
+  const names = searchFor(SEARCH_TIME, overflowCauses, NOTE_STEPS).map(({ el }) => describeBox(el));
   return [`the page overflows the ${clientWidth} px width, to ${scrollWidth} px${names.length ? `: ${names.join(", ")}` : ""}`];
 }
 
@@ -181,9 +197,8 @@ function findOverflow() {
   if (!distance) return [];
   const lead = `scrolls sideways by ${inPixels(distance)} at a width of ${inPixels(pageScroller().clientWidth)}`;
   const findings = overflowCauses().map(({ text, el, properties, pseudo, item }, i) => {
-    const held = item && !properties.includes("flex-shrink") ? `; ${item === el ? "it" : tagOf(item)} is a flex or grid item, which needs min-width: 0 to shrink` : "";
-    const isSetWide = properties.includes("min-width") || (item === el && properties.length > 0 && !properties.includes("text-wrap-mode"));
-    return { text: `${i ? "also too wide" : lead}: ${mention(el)} ${text}${isSetWide ? "" : held}`, rules: [cite(el, properties, pseudo)] };
+    const held = item ? `; ${item === el ? "it" : tagOf(item)} is a flex or grid item, which needs min-width: 0 to shrink` : "";
+    return { text: `${i ? "also too wide" : lead}: ${mention(el)} ${text}${held}`, rules: [cite(el, properties, pseudo)] };
   });
   return findings.length ? findings : [{ text: `${lead}; the cause was not found` }];
 }
