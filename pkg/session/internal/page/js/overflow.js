@@ -66,6 +66,8 @@ function ownExcess(el, limit) {
   // It only follows the far edge of a parent that something else has stretched.
   if (fitsInPlace && !leavesParent) return undefined;
   if (isPlaced && fitsInPlace) return because(`is placed out to ${inPixels(far)}`, el, [...PLACING, "width"]);
+  // The width of a small box is not why it stands where it does.
+  if (box.width + parseFloat(style.marginInlineStart) < pageScroller().clientWidth / 4) return undefined;
   if (isFixed("min-width")) return because(how, el, ["min-width", ...padding]);
   if (isFixed("flex-basis") && style.flexShrink === "0") return because(`${wide} and cannot shrink`, el, ["flex-basis", "flex-shrink"]);
   const margins = near - around.near > 1 && fitsInPlace ? ["margin-left", "margin-right"] : [];
