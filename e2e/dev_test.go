@@ -65,6 +65,16 @@ func TestOutputsAndPicturesInBothForms(t *testing.T) {
 	}
 }
 
+func TestCodeNeitherShowsNorSavesATypedPassword(t *testing.T) {
+	t.Parallel()
+	s, _ := newPages(t, map[string]string{"/": `<input id=p type=password aria-label=Password>`})
+	plan := []obj{fill("Password", `hunter2"x`), evaluate("JSON.stringify(JSON.stringify({p: p.value}))")}
+	r := s.do(textClient(t), "/", plan, `js:p.value == 'hunter2"x'`).is("verified").says("{{PASSWORD}}", "will not replay").lacks("hunter2")
+	if strings.Contains(string(must(os.ReadFile(r.PlanPath))), "hunter2") {
+		t.Error("the saved plan has the password")
+	}
+}
+
 // signInPages has a sign-in that sets a cookie and a token, and a page that shows both.
 func signInPages(t *testing.T) *site {
 	s, mux := newPages(t, map[string]string{"/login": `<button autofocus onclick="localStorage.token = 'token-7'; location = '/enter'">Sign in</button><script>location.search && document.querySelector("button").click()</script>`})

@@ -34,6 +34,8 @@ type Action struct {
 	Blind bool
 	// Inert says that it only looks, so that nothing is waited for and no plan keeps it.
 	Inert bool
+	// SetsUp says that it changes what pages meet. At the start of a plan it is done before the plan's address is opened.
+	SetsUp bool
 	// Tool says that it is a developer's tool. No chooser is offered it, or asked to mend it.
 	Tool bool
 }
@@ -177,8 +179,8 @@ var Actions = []Action{
 	}, {
 		Type: "mock", Takes: fields("url text options"),
 		Options: map[string][]string{"status": nil, "method": nil, "contentType": nil, "delayMs": nil, "abort": yesOrNo},
-		Text:    TextPlain, Ungated: true, Tool: true,
-		Hint: "answers later requests* with url in their address; {status,method,contentType,delayMs,abort}; bare, clears",
+		Text:    TextPlain, Ungated: true, SetsUp: true, Tool: true,
+		Hint: "answers requests* with url in their address; {status,method,contentType,delayMs,abort}; bare, clears",
 		Doc:  "[answers the requests](debugging.md#mock) that have `url` in their address, with `text` as the body. On `devOrigins` only",
 	}, {
 		Type: "emulate", Takes: fields("options"),
@@ -186,7 +188,7 @@ var Actions = []Action{
 			"device": nil, "colorScheme": fields("dark light no-preference"), "reducedMotion": fields("reduce no-preference true false"),
 			"locale": nil, "timezone": nil, "geolocation": nil, "network": fields("offline slow online"), "permissions": nil,
 		},
-		Ungated: true, Tool: true,
+		Ungated: true, SetsUp: true, Tool: true,
 		Hint: "{device:phone,colorScheme,reducedMotion,locale,timezone,geolocation,network:offline|slow,permissions}; bare, resets",
 		Doc:  "[sets a device, a colour scheme, a place or a network](debugging.md#emulate) for the session",
 	}, {

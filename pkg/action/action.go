@@ -98,6 +98,8 @@ type Action struct {
 	// Phrase is set by code when Target is a passage's id: the words to aim at.
 	// For an action on any element it may be the "css:" target that found it.
 	Phrase string `json:"-"`
+	// Before is set by code when the action sets up for an address that is about to be opened.
+	Before string `json:"-"`
 	// Means is set by code when Target was found by its name. A surface that reads
 	// the page again before it acts goes on only if the name still means Target.
 	Means func(*observe.Observation) bool `json:"-"`

@@ -71,7 +71,7 @@ func (e *executor) resolver() resolver {
 
 // prepare finds a step's targets, and does the waiting if it is a wait.
 func (e *executor) prepare(ctx context.Context, s *step, gated bool) (m *move, t *trouble, end *ending) {
-	if !catalog.ActionOf(s.Type).Blind {
+	if !catalog.ActionOf(s.Type).Blind && s.Before == "" {
 		end = e.reader.look(ctx, stageObservation)
 	}
 	if end == nil && (s.Type == action.Read || s.Type == action.Inspect) {
@@ -166,7 +166,9 @@ func (e *executor) perform(ctx context.Context, m *move) (end *ending, refusal e
 	e.journal.save(m, before)
 	e.keepReturn(ctx, m, outcome)
 
-	end = e.reader.look(ctx, stageAfterAction)
+	if m.Before == "" { // The page that is about to be left is no part of the run.
+		end = e.reader.look(ctx, stageAfterAction)
+	}
 	record.Status, record.Note = statusExecuted, "its effect is unknown"
 	if e.reader.fresh {
 		change := evidence.Change{Before: before, After: e.reader.Page, Target: m.target.Control, Typed: typed}

@@ -3,8 +3,10 @@ package run
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/origin"
+	"github.com/jev-mcp/jev-mcp/internal/receipt"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
@@ -18,6 +20,10 @@ func (e *executor) openURL(ctx context.Context, url string) *ending {
 	}
 	d := e.journal.ledger.begin(&deed{kind: action.Navigate, label: "open", url: address})
 	outcome, err := e.reader.act(ctx, action.Action{Type: action.Navigate, URL: address})
+	// An address that differs only after its # loads nothing, and the page would not meet what was set up for it.
+	if err == nil && e.journal.executed > 0 && strings.Contains(url, "#") && receipt.Arrival(e.journal.ledger.since(d.after)).Kind == "" {
+		_, err = e.reader.act(ctx, action.Action{Type: action.Reload})
+	}
 	e.journal.note(outcome.Notes...)
 	e.journal.ledger.confirm(d, nil)
 	if err != nil {

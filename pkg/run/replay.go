@@ -11,6 +11,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/question"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
+	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
 
 // course is what has been done toward a goal, by a run or by a batch beside it.
@@ -46,7 +47,7 @@ func (j *journal) save(m *move, before *match.Page) {
 		j.last.Before = before.Observation
 	}
 	a := m.Action
-	a.Means = nil
+	a.Means, a.Before = nil, ""
 	var written action.Action
 	if m.step != nil {
 		written = m.step.Action
@@ -94,9 +95,22 @@ func (j *journal) replay(task Task) Task {
 	hide := j.vault.Hide
 	start := cmp.Or(j.visited...)
 	t := Task{Goal: hide(task.Goal), URL: j.vault.HideAddress(cmp.Or(task.URL, start), task.URL != ""), Checks: vault.Respell(task.Checks, hide), Values: j.vault.Public()}
+	warnOfCode := func(code string) {
+		if hide(code) != code {
+			j.note("A saved plan will not replay: its code holds a password or a secret, which is hidden there and never filled in")
+		}
+	}
+	for _, c := range task.Checks {
+		if c.Kind() == verify.JS {
+			warnOfCode(c.Value())
+		}
+	}
 	for _, a := range j.done {
 		a.Target, a.Within, a.To = hide(a.Target), hide(a.Within), hide(a.To)
 		a.URL, a.Check = j.vault.HideAddress(a.URL, true), vault.RespellSpec(a.Check, hide)
+		if a.Type == action.Evaluate {
+			warnOfCode(*a.Text)
+		}
 		if a.Text != nil {
 			a.Text = new(hide(*a.Text))
 		}

@@ -138,6 +138,9 @@ func (r *Run) next(ctx context.Context) (*Question, *ending) {
 	case !r.agenda.vetted:
 		r.agenda.vetted = true
 		return nil, r.vetSelectors(ctx, r.agenda.steps)
+	case !r.opened && due != nil && due.trouble == nil && catalog.ActionOf(due.Type).SetsUp:
+		due.Before = r.task.URL
+		return nil, r.doStep(ctx, due)
 	case !r.opened:
 		r.opened = true
 		return nil, r.openURL(ctx, r.task.URL)

@@ -24,7 +24,7 @@ type Browser struct {
 	conn *devtools.Conn
 	// profile is nil for a browser that we only attached to.
 	profile *profile
-	// strays traces the requests that no session knows for its own.
+	// strays traces the requests, and lets go the targets, that no session knows for its own.
 	strays  errgroup.Group
 	closing sync.Once
 

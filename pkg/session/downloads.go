@@ -11,7 +11,6 @@ import (
 
 	"github.com/chromedp/cdproto/browser"
 
-	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
@@ -96,13 +95,12 @@ func (t *tab) downloadRefusal(f *frame, address string) string {
 	if strings.HasPrefix(address, "data:") {
 		source = f.origin
 	}
-	// A new tab, or one that is sent straight to the file, has no page to be judged by.
-	hasPage := f != t.main || origin.Of(f.url) != "" || origin.Of(f.origin) != ""
+	starter, isOurs := t.starterOf(f, address)
 	switch {
 	case d.dir != "" && len(d.pending) < maxRequests:
 		return ""
-	case hasPage && !g.isDev(f.origin):
-		return notDev("downloading", f.origin)
+	case !isOurs && !g.isDev(starter):
+		return notDev("downloading", starter)
 	case !g.isDev(source):
 		return notDev("downloading", source)
 	case d.stage == "":
@@ -111,6 +109,29 @@ func (t *tab) downloadRefusal(f *frame, address string) string {
 		return fmt.Sprintf("the session has saved %d, which is the limit", maxDownloads)
 	}
 	return ""
+}
+
+// starterOf returns the origin that began a download in a frame, unless that was a navigate action. Any
+// frame can navigate another, so where no referrer says which did, it is one that is not the user's own, if there is any.
+func (t *tab) starterOf(f *frame, address string) (starter string, isOurs bool) {
+	isNavigation := f.asked != "" && strings.HasPrefix(address, f.asked) // Only the download's address has a fragment.
+	switch {
+	case !isNavigation:
+		return f.origin, false
+	case f.referrer != "":
+		return f.referrer, false
+	case f == t.main && t.ordered:
+		return "", true
+	}
+	for _, tab := range []*tab{t, cmp.Or(t.opener, t)} {
+		for _, other := range tab.frames {
+			isEmpty := other == f && f.url == "about:blank"
+			if !isEmpty && !t.set.guard.isDev(other.origin) {
+				return other.origin, false
+			}
+		}
+	}
+	return address, false
 }
 
 func (ts *tabSet) onDownload(e *browser.EventDownloadWillBegin) {
@@ -127,6 +148,7 @@ func (ts *tabSet) onDownload(e *browser.EventDownloadWillBegin) {
 		ts.downloads.pending[e.GUID] = &download{effect: effect, fresh: true}
 		ts.downloads.taken++
 	}
+	f.asked, t.ordered = "", false
 	if t.openedFor(f) {
 		ts.close(t)
 	}

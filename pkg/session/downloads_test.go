@@ -34,8 +34,10 @@ func TestDownloadsAreSavedOnlyFromOwnOrigins(t *testing.T) {
 			"/": `<a href="/file?name=orders.csv&text=id,total%0A7,12">Export</a> <a href="/file?name=orders.csv&text=second" target=_blank>Again</a>
 				<a href="/file?name=../../.bashrc&text=escape">Escape</a> <a download="my report.json" href="data:application/json,{}">Data</a>
 				<button onclick="Object.assign(document.createElement('a'), {download: 'pic.bin', href: window.URL.createObjectURL(new Blob([new Uint8Array(3)]))}).click()">Blob</button>
-				<a href="/redirect?to=CROSS/file?name=redirected.txt">Redirected</a> <a href="/file?name=huge.bin&length=200000000">Huge</a> <iframe src=CROSS/frame></iframe>`,
-			"/frame": `<a href="SAME/file?name=framed.txt">Framed</a>`,
+				<a href="/redirect?to=CROSS/file?name=redirected.txt">Redirected</a> <a href="/file?name=huge.bin&length=200000000">Huge</a>
+				<button onclick="document.body.append(Object.assign(document.createElement('iframe'), {src: '/file?name=hidden.txt&text=h', hidden: true}))">Hidden</button><iframe src=CROSS/frame></iframe>`,
+			"/frame": `<a href="SAME/file?name=framed.txt">Framed</a> <a href="SAME/file?name=top.txt" target=_top>Top</a>
+				<a href="SAME/file?name=blank.txt" target=_blank rel=noreferrer>Blank</a>`,
 		})
 		home.HandleFunc("/file", func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Disposition", `attachment; filename="`+r.FormValue("name")+`"`)
@@ -65,11 +67,17 @@ func TestDownloadsAreSavedOnlyFromOwnOrigins(t *testing.T) {
 		refused := download("Redirected", "x")
 		wantStatus(t, refused, run.CheckFailed)
 		has(t, []any{refused.Notes, refused.Checks}, "refused: redirected.txt", "devOrigins", "redirected.txt was not saved")
-		has(t, d.click("Framed").Notes, "refused: framed.txt", "devOrigins")
+		for _, link := range []string{"Framed", "Top", "Blank"} {
+			d.click(link)
+			until(t, "the refusal", func() bool {
+				return strings.Contains(d.logged("blocked"), strings.ToLower(link)+".txt; downloading works only")
+			})
+		}
+		d.click("Hidden")
 		has(t, d.click("Huge").Notes, "refused: huge.bin", "over the limit of 100 MB")
 		same(t, "the files", contents(t, root), map[string]string{
 			"out/downloads/orders.csv": "id,total\n7,12", "out/downloads/orders-2.csv": "second", "out/downloads/bashrc": "escape",
-			"out/downloads/my_report.json": "{}", "out/downloads/pic.bin": "\x00\x00\x00", "out/downloads/direct.txt": "direct",
+			"out/downloads/my_report.json": "{}", "out/downloads/pic.bin": "\x00\x00\x00", "out/downloads/direct.txt": "direct", "out/downloads/hidden.txt": "h",
 		})
 	})
 }

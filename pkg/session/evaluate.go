@@ -3,8 +3,10 @@ package session
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -87,6 +89,7 @@ func (t *tab) runCode(ctx context.Context, doc *page.Document, code string, node
 		return page.Value{}, context.Cause(running)
 	}
 	value, err := doc.Run(running, code, node)
+	value.JSON = jsonText.ReplaceAllStringFunc(value.JSON, t.redactQuoted)
 	thrown, threw := errors.AsType[*page.Thrown](err)
 	switch {
 	case threw:
@@ -99,6 +102,22 @@ func (t *tab) runCode(ctx context.Context, doc *page.Document, code string, node
 		return value, fmt.Errorf("%w: what it awaits had not settled after %v", action.ErrScript, limit)
 	}
 	return value, err
+}
+
+var jsonText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// redactQuoted redacts a JSON string as the page had it, since our own quoting may be one layer more than a secret is known in.
+func (t *tab) redactQuoted(quoted string) string {
+	var text string
+	if t.logs.redact == nil || !strings.Contains(quoted, `\`) || json.Unmarshal([]byte(quoted), &text) != nil {
+		return quoted
+	}
+	hidden := t.logs.redact(text)
+	if hidden == text {
+		return quoted
+	}
+	requoted, _ := json.Marshal(hidden) // A text always encodes.
+	return string(requoted)
 }
 
 // stopCode ends a script that holds a document, and reports whether there was one. With none

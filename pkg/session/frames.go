@@ -37,6 +37,8 @@ type frame struct {
 	settled bool
 	// unreachable is the address that failed to load, and failure the reason.
 	unreachable, failure string
+	// asked is the address of its last navigation, and referrer that of the page that began it, if that was sent.
+	asked, referrer string
 	// pdf says that its document is a PDF, which only full Chromium shows.
 	pdf bool
 	// answer is the server's last for the frame, and status that of the document that it shows.

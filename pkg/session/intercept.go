@@ -26,21 +26,25 @@ func (ts *tabSet) targets() (all []devtools.Target) {
 // intercept has a target hold its requests for us, if there is anything to add to them or to answer.
 // That is never turned off: the browser would send on a request that a mock is delaying. The lock must be held.
 func (ts *tabSet) intercept(to devtools.Target) {
-	if ts.mocks.used {
-		// What comes from the page's memory is not held.
-		devtools.Post(to, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: len(ts.mocks.list) > 0})
-	}
 	if ts.mocks.used || ts.credentials.any() {
 		devtools.Post(to, fetch.Enable, holdEverything)
 	}
+	if ts.mocks.used {
+		devtools.Post(to, network.SetCacheDisabled, ts.mocks.caching())
+	}
 }
 
-// awaitInterception returns once the targets hold their requests. One that does not answer is not waited for long.
+// caching turns the cache off while there are mocks, as what comes from a page's memory is not held.
+func (all *mocks) caching() network.SetCacheDisabledParams {
+	return network.SetCacheDisabledParams{CacheDisabled: len(all.list) > 0}
+}
+
+// awaitInterception returns once the targets hold their requests for the mocks.
 func (t *tab) awaitInterception(ctx context.Context) {
 	var replies []awaited
 	t.locked(func() {
 		for _, to := range t.set.targets() {
-			t.set.intercept(to)
+			devtools.Post(to, network.SetCacheDisabled, t.set.mocks.caching())
 			replies = append(replies, awaitable(devtools.Send(to, fetch.Enable, holdEverything)))
 		}
 	})

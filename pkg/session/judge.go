@@ -54,7 +54,7 @@ func (e *pausedRequest) answer(root devtools.Target, allowed bool) {
 
 // judge decides on a navigation or a service worker before it is sent. The lock must be held.
 func (ts *tabSet) judge(e *pausedRequest) {
-	t, _ := ts.frame(e.FrameID)
+	t, f := ts.frame(e.FrameID)
 	switch address := e.Request.URL; {
 	case t != nil && t.isScratch:
 		devtools.Post(ts.root, fetch.FulfillRequest, fetch.FulfillRequestParams{
@@ -67,9 +67,13 @@ func (ts *tabSet) judge(e *pausedRequest) {
 	case e.Kind == "Document" && !ts.guard.opens(address):
 		ts.block(e.FrameID, address)
 		e.answer(ts.root, false)
+	case e.isServiceWorker():
+		devtools.Post(ts.root, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.ID, Headers: ts.credentials.headersFor(e)})
 	default:
-		if e.Kind == "Document" {
-			ts.welcome(address) // Its reply may be a download.
+		if e.Kind == "Document" && f != nil {
+			// Its reply may be a download.
+			f.asked, f.referrer = address, e.header("Referer")
+			ts.welcome(address)
 		}
 		e.answer(ts.root, true)
 	}

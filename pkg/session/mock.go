@@ -53,6 +53,8 @@ func (a *act) mock(ctx context.Context) (err error) {
 		switch {
 		case part == "":
 			ts.mocks.list = nil
+		case a.Before != "":
+			err = ts.guard.needDev("mock", a.Before)
 		case hasPage || ts.guard.dev == nil:
 			err = ts.guard.needDev("mock", a.tab.main.origin)
 		}
@@ -153,11 +155,13 @@ func newAddressPart(text string) addressPart {
 	return addressPart{text, regexp.MustCompile(strings.ReplaceAll(quoted, `\*`, ".*"))}
 }
 
+var sourceFile = regexp.MustCompile(`/src/|\.(jsx|tsx?|vue|svelte)$`)
+
 // names reports whether the part is in an address. A dev server gives out the app's source under its folders'
 // names, so "/api/orders" does not name the module /src/api/orders.js: that takes its extension.
 func (p addressPart) names(address, kind string) bool {
 	file := origin.WithoutQuery(address)
-	isModule := kind == "Script" && (strings.Contains(file, "/src/") || isLibrary(file))
+	isModule := kind == "Script" && (sourceFile.MatchString(file) || isLibrary(file))
 	return p.isIn(address) && (!isModule || strings.Contains(p.text, path.Ext(file)))
 }
 

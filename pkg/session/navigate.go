@@ -109,6 +109,7 @@ func (a *act) leave(ctx context.Context) error {
 func (t *tab) load(ctx context.Context, address string) error {
 	loading, done := t.bound(ctx, navigationTimeout)
 	defer done()
+	t.locked(func() { t.ordered = true })
 	res, err := devtools.Call(loading, t.target, cdppage.Navigate, cdppage.NavigateParams{URL: address})
 	if errors.Is(err, errHung) || ctx.Err() != nil {
 		devtools.Post(t.target, cdppage.StopLoading, cdp.Empty{})
@@ -116,6 +117,7 @@ func (t *tab) load(ctx context.Context, address string) error {
 	shown := t.logs.cleanTo(address, 200)
 	var blocked, failure string
 	t.locked(func() {
+		t.ordered = t.ordered && res.IsDownload
 		if res.ErrorText != "" {
 			blocked, t.blocked, failure = t.blocked, "", t.main.failure
 		}

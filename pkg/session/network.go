@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
@@ -55,6 +56,7 @@ type request struct {
 	// entry is the log entry of a 4xx or 5xx reply.
 	entry    int
 	exchange *exchange
+	headSize float64
 	// by is the origin of the frame or worker that sent it.
 	by string
 	// relays is the page's request that this one of a service worker passes on, and relayedCause why that failed.
@@ -78,7 +80,9 @@ type networkEvent struct {
 	Response reply `json:"response"`
 	Redirect reply `json:"redirectResponse"`
 	// Length is that of a piece of the body, once it is unpacked.
-	Length    int64 `json:"dataLength"`
+	Length int64 `json:"dataLength"`
+	// OnWire counts the bytes of the whole reply.
+	OnWire    float64 `json:"encodedDataLength"`
 	Initiator struct {
 		Stack struct {
 			Frames []stackFrame `json:"callFrames"`
@@ -99,6 +103,8 @@ type reply struct {
 	Headers    devtools.Raw `json:"headers"`
 	FromWorker bool         `json:"fromServiceWorker"`
 	FromCache  bool         `json:"fromDiskCache"`
+	// OnWire counts the bytes of its head.
+	OnWire float64 `json:"encodedDataLength"`
 }
 
 type stackFrame struct {
@@ -189,6 +195,8 @@ func (t *tab) onNetworkEvent(from devtools.Target, method cdproto.MethodType, e 
 		r.exchange.size += e.Length
 	case "Network.loadingFinished":
 		r.exchange.ended = e.Time
+		// The browser counts no pieces of a body that is read as a blob.
+		r.exchange.size = cmp.Or(r.exchange.size, max(int64(e.OnWire-r.headSize), 0))
 		tr.end(e.ID)
 		t.logBody(from, e.ID, r)
 	case "Network.loadingFailed":
@@ -251,6 +259,7 @@ func (t *tab) onResponse(r *request, e *networkEvent) {
 		r.caused = false
 	}
 	r.effect.Status, r.effect.Failed = e.Response.Status, e.Response.Status >= 400
+	r.headSize = e.Response.OnWire
 	t.keepReplyHeaders(r.exchange, e.Response.Headers)
 	if e.Response.FromWorker {
 		r.exchange.via = "answered by the service worker"
@@ -285,31 +294,20 @@ func (t *tab) onFailure(r *request, e *networkEvent) {
 	}
 }
 
-// responseBody is Network.getResponseBody with the body left as text.
-var responseBody = cdp.Command[network.GetResponseBodyParams, struct {
-	Body   string `json:"body"`
-	Binary bool   `json:"base64Encoded"`
-}]{Method: network.CommandGetResponseBody}
-
-// requestBody is Network.getRequestPostData in the same way.
-var requestBody = cdp.Command[network.GetRequestPostDataParams, struct {
-	Body   string `json:"postData"`
-	Binary bool   `json:"base64Encoded"`
-}]{Method: network.CommandGetRequestPostData}
-
 // logBody adds the start of a failed request's reply to its log entry.
 func (t *tab) logBody(from devtools.Target, id string, r *request) {
 	if r.entry == 0 || r.kind == "Image" || t.traffic.bodyReads >= maxBodyReads {
 		return
 	}
 	t.traffic.bodyReads++
+	hider := t.hiderOf(r.exchange)
 	t.work(func() {
 		ctx, cancel := context.WithTimeout(t.life, settleCap)
 		defer cancel()
-		res, err := devtools.Call(ctx, from, responseBody, network.GetResponseBodyParams{RequestID: network.RequestID(id)})
+		res, _ := devtools.Call(ctx, from, network.GetResponseBody, network.GetResponseBodyParams{RequestID: network.RequestID(id)}) // With none, the status must do.
 		var body string
-		if err == nil && !res.Binary {
-			body = textkit.Squeeze(t.logs.cleanTo(res.Body, maxLogBody))
+		if utf8.Valid(res.Body) {
+			body = textkit.Squeeze(t.logs.cleanTo(hider.scrub(string(res.Body)), maxLogBody))
 		}
 		if body != "" {
 			t.logs.rewrite(r.entry, func(text string) string { return text + ": " + body })

@@ -50,7 +50,7 @@ func (a *act) requests(ctx context.Context) error {
 		lines = []string{"No request has that in its address."}
 	case part == "":
 		lines = t.listRequests(found, page, true)
-	case !t.set.guard.isDev(pageOrigin):
+	case origin.Of(page) != "" && !t.set.guard.isDev(pageOrigin):
 		lines = append(t.listRequests(found, page, false), "Refused: "+notDev("showing headers and bodies", pageOrigin))
 	default:
 		lines = t.detailRequests(ctx, found, page)
@@ -108,7 +108,7 @@ func (t *tab) listRequests(found []seenExchange, page string, folds bool) (lines
 	}
 	for _, x := range slices.Backward(found) {
 		line := t.requestLine(x, page)
-		if x.Status >= 400 && x.Text != "" {
+		if x.Status >= 400 && x.Text != "" && t.set.guard.isDev(x.by) {
 			line += ": " + t.logs.cleanTo(x.Text, 120)
 		}
 		switch count := times[key(x)]; {

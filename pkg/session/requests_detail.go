@@ -1,13 +1,15 @@
 package session
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/network"
 
@@ -19,7 +21,7 @@ const hiddenValue = "(hidden)"
 
 var (
 	// privateHeader matches the names of those whose values are never shown.
-	privateHeader = regexp.MustCompile(`cookie|authorization|token|secret|password|api-?key|session|^x-auth`)
+	privateHeader = regexp.MustCompile(`cookie|authorization|token|secret|password|key$|jwt|session|^x-auth`)
 	// dullHeader matches those that the browser and any server add, which seldom explain a fault.
 	dullHeader = regexp.MustCompile(`^(:|sec-)|^(user-agent|accept-encoding|connection|keep-alive|host|date|referer|content-length|transfer-encoding|upgrade-insecure-requests|priority|pragma|vary|etag)$`)
 	// noValue matches what an app sends when it has lost its token, which is no secret.
@@ -73,12 +75,21 @@ func (t *tab) detail(ctx context.Context, x seenExchange, hider *headerHider) st
 		name, _, _ := strings.Cut(cookie.Line, "=")
 		add("< ", fmt.Sprintf("the browser refused the cookie %s: %s", textkit.Cut(name, 40), strings.Join(cookie.Reasons, ", ")))
 	}
-	if t.set.guard.isDev(x.URL) || received["access-control-allow-origin"] != "" {
+	if t.set.guard.isDev(x.URL) || mayRead(x.by, sent, received) {
 		add("< body: ", receivedBody(ctx, x))
 	} else if x.Status != 0 {
 		add("< ", "the body is not shown, as it is from outside devOrigins and the page may not read it either")
 	}
 	return strings.Join(lines, "\n")
+}
+
+// mayRead reports whether CORS lets an origin read the reply to a request with those headers.
+func mayRead(asker string, sent, received map[string]string) bool {
+	allowed := received["access-control-allow-origin"]
+	if sent["cookie"] != "" {
+		return allowed == asker && received["access-control-allow-credentials"] == "true"
+	}
+	return allowed == asker || allowed == "*"
 }
 
 // headersOf returns the first of some sets of headers that is there, by their names in lower case.
@@ -99,16 +110,21 @@ func sentBody(ctx context.Context, x seenExchange) string {
 	if x.body != "" || !x.hasBody {
 		return x.body
 	}
-	res, err := devtools.Call(ctx, x.in, requestBody, network.GetRequestPostDataParams{RequestID: network.RequestID(x.id)})
-	switch {
-	case err != nil:
+	res, err := devtools.Call(ctx, x.in, network.GetRequestPostData, network.GetRequestPostDataParams{RequestID: network.RequestID(x.id)})
+	if err != nil {
 		return "(not kept by the browser, as with a file)"
-	case len(res.Body) > maxBody:
-		return tooLarge(int64(len(res.Body)))
-	case res.Binary:
+	}
+	return asText(res.PostData)
+}
+
+func asText(body []byte) string {
+	switch {
+	case len(body) > maxBody:
+		return tooLarge(int64(len(body)))
+	case !utf8.Valid(body) || bytes.ContainsRune(body, 0):
 		return "(not text)"
 	}
-	return res.Body
+	return strings.TrimSpace(string(body))
 }
 
 func receivedBody(ctx context.Context, x seenExchange) string {
@@ -119,17 +135,17 @@ func receivedBody(ctx context.Context, x seenExchange) string {
 		return "(still coming)"
 	case x.size > maxBody:
 		return tooLarge(x.size)
-	case x.size == 0:
+	case x.Status == http.StatusNoContent || x.Method == "HEAD":
 		return "(empty)"
 	}
-	res, err := devtools.Call(ctx, x.in, responseBody, network.GetResponseBodyParams{RequestID: network.RequestID(x.id)})
+	res, err := devtools.Call(ctx, x.in, network.GetResponseBody, network.GetResponseBodyParams{RequestID: network.RequestID(x.id)})
 	switch {
-	case err != nil:
-		return fmt.Sprintf("(no longer kept: the browser keeps the newest %s of the page that it is on)", textkit.Size(maxBodies))
-	case res.Binary:
-		return "(not text)"
+	case len(res.Body) > 0:
+		return asText(res.Body)
+	case err == nil && x.size == 0 && x.via == "":
+		return "(empty)"
 	}
-	return cmp.Or(strings.TrimSpace(res.Body), "(empty)")
+	return fmt.Sprintf("(the browser has none: it keeps the newest %s of its present page, and not what is read as a blob or passed on)", textkit.Size(maxBodies))
 }
 
 func tooLarge(size int64) string {
@@ -192,6 +208,14 @@ func (h *headerHider) hide(value string) string {
 		return ""
 	}
 	return hiddenValue
+}
+
+// hiderOf returns a hider that knows a request's private values. The lock must be held.
+func (t *tab) hiderOf(x *exchange) *headerHider {
+	h := &headerHider{configured: t.set.credentials.headers}
+	h.show(headersOf(hopOf(t.exchanges.sent[x.id], x.hop).Headers, x.sent))
+	h.show(headersOf(hopOf(t.exchanges.received[x.id], x.hop).Headers, x.received))
+	return h
 }
 
 // scrub takes the values that were hidden out of a text, the longest first.

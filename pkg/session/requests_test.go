@@ -70,6 +70,25 @@ func TestRequestsListsAndShows(t *testing.T) {
 	has(t, d.requests("cross"), "the body is not shown")
 	lacks(t, d.requests("cross"), "ab|")
 
+	d.site.HandleFunc("/api/typed", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/x-ndjson")
+		w.Header().Set("Access-Control-Allow-Origin", r.FormValue("allow"))
+		if r.FormValue("denied") != "" {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		_, _ = io.WriteString(w, "lines "+r.Header.Get("X-Access-Key"))
+	})
+	d.fetched(fmt.Sprintf(`%q, {mode: "no-cors"}`, d.site.cross()+"/api/typed?allow=http://else.test"))
+	has(t, d.requests("else.test"), "the body is not shown")
+	d.fetched(fmt.Sprintf(`%q`, d.site.cross()+"/api/typed?open&allow=*"))
+	has(t, d.requests("?open"), "< body: lines")
+	d.eval(`fetch("/api/typed?blob").then(r => r.blob())`)
+	has(t, d.requests("?blob"), "6 B")
+	lacks(t, d.requests("?blob"), "(empty)")
+	d.fetched(`"/api/typed?denied=1", {headers: {"X-Access-Key": "key-value-5"}}`)
+	has(t, d.requests(""), "401, N ms, 17 B: lines (hidden)")
+	lacks(t, d.requests("denied")+d.logged(""), "-value-")
+
 	d.open(d.site.URL + "/next")
 	has(t, d.requests(""), "GET /next 200", "GET /gone.png 404", "and 13 scripts that loaded well")
 	lacks(t, d.requests(""), "/api/")
@@ -206,7 +225,11 @@ func TestServiceWorkersAreListedAndGuarded(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, b *session.Browser) {
 		home, outside := serve(t, map[string]string{"/": `<body><h1>Shop</h1><script src=/app.js></script>`}), newWitness(t)
 		for _, name := range []string{"/app.js", "/mockServiceWorker.js"} {
-			home.Handle(name, http.FileServer(http.Dir(built)))
+			home.HandleFunc(name, func(w http.ResponseWriter, r *http.Request) {
+				if name == "/app.js" || r.Header.Get("X-Gate") == "pass" {
+					http.ServeFile(w, r, built+name)
+				}
+			})
 		}
 		home.HandleFunc("/api/real", func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, "real "+r.Header.Get("X-Gate")) })
 		allowed := []string{home.URL, home.cross()}
@@ -216,6 +239,7 @@ func TestServiceWorkersAreListedAndGuarded(t *testing.T) {
 			Headers: []session.Header{{Name: "X-Gate", Value: "pass", Allows: func(origin string) bool { return origin == home.URL }}},
 		})
 		theirs.do(`{"type":"wait","check":"text-contains:No worker"}`)
+		has(t, theirs.logged("blocked"), "service worker refused")
 		d.do(`{"type":"wait","check":"text-contains:Ready"}`)
 		same(t, "MSW's answer", d.fetched(`"/api/user"`), `"200 {\"name\":\"Ana\"}"`)
 		has(t, d.requests("/api/user"), "GET /api/user 200", "answered by the service worker", `< body: {"name":"Ana"}`)
@@ -240,4 +264,40 @@ func TestServiceWorkersAreListedAndGuarded(t *testing.T) {
 		d.open(home.cross())
 		d.do(`{"type":"wait","check":"text-contains:No worker"}`)
 	})
+}
+
+func TestSharedWorkersRunOnEveryOrigin(t *testing.T) {
+	t.Parallel()
+	eachBrowser(t, func(t *testing.T, b *session.Browser) {
+		home := serve(t, map[string]string{"/": `<body><script>new SharedWorker("/shared.js").port.onmessage = e => document.body.append(e.data)</script>`})
+		home.HandleFunc("/shared.js", func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/javascript")
+			_, _ = io.WriteString(w, `onconnect = e => fetch("/slow?shared").then(() => e.ports[0].postMessage("Answered"))`)
+		})
+		d := enter(t, b, home, session.Options{DevOrigins: ownOrigins})
+		d.do(`{"type":"wait","check":"text-contains:Answered"}`)
+		has(t, d.requests("?shared"), "sent by a worker")
+		d.open(home.cross())
+		d.do(`{"type":"wait","check":"text-contains:Answered"}`)
+	})
+}
+
+func TestAPlanSetsUpBeforeItsAddressIsOpened(t *testing.T) {
+	t.Parallel()
+	d := develop(t, map[string]string{"/": `<body><script>fetch("/log", {method: "POST", body: "visit"}).then(r => document.body.append("Got " + r.status))</script>`})
+	d.wantLog("visit")
+	open := func(address string, status int) *run.Result {
+		task := taskOf(t, fmt.Sprintf(`{"type":"mock","url":"/log","options":{"status":"%d"}}`, status), fmt.Sprint("text-contains:Got ", status))
+		task.URL = address
+		_, result := d.pursue(nil, task, run.Options{PlanOnly: true})
+		return result
+	}
+	wantStatus(t, open(d.site.URL+"/#same-page", 201), run.Verified)
+	d.wantLog()
+	has(t, open(d.site.cross(), 202).Message, "devOrigins")
+	d.wantLog("visit")
+	result := open(d.site.URL, 203)
+	wantStatus(t, result, run.Verified)
+	same(t, "where the run was", result.Visited, []string{d.site.URL})
+	d.wantLog()
 }

@@ -32,7 +32,7 @@ func (b *Browser) route(msg *cdproto.Message) {
 			s := b.owner(e.TargetInfo)
 			isTab := e.TargetInfo.Type == "page" && e.TargetInfo.Subtype == ""
 			if s == nil || !isTab && !isWorker(e.TargetInfo) {
-				letGo(b.conn.Root(), e.SessionID) // It may be someone else's, in a shared browser.
+				b.letGo(b.conn.Root(), e.SessionID) // It may be someone else's, in a shared browser.
 				return
 			}
 			s.lane.Deliver(msg)
@@ -57,10 +57,22 @@ func (b *Browser) owner(info *target.Info) *Session {
 	return nil
 }
 
-// letGo lets a new target run with nobody attached.
-func letGo(parent devtools.Target, session target.SessionID) {
-	devtools.Post(parent.Child(session), runtime.RunIfWaitingForDebugger, cdp.Empty{})
-	devtools.Post(parent, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: session})
+// letGo lets a new target run with nobody attached. A shared worker that is left before it has answered never starts.
+func (b *Browser) letGo(parent devtools.Target, session target.SessionID) {
+	running := devtools.Send(parent.Child(session), runtime.RunIfWaitingForDebugger, cdp.Empty{})
+	detach := func(patience time.Duration) {
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		_, _ = running.Wait(ctx) // It may have ended already.
+		devtools.Post(parent, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: session})
+	}
+	waits := b.strays.TryGo(func() error {
+		detach(answerTimeout)
+		return nil
+	})
+	if !waits {
+		detach(0)
+	}
 }
 
 // routeRequest has a held request judged by the one session whose frame made it.
@@ -182,7 +194,7 @@ func (ts *tabSet) onAttached(from devtools.Target, e *target.EventAttachedToTarg
 		return
 	}
 	if isWorker(info) || from != ts.root && (t == nil || info.Type != "iframe") {
-		letGo(from, e.SessionID)
+		ts.browser.letGo(from, e.SessionID)
 		return
 	}
 	to := ts.lane.Claim(e.SessionID)

@@ -6,8 +6,9 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 )
 
-// Setup returns the actions that would give a new session this one's emulation, viewport and mocks.
-func (s *Session) Setup() (actions []action.Action) {
+// Setup returns the actions that would give a new session this one's emulation and viewport and, for a
+// page at an address that they may answer, its mocks.
+func (s *Session) Setup(address string) (actions []action.Action) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	ts := s.tabs
@@ -18,7 +19,9 @@ func (s *Session) Setup() (actions []action.Action) {
 		actions = append(actions, ts.resized)
 	}
 	for _, m := range ts.mocks.list {
-		actions = append(actions, m.written)
+		if ts.guard.isDev(address) {
+			actions = append(actions, m.written)
+		}
 	}
 	return actions
 }

@@ -50,6 +50,8 @@ type tab struct {
 	sources   sources
 	// isScratch says that it only visits origins for their storage: no server is asked, and nobody sees it.
 	isScratch bool
+	// ordered says that a navigate action is under way, or has yet to be told of its download.
+	ordered bool
 	// lostMouse says that its pages' styles see no mouse, since it stopped being a touch device.
 	lostMouse bool
 	// marked is the last document that was given the cursor or a click mark.

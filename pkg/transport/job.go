@@ -83,7 +83,7 @@ func (j *job) start(ctx context.Context) error {
 	if err := j.openBrowser(ctx); err != nil {
 		return err
 	}
-	j.setup = w.Browser().Setup()
+	j.setup = w.Browser().Setup(cmp.Or(strings.TrimSpace(j.args.URL), w.Browser().State().URL))
 	path, err := w.Folder.TracePath()
 	if err == nil {
 		j.trace, err = trace.Create(path, trace.Options{Redact: w.Redactor.String})
@@ -155,17 +155,13 @@ func (j *job) plan(result *run.Result) files.TaskFile {
 	w := j.call.session
 	plan := files.PlanOf(nil, result)
 	plan.Login = w.Login
-	if len(j.setup) == 0 {
-		return plan
-	}
 	for i, a := range j.setup {
 		j.setup[i].URL = w.Redactor.String(a.URL)
 		if a.Text != nil {
 			j.setup[i].Text = new(w.Redactor.String(*a.Text))
 		}
 	}
-	// A replay opens its start before its first step.
-	plan.Tasks[0].Plan = slices.Concat(j.setup, []action.Action{{Type: action.Reload}}, plan.Tasks[0].Plan)
+	plan.Tasks[0].Plan = slices.Insert(plan.Tasks[0].Plan, 0, j.setup...)
 	return plan
 }
 

@@ -20,9 +20,10 @@ const (
 	codeGroup = "jev-code"
 	// The code begins on the first line of each form, so that its lines keep their numbers.
 	asExpression = "(async function(el) { return (%s\n) })"
-	asBody       = "(async function(el) { %s\n})"
-	// asStatements has the value of its last statement, as in a console. lendElement hands it the target.
-	asStatements = "{ const el = globalThis.jevElement; void delete globalThis.jevElement; { %s\n} }"
+	asBody       = "(async function(el) { { %s\n} })"
+	// asStatements has the value of its last statement, as in a console. So has withElement, to which lendElement hands the target.
+	asStatements = "{ %s\n}"
+	withElement  = "{ const el = globalThis.jevElement; void delete globalThis.jevElement; { %s\n} }"
 	lendElement  = "function() { globalThis.jevElement = this }"
 )
 
@@ -97,15 +98,17 @@ func (d *Document) begin(ctx context.Context, code string, element runtime.Remot
 		thrown.Unparsed, thrown.Line = true, min(thrown.Line, strings.Count(code, "\n")+1)
 		return nil, false, thrown
 	}
+	form := asStatements
 	if element != "" {
+		form = withElement
 		devtools.Post(d.Target, runtime.CallFunctionOn, runtime.CallFunctionOnParams{FunctionDeclaration: lendElement, ObjectID: element})
 	}
-	value, thrown, err := d.evaluate(ctx, asStatements, code)
+	value, thrown, err := d.evaluate(ctx, form, code)
 	switch {
 	case thrown == nil:
 		return value, false, err
 	case thrown.Message == "SyntaxError: Illegal return statement": // With no stack, it is the parser's.
-		devtools.Post(d.Target, runtime.Evaluate, runtime.EvaluateParams{Expression: fmt.Sprintf(asStatements, ""), UniqueContextID: d.PageContext})
+		devtools.Post(d.Target, runtime.Evaluate, runtime.EvaluateParams{Expression: fmt.Sprintf(form, ""), UniqueContextID: d.PageContext})
 		return wrapped, true, nil
 	}
 	return nil, false, thrown
@@ -114,7 +117,7 @@ func (d *Document) begin(ctx context.Context, code string, element runtime.Remot
 func (d *Document) evaluate(ctx context.Context, form, code string) (*runtime.RemoteObject, *Thrown, error) {
 	res, err := devtools.Call(ctx, d.Target, runtime.Evaluate, runtime.EvaluateParams{
 		Expression: fmt.Sprintf(form, code) + "\n//# sourceURL=" + codeName, UniqueContextID: d.PageContext,
-		ReplMode: new(form == asStatements), UserGesture: new(true), ObjectGroup: codeGroup,
+		ReplMode: new(form == asStatements || form == withElement), UserGesture: new(true), ObjectGroup: codeGroup,
 	})
 	if err != nil {
 		return nil, nil, asReplaced(err)
@@ -136,6 +139,15 @@ func thrownBy(details *runtime.ExceptionDetails) *Thrown {
 		thrown.Message = e.Description + string(e.Value)
 		if e.Type == "number" {
 			thrown.Message = e.Description
+		}
+		if e.Subtype != "error" && e.Preview != nil {
+			for _, p := range e.Preview.Properties {
+				value, _, isCut := strings.Cut(p.Value, "…") // The browser cuts a text in its middle, where a secret could be.
+				if isCut {
+					value = "…"
+				}
+				thrown.Message += fmt.Sprintf(" %s: %s;", p.Name, value)
+			}
 		}
 	}
 	if found := codeLine.FindStringSubmatch(thrown.Message); found != nil {

@@ -42,10 +42,11 @@ async (value, isWrapped, source, el) => {
   const writeObject = (v) => {
     if (typeof v.toJSON === "function") return write(() => v.toJSON());
     const isList = Symbol.iterator in v && !(v instanceof CSSStyleDeclaration) && typeof (v.length ?? v.size) === "number";
-    if (isList && !v.get) return `[${list(v, v.length ?? v.size, (item) => write(() => item), (rest) => rest)}]`;
+    const isMap = Symbol.iterator in v && v.get && v.has;
+    if (isList && !isMap) return `[${list(v, v.length ?? v.size, (item) => write(() => item), (rest) => rest)}]`;
     /** @type {[unknown, () => unknown][]} */
     const members = [];
-    if (v.get && Symbol.iterator in v) {
+    if (isMap) {
       for (const [key, item] of v) members.push([key, () => item]); // A Map, Headers or a form's data.
     } else {
       // The browser's own objects keep their fields on their prototypes, beside their methods.
