@@ -147,6 +147,9 @@ func (r *Run) next(ctx context.Context) (*Question, *ending) {
 			return nil, nil
 		}
 		return nil, end
+	case !r.opened && due != nil && due.trouble == nil && catalog.ActionOf(due.Type).SetsUp:
+		due.Before = r.task.URL
+		return nil, r.doStep(ctx, due)
 	case !r.opened:
 		r.opened = true
 		return nil, r.openURL(ctx, r.task.URL)

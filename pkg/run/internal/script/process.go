@@ -1,7 +1,6 @@
 // Package script runs a caller's JavaScript, which can do nothing but ask the run for steps.
 //
-// The engine is QuickJS, as modernc.org/quickjs has it in Go. Unlike goja it holds a script to a memory
-// limit and to a depth, and it starts in a millisecond, which QuickJS under wazero would have to be compiled for.
+// The engine is QuickJS, as modernc.org/quickjs has it in Go. Unlike goja it holds a script to a memory limit.
 // Neither can be interrupted in its own loops, as in [].indexOf.call({length: 2**53}), so it runs in a child
 // process of this same program, which is killed. One is kept for a while after a script, to spare the next its start.
 package script
