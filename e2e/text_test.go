@@ -89,6 +89,21 @@ func TestAResultShowsWhatChangedForItsOwnClient(t *testing.T) {
 	first.act(click("Settings")).says("Quiet hours", "menus as before").lacks("Errands")
 }
 
+func TestAResultDoesNotRepeatItsOwnRead(t *testing.T) {
+	s, _ := newPages(t, map[string]string{"/": `<main><h1>Invoices</h1><p>Alder Books owes 84.50<p id=elm>Elm and Company owes 312.00</p>
+		<button onclick="note.textContent = 'Exported'">Export</button> <button onclick="elm.remove()">Settle</button></main><p id=note>`})
+	c := textClient(t)
+	read := obj{"type": "read", "target": "main"}
+	r := c.call("jev_run", obj{"url": s.url, "plan": []obj{read, click("Export")}}).says("Exported", "the last read still holds")
+	if strings.Count(r.text, "Alder Books") != 1 {
+		t.Errorf("want the invoices once:\n%s", r.text)
+	}
+	r = c.call("jev_run", obj{"url": s.url + "/?again", "plan": []obj{read, click("Settle")}}).lacks("still holds")
+	if strings.Count(r.text, "Alder Books") != 2 {
+		t.Errorf("want the invoices before and after:\n%s", r.text)
+	}
+}
+
 func TestAChangeSaysWhatWentAndWhere(t *testing.T) {
 	s, _ := newPages(t, map[string]string{"/": `<h2>Pears</h2><p>In stock</p><h2>Plums</h2><p id=plums>In stock</p><button onclick="plums.textContent = 'Sold out'">Sell</button>`})
 	c := textClient(t)

@@ -167,12 +167,12 @@ var Actions = []Action{
 	}, {
 		Type: "inspect", Takes: fields("target within index"),
 		Aim: AimElement, Ungated: true, Inert: true, Tool: true,
-		Hint: "its box, CSS rules, contrast, listeners, cover; bare, finds the page's layout, contrast and cover faults, with rule and file",
+		Hint: "its box, CSS rules, listeners; bare, finds the page's layout, contrast and cover faults, with their rules",
 		Doc:  "says [what is wrong with the page](debugging.md#inspect), or all about `target`",
 	}, {
 		Type: "requests", Takes: fields("text"),
 		Text: TextPlain, Ungated: true, Inert: true, Tool: true,
-		Hint: "lists them; with part of an address, their headers and bodies*",
+		Hint: "a list; with part of an address, headers and bodies*",
 		Doc:  "lists the [page's requests](debugging.md#requests). With a part of an address as `text`, shows their headers and bodies, on `devOrigins` only",
 	}, {
 		Type: "evaluate", Takes: fields("text target within index ms"), Needs: []string{"text"},

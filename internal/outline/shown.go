@@ -190,7 +190,39 @@ func (u *Update) withoutIDs(l Line) string { return varying.ReplaceAllLiteralStr
 
 // Changes returns, within limit bytes, the outline without what the reader has been shown:
 // the lines of this document that are as they were, or the menus that it shares with an earlier one.
-func (u *Update) Changes(limit int) string {
+// It also leaves out lastRead, a text in the same result, if the page still has all of that.
+func (u *Update) Changes(limit int, lastRead string) string {
+	const note = "\n(the last read still holds)"
+	from, to := u.linesOf(lastRead)
+	if from == to || len(lastRead) < 2*len(note) {
+		return u.changesBeside(limit, 0, 0)
+	}
+	return strings.TrimPrefix(u.changesBeside(limit-len(note), from, to)+note, "\n")
+}
+
+// linesOf returns the run of lines that makes up a text, which is empty if there is none.
+func (u *Update) linesOf(text string) (from, to int) {
+	if text == "" {
+		return 0, 0
+	}
+	u.write()
+	text += "\n"
+	for from := range u.texts {
+		rest, matches := text, u.texts[from] != ""
+		for to := from; matches && to < len(u.texts); to++ {
+			if u.texts[to] != "" {
+				rest, matches = strings.CutPrefix(rest, u.texts[to]+"\n")
+			}
+			if rest == "" {
+				return from, to + 1
+			}
+		}
+	}
+	return 0, 0
+}
+
+// changesBeside is Changes without a run of lines.
+func (u *Update) changesBeside(limit, from, to int) string {
 	rest := *u.Excerpt
 	rest.omitted = make([]bool, len(u.Lines))
 	familiar := u.hasKnown()
@@ -205,13 +237,17 @@ func (u *Update) Changes(limit int) string {
 			rest.omitted[i] = u.shown.menus[u.withoutIDs(l)]
 		}
 	}
+	hasSameMenus := slices.Contains(rest.omitted, true)
+	for i := from; i < to; i++ {
+		rest.omitted[i] = true
+	}
 	if u.IsBehindDialog() {
 		limit = min(limit, u.dialogSize(limit)+behindDialog)
 	}
 	rest.foldsMenus = (!familiar || u.Moved) && rest.menuSize() > longMenus
 	if !familiar {
 		note := ""
-		if slices.Contains(rest.omitted, true) {
+		if hasSameMenus {
 			note = "\n(menus as before)"
 		}
 		return strings.TrimPrefix(rest.Outline(limit-len(note), CutNote)+note, "\n")
@@ -225,7 +261,7 @@ func (u *Update) Changes(limit int) string {
 	u.anchor(rest.omitted)
 	gone := u.describeGone()
 	changed := rest.Outline(limit-len(heading)-len(gone), CutNote)
-	if changed == "" && gone == "" {
+	if changed == "" && gone == "" && from == to {
 		return "The page is as last shown."
 	}
 	if changed != "" {

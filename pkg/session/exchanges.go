@@ -33,6 +33,8 @@ type exchange struct {
 	size         int64
 	// via names what answered or sent it, if not the server and the page.
 	via string
+	// isMisfit says that it is a file which was answered with a page, as a dev server does for a wrong path.
+	isMisfit bool
 	// earlier says that it belongs to a page that the tab has left.
 	earlier bool
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
 	"time"
@@ -260,6 +261,7 @@ func (t *tab) onResponse(r *request, e *networkEvent) {
 	}
 	r.effect.Status, r.effect.Failed = e.Response.Status, e.Response.Status >= 400
 	r.headSize = e.Response.OnWire
+	r.exchange.isMisfit = r.exchange.isFile() && e.Response.Status == http.StatusOK && e.Response.MIME == "text/html"
 	t.keepReplyHeaders(r.exchange, e.Response.Headers)
 	if e.Response.FromWorker {
 		r.exchange.via = "answered by the service worker"

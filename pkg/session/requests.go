@@ -31,6 +31,8 @@ type seenExchange struct {
 	exchange
 	observe.Effect
 	wireSent, wireReceived wireHeaders
+	// isLate says that the newest request to the same path, with another query, ended before it.
+	isLate bool
 }
 
 func (a *act) requests(ctx context.Context) error {
@@ -65,7 +67,7 @@ func (a *act) requests(ctx context.Context) error {
 // matching returns this page's requests that have a part in their address. Failing those, it returns
 // any that a dev server answered with the app's source, and then those of the pages before.
 func (all *exchanges) matching(text string) (found []seenExchange) {
-	part := newAddressPart(text)
+	part, late := newAddressPart(text), all.late()
 	for _, matches := range []func(*exchange) bool{
 		func(x *exchange) bool { return !x.earlier && (text == "" || part.names(x.effect.URL, x.kind)) },
 		func(x *exchange) bool { return text != "" && !x.earlier && part.isIn(x.effect.URL) },
@@ -73,7 +75,8 @@ func (all *exchanges) matching(text string) (found []seenExchange) {
 	} {
 		for _, x := range all.list {
 			if matches(x) {
-				found = append(found, seenExchange{*x, *x.effect, hopOf(all.sent[x.id], x.hop), hopOf(all.received[x.id], x.hop)})
+				sent, received := hopOf(all.sent[x.id], x.hop), hopOf(all.received[x.id], x.hop)
+				found = append(found, seenExchange{*x, *x.effect, sent, received, late[x]})
 			}
 		}
 		if found != nil {
@@ -81,6 +84,24 @@ func (all *exchanges) matching(text string) (found []seenExchange) {
 		}
 	}
 	return found
+}
+
+// late returns the calls that were overtaken, which is how an old answer comes to replace a new one.
+func (all *exchanges) late() map[*exchange]bool {
+	late, newest := map[*exchange]bool{}, map[string]*exchange{}
+	for _, x := range slices.Backward(all.list) {
+		if x.earlier || x.isFile() || x.ended == 0 || x.effect.Status == 0 {
+			continue
+		}
+		path, _, _ := strings.Cut(x.effect.URL, "?")
+		later := newest[path]
+		if later == nil {
+			newest[path] = x
+		} else {
+			late[x] = later.ended < x.ended && later.effect.URL != x.effect.URL
+		}
+	}
+	return late
 }
 
 func hopOf(hops []*wireHeaders, hop int) (none wireHeaders) {
@@ -93,7 +114,7 @@ func hopOf(hops []*wireHeaders, hop int) (none wireHeaders) {
 // listRequests gives a line to each request, and counts those that repeat one.
 func (t *tab) listRequests(found []seenExchange, page string, folds bool) (lines []string) {
 	isPlainFile := func(x seenExchange) bool {
-		return x.isFile() && !x.Failed && !x.Mocked && !x.Open && x.ended-x.began < slowFile
+		return x.isFile() && !x.Failed && !x.isMisfit && !x.Mocked && !x.Open && x.ended-x.began < slowFile
 	}
 	rest := slices.DeleteFunc(slices.Clone(found), isPlainFile)
 	var folded string
@@ -164,6 +185,12 @@ func (t *tab) requestLine(x seenExchange, page string) string {
 	}
 	if x.via != "" {
 		facts = append(facts, x.via)
+	}
+	if x.isMisfit {
+		facts = append(facts, "but an HTML page, and no "+strings.ToLower(x.kind))
+	}
+	if x.isLate {
+		facts = append(facts, "answered after the newest request to this path")
 	}
 	if x.earlier {
 		facts = append(facts, "on an earlier page")

@@ -95,6 +95,27 @@ func TestRequestsListsAndShows(t *testing.T) {
 	has(t, d.requests("v=2"), "on an earlier page", `> body: {"qty":2}`)
 }
 
+func TestRequestsMarksMisfitsAndLateAnswers(t *testing.T) {
+	t.Parallel()
+	d := develop(t, map[string]string{"/": `<link rel=icon href=data:,><img src=/moss.svg>`, "/moss.svg": `<h1>The app's one page</h1>`})
+	overtaken := make(chan struct{})
+	d.site.HandleFunc("/api/search", func(_ http.ResponseWriter, r *http.Request) {
+		if r.FormValue("q") == "slow" {
+			select {
+			case <-overtaken:
+			case <-r.Context().Done():
+			}
+		}
+	})
+	d.site.HandleFunc("/api/go", func(http.ResponseWriter, *http.Request) { close(overtaken) })
+	d.eval(`const get = path => fetch(path).then(r => r.text());
+		await get("/api/search?q=first");
+		await Promise.all([get("/api/search?q=slow"), get("/api/search?q=last").then(() => get("/api/go"))])`)
+	list := d.requests("")
+	has(t, list, "but an HTML page, and no image", "q=slow 200, N ms, 0 B, answered after the newest request to this path")
+	same(t, "late answers", strings.Count(list, "answered after"), 1)
+}
+
 func TestAFailedRequestNamesItsCause(t *testing.T) {
 	t.Parallel()
 	home := serve(t, map[string]string{"/": `<h1>Shop</h1>`, "/strict": `<meta http-equiv=Content-Security-Policy content="connect-src 'none'"><h1>Shop</h1>`})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/outline"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
+	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 )
 
@@ -136,11 +137,21 @@ func (s *story) tell(form Form, outputs []run.Output) reply {
 	page.outputs(outputs)
 	page.add("", place...)
 	if s.viewed && s.update != nil && left > 100 {
-		page.add("", strings.ToValidUTF8(s.update.Changes(min(left-1, pageRoom)), "\uFFFD"))
+		page.add("", strings.ToValidUTF8(s.update.Changes(min(left-1, pageRoom), lastRead(outputs)), "\uFFFD"))
 	}
 	out.add("", s.head)
 	out.fence(page)
 	return reply{text: out.String(), tail: tail}
+}
+
+// lastRead returns what the last read step gave.
+func lastRead(outputs []run.Output) string {
+	for _, output := range slices.Backward(outputs) {
+		if output.Type == action.Read {
+			return output.Value
+		}
+	}
+	return ""
 }
 
 // place says where the browser is, unless the client knows.
