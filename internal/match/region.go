@@ -34,7 +34,7 @@ func (p *Page) Regions(target, within string) []Target {
 		func() []Target { return r.titled(wholeFit) },
 		func() []Target { return r.titled(wordsFit) },
 		func() []Target {
-			return r.controls(p.Named(target, within, func(*observe.Control) bool { return true }))
+			return r.withRows(r.controls(p.Named(target, within, func(*observe.Control) bool { return true })))
 		},
 		func() []Target { return r.parts(r.needle) },
 		r.rows,
@@ -95,6 +95,17 @@ func (r regions) controls(found []Target) []Target {
 	}
 	for i := range found {
 		found[i].extent = r.extents[index[found[i].Control]]
+	}
+	return found
+}
+
+// withRows widens each link in a table to its row, which the link is the name of.
+func (r regions) withRows(found []Target) []Target {
+	for i, t := range found {
+		g := r.record(t.Control.Group)
+		if t.Control.Href != "" && g != none && r.Groups[g].Kind == observe.Row {
+			found[i].extent = r.groups[g]
+		}
 	}
 	return found
 }

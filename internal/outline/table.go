@@ -17,12 +17,20 @@ const maxColumns = 500
 type Table struct {
 	Columns []string   `json:"columns"`
 	Rows    [][]string `json:"rows"`
-	Range   Range      `json:"-"`
+	// Links has the address of each row's first link.
+	Links []string `json:"links"`
+	Range Range    `json:"-"`
+	// InMenu says that it is a part of the page's navigation, and Named that it has headers.
+	InMenu, Named bool `json:"-"`
+	// MoreRows and MoreColumns say that it tells of more than it draws.
+	MoreRows    bool `json:"-"`
+	MoreColumns bool `json:"moreColumns"`
 }
 
 // grid is a table as it is drawn, with a text for each place in it.
 type grid struct {
 	head, body [][]string
+	links      []string
 	// hanging has, by column, the cells that reach down into the next rows.
 	hanging map[int]hangingCell
 }
@@ -55,7 +63,7 @@ func (p *Page) Tables() (tables []Table) {
 		}
 		drawn := grid{hanging: map[int]hangingCell{}}
 		for _, row := range parts[g] {
-			drawn.add(p, p.Groups[row].Heads, parts[row], ranges)
+			drawn.add(p, row, parts[row], ranges)
 		}
 		if drawn.head == nil && holdsTable[g] {
 			continue
@@ -68,7 +76,9 @@ func (p *Page) Tables() (tables []Table) {
 		if loneHead = nil; drawn.body == nil {
 			loneHead = drawn.head
 		}
-		tables = append(tables, drawn.table(extent))
+		t := drawn.table(extent)
+		t.InMenu, t.MoreRows, t.MoreColumns = p.InMenu(g), group.Rows > len(parts[g]), group.Columns > len(t.Columns)
+		tables = append(tables, t)
 	}
 	return tables
 }
@@ -82,8 +92,8 @@ func (p *Page) around(g int, kind observe.GroupKind) int {
 }
 
 // add lays out a row. A header that spans columns stands over each, and a cell that spans rows in each.
-func (d *grid) add(p *Page, heads bool, cells []int, ranges []Range) {
-	heads = heads && d.body == nil
+func (d *grid) add(p *Page, group int, cells []int, ranges []Range) {
+	heads := p.Groups[group].Heads && d.body == nil
 	var row []string
 	put := func(column int, text string) {
 		if column < maxColumns {
@@ -116,14 +126,30 @@ func (d *grid) add(p *Page, heads bool, cells []int, ranges []Range) {
 	case isBanner || !slices.ContainsFunc(row, func(text string) bool { return text != "" }):
 	case heads:
 		d.head = append(d.head, row)
-	case len(d.head) == 0 || !slices.Equal(row, d.head[len(d.head)-1]): // A long table repeats its header.
-		d.body = append(d.body, row)
+	case !d.repeatsHead(p, cells, ranges):
+		d.body, d.links = append(d.body, row), append(d.links, p.firstLink(ranges[group]))
 	}
+}
+
+// repeatsHead reports whether a row is the header once more, as at the foot of a long table.
+func (d *grid) repeatsHead(p *Page, cells []int, ranges []Range) bool {
+	return len(d.head) > 0 && slices.EqualFunc(cells, d.head[len(d.head)-1], func(cell int, header string) bool {
+		return p.cellText(ranges[cell], true) == header
+	})
+}
+
+func (p *Page) firstLink(r Range) string {
+	for _, s := range p.Spans[r.From:r.To] {
+		if s.Kind == observe.ControlStart && p.Controls[s.Index].Href != "" {
+			return p.Controls[s.Index].Href
+		}
+	}
+	return ""
 }
 
 // table names each column by the headers above it, and by its number where that is not enough.
 func (d *grid) table(extent Range) Table {
-	t := Table{Columns: []string{}, Rows: [][]string{}, Range: extent}
+	t := Table{Columns: []string{}, Rows: [][]string{}, Links: d.links, Range: extent, Named: d.head != nil}
 	width := 0
 	for _, row := range slices.Concat(d.head, d.body) {
 		width = max(width, len(row))

@@ -205,6 +205,7 @@ type Group struct {
 	// make that more than the count of those before it.
 	Column int
 	// Columns and Rows are how many a cell spans, if that is more than one of either.
+	// A table's are how many it says that it has, drawn or not.
 	Columns, Rows int
 	// Heads says that a row has only header cells.
 	Heads bool

@@ -3,15 +3,11 @@ package run
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
-	"github.com/jev-mcp/jev-mcp/internal/match"
-	"github.com/jev-mcp/jev-mcp/internal/outline"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/script"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
@@ -20,8 +16,6 @@ import (
 const (
 	maxScriptQueries = 10_000
 	maxFound         = 5000
-	// maxTable is the most bytes of a table that a script is given.
-	maxTable = 8 << 20
 )
 
 // queryNames are a script's functions that only ask about the page, and are no steps.
@@ -147,40 +141,4 @@ func (r *Run) find(words string) []found {
 		all = append(all, f)
 	}
 	return all
-}
-
-var errNoTable = errors.New("no table or grid matches")
-
-// table returns the one table that a query names, redacted.
-func (r *Run) table(q action.Action) (json.RawMessage, error) {
-	page := r.reader.Page
-	tables := page.Outline().Tables()
-	if q.Target != "" {
-		regions := match.Extents(page.Regions(r.vault.Reveal(q.Target), r.vault.Reveal(q.Within)))
-		tables = slices.DeleteFunc(tables, func(t outline.Table) bool {
-			return !slices.ContainsFunc(regions, func(region outline.Range) bool { return region.From < t.Range.To && t.Range.From < region.To })
-		})
-	}
-	index := *cmp.Or(q.Index, new(0))
-	switch {
-	case len(tables) == 0:
-		return nil, fmt.Errorf("%w. %s", errNoTable, page.ReadingHint(r.vault.Hide))
-	case index < 0 || index >= len(tables) || q.Index == nil && len(tables) > 1:
-		var each []string
-		for i, t := range tables[:min(len(tables), maxSuggestions)] {
-			each = append(each, fmt.Sprintf("%d has %s", i, r.vault.Clean(strings.Join(t.Columns, ", "), 120)))
-		}
-		return nil, fmt.Errorf("%d tables match; name one by its heading or a column, or give {index}: %s", len(tables), strings.Join(each, "; "))
-	}
-	t := tables[index]
-	for _, row := range append(t.Rows, t.Columns) {
-		for i := range row {
-			row[i] = r.vault.Hide(row[i])
-		}
-	}
-	encoded, err := json.Marshal(t)
-	if len(encoded) > maxTable {
-		err = fmt.Errorf("the table is over the limit of %d MB", maxTable>>20)
-	}
-	return encoded, err
 }

@@ -2,6 +2,7 @@ package session_test
 
 import (
 	"context"
+	"fmt"
 	"testing"
 
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
@@ -53,6 +54,32 @@ func TestScriptsReadTables(t *testing.T) {
 	has(t, result.Notes, `a row has no column "Price"; it has ["column 1","In stock"`)
 	has(t, d.value(`try { table() } catch (e) { return e.message }`), "6 tables match", "2 has Name, Role")
 	same(t, "find", d.value(`return [find("alder").map(f => [f.text, f.role, f.href?.slice(-2)])[0], find("Alder Quito"), url().slice(0, 4)]`), `[["Alder","link","/a"],[],"http"]`)
+}
+
+func TestScriptsFindTablesAmongMenusAndReadShuffledGrids(t *testing.T) {
+	t.Parallel()
+	cell := func(role string, column int, text string) string {
+		return fmt.Sprintf(`<div role=%s aria-colindex=%d>%s</div>`, role, column, text)
+	}
+	d := visit(t, `<nav><table><tr><th>Apps<tr><td><a href=/c>City</a></table></nav><p><a href=/by>City</a></p><table><tr><td>a layout</table>
+		<table><thead><tr><td><input type=checkbox aria-label=All><th>Name<th>City<tbody><tr><td><input type=checkbox><td><a href=/ada>Ada</a><td>Quito
+		<tfoot><tr><td><input type=checkbox aria-label=All><th>Name<th>City</table>`)
+	for _, call := range []string{`table()`, `table("City")`, `table({index: 1})`} {
+		same(t, call, d.value(call), `[{"column 1":"unchecked","Name":"Ada","City":"Quito"}]`)
+	}
+	same(t, "a row's link", d.value(`table()[0].href`), d.site.URL+"/ada")
+	has(t, d.value(`read("Ada")`), "Quito")
+	has(t, d.value(`try { table("Price") } catch (e) { return e.message }`), "1 has column 1, Name, City")
+
+	d = visit(t, `<style>[role=row] { display: flex }</style><div role=grid aria-rowcount=90 aria-colcount=12>
+		<div role=row aria-rowindex=1>`+cell("columnheader", 1, "")+`<div role=columnheader aria-colindex=4 aria-colspan=2>Metrics</div></div>
+		<div role=row aria-rowindex=2>`+cell("columnheader", 7, "loss")+cell("columnheader", 1, "<div role=columnheader>Run</div>")+cell("columnheader", 4, "accuracy")+`</div>
+		<div role=row aria-rowindex=3>`+cell("gridcell", 4, "0.9")+cell("gridcell", 7, "0.1")+cell("gridcell", 1, "leaf-1")+`</div>
+		<div role=row aria-rowindex=4>`+cell("gridcell", 1, "leaf-2")+cell("gridcell", 7, "0.3")+`</div></div>`)
+	_, result := d.script(`const rows = table(); return [rows, rows[0].accuracy, rows[0].seed]`, run.Options{})
+	same(t, "the grid", result.Outputs[0].Value,
+		`[[{"Run":"leaf-1","Metrics accuracy":"0.9","Metrics loss":"0.1"},{"Run":"leaf-2","Metrics accuracy":"","Metrics loss":"0.3"}],"0.9",null]`)
+	has(t, result.Notes, "rows which are not drawn", "more than it draws")
 }
 
 const rowsPage = `<ul><li>Alder <button onclick="log('Alder')">Archive</button><li>Birch <button onclick="confirm('Archive Birch?') && log('Birch')">Archive</button>

@@ -61,22 +61,29 @@
 
   /**
    * Makes rows whose columns are found whatever their case and spacing. One that is not there is told of, once.
-   * @param {{columns: string[], rows: string[][]}} table @returns {Record<string, string>[]}
+   * @param {{columns: string[], rows: string[][], links: string[], moreColumns: boolean}} table @returns {Record<string, string>[]}
    */
-  const rowsOf = ({ columns, rows }) => {
+  const rowsOf = ({ columns, rows, links, moreColumns }) => {
+    const advice = moreColumns ? ". The grid has more than it draws; try viewport(2560, 1600)" : "";
     const known = new Set(["then", "toJSON"]);
-    /** @type {ProxyHandler<Record<string | symbol, any>>} */
-    const lenient = {
+    /** A column under a group's header answers to its own name too, if no other has it. @param {string} key @returns {string | undefined} */
+    const columnOf = (key) => {
+      const ending = columns.filter((name) => name.toLowerCase().endsWith(` ${key.toLowerCase()}`));
+      return columns.find((name) => bare(name) === bare(key)) ?? (ending.length === 1 ? ending[0] : undefined);
+    };
+    /** @param {string} link @returns {ProxyHandler<Record<string | symbol, any>>} */
+    const lenient = (link) => ({
       get(row, key) {
         if (typeof key === "symbol" || key in row || known.has(key)) return row[key];
-        const column = columns.find((name) => bare(name) === bare(key));
+        const column = columnOf(key);
         if (column !== undefined) return row[column];
+        if (key === "href") return link || undefined;
         known.add(key);
-        call("note", [`a row has no column ${stringify(key)}; it has ${stringify(columns)}`]);
+        call("note", [`a row has no column ${stringify(key)}; it has ${stringify(columns)}${advice}`]);
         return undefined;
       },
-    };
-    return rows.map((cells) => new Proxy(Object.fromEntries(columns.map((name, i) => [name, cells[i]])), lenient));
+    });
+    return rows.map((cells, at) => new Proxy(Object.fromEntries(columns.map((name, i) => [name, cells[i]])), lenient(links[at])));
   };
 
   const define = () => {

@@ -42,7 +42,7 @@ func (o Run) story(form Form, image string) *story {
 		s.size = verifiedSize
 	case verified, o.Scripted && o.Status == run.Blocked && s.isSmall(), o.Question != nil && o.Question.Mends && s.isSmall():
 		s.size = briefSize
-	case o.Status == run.NeedsDecision && o.Question != nil && (o.Question.Mends || o.Planned && o.Decisions == 1):
+	case o.Scripted && o.Status == run.Blocked, o.Status == run.NeedsDecision && o.Question != nil && (o.Question.Mends || o.Planned && o.Decisions == 1):
 		s.size = failedSize
 	}
 

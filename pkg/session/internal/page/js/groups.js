@@ -16,10 +16,15 @@ const PARTS = new Map([
 ].flatMap((names) => names.split(" ").map((name) => [name, names.split(" ")[0]])));
 const LEGENDS = new Map([["fieldset", "legend"], ["table", "caption"], ["details", "summary"]]);
 const MAX_SPAN = 1000;
+const TABLE_PARTS = "table,tr,td,th,[role=table],[role$=grid],[role=row],[role$=cell],[role=columnheader],[role=rowheader]";
 
 /** @param {Element} el @param {string} tag @param {string | null} role @returns {number} */
 function kindOf(el, tag, role) {
-  return (role === null ? undefined : KINDS.get(role)) ?? KINDS.get(tag) ?? (markedElements.has(el) && el.hasAttribute("aria-modal") ? MODAL : BOX);
+  const byRole = role === null ? undefined : KINDS.get(role);
+  // Some grids give a cell's content the cell's role again.
+  const around = byRole === CELL ? el.parentElement?.closest(TABLE_PARTS) : null;
+  if (around && KINDS.get(around.role ?? around.localName) === CELL) return BOX;
+  return byRole ?? KINDS.get(tag) ?? (markedElements.has(el) && el.hasAttribute("aria-modal") ? MODAL : BOX);
 }
 
 /** @param {Element} el @param {string} tag @param {string | null} role @returns {number} 0 for what is no heading */
@@ -37,6 +42,7 @@ function openGroup(snap, el, tag, kind, role, scope) {
   scope.heading = headingLevel(el, tag, role) || scope.heading;
   if (kind === CELL) return placeCell(snap, el, scope);
   if (kind === TABLE) scope.grid = newGrid(el, scope.clip);
+  if (kind === TABLE && role) snap.details[scope.group] = { columns: Number(el.ariaColCount) | 0, rows: Number(el.ariaRowCount) | 0 };
   if (kind === ROW && scope.grid) startRow(scope.grid, el);
   if (kind === ROW && scope.grid?.heads) snap.details[scope.group] = { heads: true };
 
@@ -55,9 +61,22 @@ function openGroup(snap, el, tag, kind, role, scope) {
 
 /** @param {Element} table @param {Area} clip @returns {Grid} */
 function newGrid(table, clip) {
-  const numbered = table.role ? [...table.querySelectorAll("[role=row][aria-rowindex]")] : [];
-  const own = numbered.filter((row) => row.closest("[role=grid],[role=treegrid],[role=table]") === table);
-  return { headers: [], busy: [], next: 0, cells: 0, heads: false, clip, pieces: Map.groupBy(own, (row) => row.ariaRowIndex ?? "") };
+  const own = (/** @type {string} */ selector) => (table.role ? [...table.querySelectorAll(selector)] : [])
+    .filter((el) => el.closest("[role=grid],[role=treegrid],[role=table]") === table);
+  const pieces = Map.groupBy(own("[role=row][aria-rowindex]"), (row) => row.ariaRowIndex ?? "");
+  // The numbers skip the columns that are hidden or not drawn.
+  const numbers = new Set(own("[aria-colindex]").map((cell) => Number(cell.ariaColIndex)));
+  const columns = new Map([...numbers].sort((a, b) => a - b).map((number, i) => [String(number), i]));
+  return { headers: [], busy: [], next: 0, cells: 0, heads: false, clip, pieces, columns };
+}
+
+/** A grid moves its rows and cells into their order on screen, and leaves the markup as it was. @param {Element} el @returns {Element[] | undefined} */
+function inGridOrder(el) {
+  const first = el.firstElementChild;
+  const number = first?.role === "row" ? "aria-rowindex" : "aria-colindex";
+  if (!first?.hasAttribute(number)) return undefined;
+  const placeOf = (/** @type {Element} */ child) => Number(child.getAttribute(number) ?? Infinity);
+  return [...el.children].sort((a, b) => placeOf(a) - placeOf(b) || 0);
 }
 
 /** @param {Grid} grid @param {Element} row */
@@ -72,10 +91,12 @@ function placeCell(snap, el, scope) {
   const { grid } = scope, cell = /** @type {HTMLTableCellElement} */ (el);
   if (!grid) return;
   while (grid.busy[grid.next] > 0) grid.next++;
+  const numbered = grid.columns.size ? grid.columns.get(el.ariaColIndex ?? "") : undefined;
+  if (numbered !== undefined) grid.next = Math.max(numbered, grid.cells);
   scope.column = grid.next;
   scope.header = grid.heads ? "" : grid.headers[grid.next] ?? "";
   if (scope.column !== grid.cells++) snap.details[scope.group] = { column: scope.column };
-  const columns = Math.min(cell.colSpan ?? (Number(el.ariaColSpan) || 1), MAX_SPAN), rows = cell.rowSpan ?? Number(el.ariaRowSpan);
+  const columns = Math.min(cell.colSpan ?? (Number(el.ariaColSpan) | 0 || 1), MAX_SPAN), rows = cell.rowSpan ?? Number(el.ariaRowSpan) | 0;
   if (columns > 1 || rows > 1) snap.details[scope.group] = { ...snap.details[scope.group], columns, rows };
   for (let i = 0; i < columns; i++) grid.busy[grid.next++] = rows;
 }

@@ -149,6 +149,8 @@ interface Grid {
   /** What is in view of it, and by number the elements that each row is drawn in. */
   clip: Area;
   pieces: Map<string, Element[]>;
+  /** The place of each column that is drawn, by its number. */
+  columns: Map<string, number>;
 }
 
 /** A text that the walk met or, with no text, something else that takes room. */

@@ -58,15 +58,14 @@ class Walk {
     const root = shadowOf(el), assigned = tag === "slot" ? /** @type {HTMLSlotElement} */ (el).assignedNodes() : undefined;
     if (root) enterRoot(root);
     else if (mayHostClosedRoot(el, tag)) suspects.push(el);
+    const ordered = scope.grid?.pieces.size ? inGridOrder(el) : undefined;
     if (tag === "details" && !el.hasAttribute("open")) {
       const summary = el.querySelector(":scope > summary");
       if (summary) this.child(summary, scope);
     } else if (assigned?.length) {
       for (const node of assigned) this.node(node, scope);
-    } else if (scope.grid?.pieces.size && el.firstElementChild?.hasAttribute("aria-rowindex") && el.firstElementChild.role === "row") {
-      // A grid moves its rows into their order on screen, and leaves the markup as it was.
-      const rows = [...el.children].sort((a, b) => Number(a.ariaRowIndex) - Number(b.ariaRowIndex));
-      for (const row of rows) this.child(row, scope);
+    } else if (ordered) {
+      for (const child of ordered) this.child(child, scope);
     } else if ((scope.off || scope.whole) && !root && !el.firstElementChild) {
       // Text nodes are needed only to tell what part is in view.
       this.flow.say(el, el.textContent ?? "", scope);

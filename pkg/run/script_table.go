@@ -1,0 +1,98 @@
+package run
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jev-mcp/jev-mcp/internal/match"
+	"github.com/jev-mcp/jev-mcp/internal/outline"
+	"github.com/jev-mcp/jev-mcp/pkg/action"
+)
+
+// maxTable is the most bytes of a table that a script is given.
+const maxTable = 8 << 20
+
+var errNoTable = errors.New("no table or grid matches")
+
+// table returns the one table that a query names, redacted.
+func (r *Run) table(q action.Action) (json.RawMessage, error) {
+	all := r.reader.Page.Outline().Tables()
+	tables := r.tablesNamed(q, all)
+	index := 0
+	if q.Index != nil {
+		index = *q.Index
+	} else {
+		tables = prefer(tables, func(t outline.Table) bool { return t.Named })
+	}
+	switch {
+	case len(all) == 0:
+		return nil, fmt.Errorf("%w: the page has none. Use find(words) or read(target)", errNoTable)
+	case len(tables) == 0:
+		return nil, fmt.Errorf("%w; name one by its heading or a column, or give only {index}: %s", errNoTable, r.listTables(outsideMenus(all)))
+	case index < 0 || index >= len(tables) || q.Index == nil && len(tables) > 1:
+		tables = r.tablesNamed(q, all)
+		return nil, fmt.Errorf("%d tables match; name one by its heading or a column, or give {index}: %s", len(tables), r.listTables(tables))
+	}
+	t := tables[index]
+	if t.MoreRows {
+		r.journal.note(fmt.Sprintf("%s: the grid says that it has rows which are not drawn, and table() lacks them; scroll it or turn its pages",
+			scriptPlace(r.script.call.Line)))
+	}
+	for _, row := range append(t.Rows, t.Columns, t.Links) {
+		for i := range row {
+			row[i] = r.vault.Hide(row[i])
+		}
+	}
+	encoded, err := json.Marshal(t)
+	if len(encoded) > maxTable {
+		err = fmt.Errorf("the table is over the limit of %d MB", maxTable>>20)
+	}
+	return encoded, err
+}
+
+// tablesNamed returns the tables that lie in what a read would take for the target or, if there are none, that have such a column.
+func (r *Run) tablesNamed(q action.Action, all []outline.Table) []outline.Table {
+	if q.Target == "" {
+		return outsideMenus(all)
+	}
+	target := r.vault.Reveal(q.Target)
+	regions := match.Extents(r.reader.Page.Regions(target, r.vault.Reveal(q.Within)))
+	inRegion := only(all, func(t outline.Table) bool {
+		return slices.ContainsFunc(regions, func(region outline.Range) bool { return region.From < t.Range.To && t.Range.From < region.To })
+	})
+	withColumn := only(all, func(t outline.Table) bool {
+		return q.Within == "" && slices.ContainsFunc(t.Columns, func(name string) bool { return strings.EqualFold(r.vault.Hide(name), target) })
+	})
+	if len(inRegion) == 0 || len(withColumn) > 0 && len(only(inRegion, isContent)) == 0 {
+		return outsideMenus(withColumn)
+	}
+	return outsideMenus(inRegion)
+}
+
+func (r *Run) listTables(tables []outline.Table) string {
+	var each []string
+	for i, t := range tables[:min(len(tables), maxSuggestions)] {
+		each = append(each, fmt.Sprintf("%d has %s", i, r.vault.Clean(strings.Join(t.Columns, ", "), 120)))
+	}
+	return strings.Join(each, "; ")
+}
+
+func isContent(t outline.Table) bool { return !t.InMenu }
+
+func outsideMenus(tables []outline.Table) []outline.Table { return prefer(tables, isContent) }
+
+func only(tables []outline.Table, wanted func(outline.Table) bool) []outline.Table {
+	return slices.DeleteFunc(slices.Clone(tables), func(t outline.Table) bool { return !wanted(t) })
+}
+
+// prefer returns the wanted tables, or all if none is.
+func prefer(tables []outline.Table, wanted func(outline.Table) bool) []outline.Table {
+	kept := only(tables, wanted)
+	if len(kept) == 0 {
+		return tables
+	}
+	return kept
+}
