@@ -75,17 +75,20 @@ func Find(obs *observe.Observation, query string, limit int, redact func(string)
 
 // FindExactly returns up to limit controls whose names hold some words as they stand, in reading order, and then the other lines that do.
 func (p *Page) FindExactly(words string, limit int, redact func(string) string) (hits []Hit) {
-	needle, captions := Fold(words), map[string]bool{}
+	needle, taken := Fold(words), map[int]bool{}
 	for i := range p.Controls {
-		if c := &p.Controls[i]; len(hits) < limit && p.holds(redact(c.Name), needle) {
-			hits, captions[c.Name] = append(hits, Hit{ID: c.ID, Text: redact(c.Name)}), true
+		c := &p.Controls[i]
+		if len(hits) < limit && p.holds(redact(c.Name), needle) {
+			hits, taken[i] = append(hits, Hit{ID: c.ID, Text: redact(c.Name)}), true
 		}
 	}
 	page := p.Outline()
 	writer := page.Writer(redact)
+	isTaken := func(s observe.Span) bool { return s.Kind == observe.ControlStart && taken[s.Index] }
 	for i, l := range page.Lines {
-		if text := page.Words(l.Range); len(hits) < limit && !captions[text] && p.holds(redact(text), needle) {
-			hits = append(hits, Hit{ID: lineHit(writer, i, words).ID, Text: redact(text)})
+		text := redact(page.Words(l.Range))
+		if len(hits) < limit && p.holds(text, needle) && !slices.ContainsFunc(page.Spans[l.From:l.To], isTaken) {
+			hits = append(hits, Hit{ID: lineHit(writer, i, words).ID, Text: text})
 		}
 	}
 	return hits

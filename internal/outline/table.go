@@ -123,7 +123,8 @@ func (d *grid) add(p *Page, group int, cells []int, ranges []Range) {
 	// A title, a group's name or "No results" runs across the table, and is no row of it.
 	isBanner := len(cells) == 1 && p.Groups[cells[0]].Columns > 1 && p.Groups[cells[0]].Columns == len(row)
 	switch {
-	case isBanner || !slices.ContainsFunc(row, func(text string) bool { return text != "" }):
+	case isBanner || p.Groups[group].Foots || !slices.ContainsFunc(row, func(text string) bool { return text != "" }):
+	case heads && d.head != nil && p.Words(ranges[group]) == "": // A row of filters names nothing.
 	case heads:
 		d.head = append(d.head, row)
 	case !d.repeatsHead(p, cells, ranges):
@@ -199,7 +200,7 @@ func (p *Page) cellText(r Range, isHeader bool) string {
 				field = s.Index // Its words would repeat its value.
 			}
 			all.WriteString(" " + value + " ")
-		case s.Kind == observe.ControlStart:
+		case s.Kind == observe.ControlStart && !isCell(&p.Controls[s.Index]):
 			icons = append(icons, p.Controls[s.Index].Name)
 		}
 	}
@@ -207,6 +208,11 @@ func (p *Page) cellText(r Range, isHeader bool) string {
 		return textkit.Squeeze(cmp.Or(strings.TrimSpace(words.String()), strings.Join(icons, " ")))
 	}
 	return textkit.Squeeze(cmp.Or(strings.TrimSpace(all.String()), strings.Join(icons, " ")))
+}
+
+// isCell reports whether a control is a grid's cell itself, whose name is borrowed if it is empty.
+func isCell(c *observe.Control) bool {
+	return slices.Contains([]string{"gridcell", "cell", "columnheader", "rowheader", "clickable", "text"}, c.Role)
 }
 
 func valueOf(c *observe.Control) string {

@@ -119,6 +119,8 @@ type Outcome struct {
 	Kept string
 	// Value is what the action returned, if it is one that returns data.
 	Value string
+	// Cut reports that a part of Value was left out, at a limit.
+	Cut bool
 	// Picture is the PNG that a screenshot took.
 	Picture []byte
 }

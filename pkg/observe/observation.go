@@ -207,8 +207,8 @@ type Group struct {
 	// Columns and Rows are how many a cell spans, if that is more than one of either.
 	// A table's are how many it says that it has, drawn or not.
 	Columns, Rows int
-	// Heads says that a row has only header cells.
-	Heads bool
+	// Heads says that a row has only header cells, and Foots that it is in its table's footer.
+	Heads, Foots bool
 	// Parent indexes the enclosing group. It is -1 for the root.
 	Parent int
 	// The group holds Passages[From:To].

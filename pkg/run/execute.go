@@ -200,7 +200,7 @@ func (e *executor) perform(ctx context.Context, m *move) (end *ending, refusal e
 func (e *executor) keepReturn(ctx context.Context, m *move, outcome action.Outcome) {
 	step := e.journal.executed + 1
 	if outcome.Value != "" {
-		m.output = &Output{Type: m.Type, Target: e.vault.Clean(m.step.Target, 120), Value: e.vault.Hide(outcome.Value)}
+		m.output = &Output{Type: m.Type, Target: e.vault.Clean(m.step.Target, 120), Value: e.vault.Hide(outcome.Value), cut: outcome.Cut}
 	}
 	if m.step != nil && m.step.line > 0 {
 		m.step.output = m.output

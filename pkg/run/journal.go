@@ -134,6 +134,11 @@ func (j *journal) stopped(result *Result) {
 	if result.Page != nil {
 		e.FinalURL = result.Page.URL
 	}
+	for _, output := range result.Outputs {
+		if output.Type == scriptOutput {
+			e.Returned = output.Value
+		}
+	}
 	for _, c := range result.Checks {
 		e.Checks = append(e.Checks, trace.Check(c))
 	}

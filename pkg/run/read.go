@@ -30,6 +30,8 @@ type Output struct {
 
 	document outline.Document
 	offset   int
+	// cut says that the surface left out a part of the value.
+	cut bool
 }
 
 // Within returns the output with at most size bytes of its value.

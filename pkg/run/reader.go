@@ -52,6 +52,7 @@ func (r *reader) look(ctx context.Context, stage string) *ending {
 	if err != nil {
 		return interrupted(ctx, stage, err)
 	}
+	obs = r.Vault.Veil(obs)
 	before := r.Page
 	r.Page, r.First, r.fresh = match.New(obs), cmp.Or(r.First, obs), true
 	if before == nil {

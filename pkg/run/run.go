@@ -21,6 +21,7 @@ const (
 	defaultMaxSteps   = 20
 	defaultMaxOptions = 255
 	defaultWorkBudget = 100 * time.Second
+	scriptWorkBudget  = 15 * time.Minute
 )
 
 // Run is one task in progress. It is not safe for concurrent use.
@@ -89,7 +90,11 @@ func newRun(s Surface, t Task, opts Options) *Run {
 	r := &Run{task: t, opts: opts, opened: t.URL == ""}
 	r.vault = vault.New(t.Values, opts.Secrets, opts.Redactor, &cmp.Or(opts.Memory, new(Memory)).passwords, t.URL)
 	r.task.URL = r.vault.Seal(t.URL)
-	r.budget = &budget{work: cmp.Or(opts.WorkBudget, defaultWorkBudget), maxSteps: opts.MaxSteps}
+	work := defaultWorkBudget
+	if t.Script != "" {
+		work = scriptWorkBudget
+	}
+	r.budget = &budget{work: cmp.Or(opts.WorkBudget, work), maxSteps: opts.MaxSteps}
 	r.journal = &journal{
 		course: &course{remembered: remembered{goal: t.Goal}, memory: opts.Memory, reopened: t.URL != ""},
 		vault:  r.vault, camera: newCamera(s, opts), ledger: newLedger(s), trace: opts.Trace, onStep: opts.OnStep, allowed: opts.Allowed,

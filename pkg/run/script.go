@@ -23,6 +23,7 @@ const (
 // scripted is a task's script, from which the agenda gets one step at a time.
 type scripted struct {
 	source string
+	mark   mark
 	// running is nil until the task's address is open.
 	running *script.Script
 	// call is the one that the script waits on, if any, and step is the call's once it has been put on the agenda.
@@ -66,9 +67,12 @@ func (r *Run) advanceScript(ctx context.Context) *ending {
 	s := r.script
 	if s.running == nil {
 		var err error
-		if s.running, err = script.Start(s.source, append(catalog.ActionTypes(), queryNames...)); err != nil {
+		s.mark = newMark()
+		s.running, err = script.Start(s.mark.put(s.source), append(catalog.ActionTypes(), queryNames...))
+		if err != nil {
 			return interrupted(ctx, stageAction, err)
 		}
+		r.setVeiled(true)
 	}
 	if s.call != nil {
 		return r.serveCall(ctx)
@@ -92,10 +96,19 @@ func (r *Run) advanceScript(ctx context.Context) *ending {
 		s.thrown = s.thrown[:max(len(s.thrown)-1, 0)]
 		return r.scriptFailed(ctx, m.Error)
 	case m.Error != "":
-		return r.scriptFailed(ctx, scriptPlace(m.Line)+": "+m.Error)
+		return r.scriptFailed(ctx, scriptPlace(m.Line)+": "+s.mark.remove(m.Error))
+	case m.Value == nil && s.actions == 0 && s.logs == nil:
+		r.journal.note("the script did nothing and returned nothing; write return before its answer")
 	}
 	r.endScript(m.Value)
 	return nil
+}
+
+// setVeiled has the next reading be redacted, or no longer.
+func (r *Run) setVeiled(veiled bool) {
+	was := r.vault.IsVeiling()
+	r.vault.SetVeiled(veiled)
+	r.reader.fresh = r.reader.fresh && was == r.vault.IsVeiling()
 }
 
 func scriptPlace(line int) string {
@@ -112,6 +125,10 @@ func (r *Run) serveCall(ctx context.Context) *ending {
 	switch {
 	case row.Type == "":
 		return r.serveQuery(ctx)
+	case s.step != nil && s.step.output != nil && s.step.output.cut:
+		r.throw(scriptPlace(s.call.Line) + " (evaluate) was done, but its value is too large to be given whole; return less from the page. " +
+			"The limits are 1,000 items in a list, 20,000 characters in a text and 100,000 in all")
+		return nil
 	case s.step != nil:
 		s.answer(valueOf(s.step.output))
 		return nil
@@ -119,9 +136,11 @@ func (r *Run) serveCall(ctx context.Context) *ending {
 		return r.scriptFailed(ctx, fmt.Sprintf("%s: it has asked for %d actions, which is the limit", scriptPlace(s.call.Line), maxScriptActions))
 	}
 	s.actions++
-	a, err := script.Bind(row, s.call.Arguments)
+	a, err := s.bind(row)
+	if err == nil && a.Type == action.Navigate {
+		a.URL = r.wholeAddress(ctx, a.URL)
+	}
 	if err == nil {
-		a = s.withoutStrayPlaceholders(a)
 		err = validateSteps("", []action.Action{a}, r.task.Values, r.opts)
 	}
 	if err != nil {
@@ -140,25 +159,6 @@ func (r *Run) stepFor(a action.Action) {
 	s := r.script
 	s.step = &step{Action: r.sealed([]action.Action{a})[0], label: scriptPlace(s.call.Line), line: max(s.call.Line, 1), opening: true}
 	r.agenda.steps, r.agenda.vetted = []*step{s.step}, false
-}
-
-// withoutStrayPlaceholders leaves a {{name}} to be filled only if the script's own text has it. Any other came from a page.
-func (s *scripted) withoutStrayPlaceholders(a action.Action) action.Action {
-	isStray := func(text string) bool {
-		for _, name := range action.Placeholders(text) {
-			if !strings.Contains(s.source, "{{"+name+"}}") {
-				return true
-			}
-		}
-		return false
-	}
-	if a.Text != nil && catalog.ActionOf(a.Type).Text != catalog.TextPlain && isStray(*a.Text) {
-		a.Text = new(action.Escape(*a.Text))
-	}
-	if a.Type == action.Navigate && isStray(a.URL) {
-		a.URL = strings.ReplaceAll(a.URL, "{{", "%7B%7B")
-	}
-	return a
 }
 
 // valueOf returns a step's output, which may be nil, as a script gets it. That of evaluate is data again.
@@ -223,13 +223,14 @@ func (r *Run) endScript(value *string) {
 	}
 	r.flushLogs()
 	if value != nil {
-		r.journal.outputs = append(r.journal.outputs, Output{Step: r.journal.executed, Type: scriptOutput, Value: r.vault.Hide(*value)})
+		r.journal.outputs = append(r.journal.outputs, Output{Step: r.journal.executed, Type: scriptOutput, Value: r.vault.Hide(s.mark.remove(*value))})
 	}
 	if n := len(s.thrown); n > 0 {
 		first, _, _ := strings.Cut(s.thrown[0], ". Nearest: ")
 		r.journal.note(fmt.Sprintf("the script went on after %s; the first: %s", textkit.Count(n, "failed step"), first))
 	}
 	r.script = nil
+	r.setVeiled(false)
 }
 
 // The types of the outputs that hold what a script returned and logged.

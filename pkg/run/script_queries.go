@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
@@ -35,7 +36,7 @@ var queryForms = map[string]catalog.Action{
 func (r *Run) serveQuery(ctx context.Context) *ending {
 	s := r.script
 	name := s.call.Function
-	q, err := script.Bind(queryForms[name], s.call.Arguments)
+	q, err := script.Bind(queryForms[name], []byte(s.mark.remove(string(s.call.Arguments))))
 	text := *cmp.Or(q.Text, new(""))
 	switch {
 	case s.queries == maxScriptQueries:
@@ -64,11 +65,17 @@ func (r *Run) askPage(ctx context.Context, q action.Action) *ending {
 	s := r.script
 	// A script that asks the same again is waiting for the page to change.
 	asked := s.call.Function + string(s.call.Arguments)
-	r.reader.fresh = r.reader.fresh && !s.asked[asked]
+	isPolling := s.asked[asked]
+	r.reader.fresh = r.reader.fresh && !isPolling
 	if s.asked == nil {
 		s.asked = map[string]bool{}
 	}
 	s.asked[asked] = true
+	invalid := r.vetSelectors(ctx, []*step{{Action: q, label: scriptPlace(s.call.Line)}})
+	if invalid != nil {
+		r.refuseCall(invalid.thrown)
+		return nil
+	}
 	r.reader.lookFor(selectorsOf(q))
 	defer r.reader.lookFor(nil)
 	end := r.reader.look(ctx, stageObservation)
@@ -102,6 +109,8 @@ func (r *Run) askPage(ctx context.Context, q action.Action) *ending {
 	case end != nil:
 	case err != nil:
 		r.throw(fmt.Sprintf("%s (%s) failed: %v", scriptPlace(s.call.Line), q.Type, err))
+	case isPolling && value == true && s.step == nil:
+		r.stepFor(action.Action{Type: action.Wait, Check: q.Check}) // The saved plan must wait here too.
 	default:
 		s.answer(value)
 	}
@@ -124,9 +133,11 @@ type found struct {
 	ID   string `json:"id"`
 	Text string `json:"text"`
 	// The rest is a control's.
-	Role  string `json:"role,omitempty"`
-	Value string `json:"value,omitempty"`
-	Href  string `json:"href,omitempty"`
+	Role     string `json:"role,omitempty"`
+	Value    string `json:"value,omitempty"`
+	Href     string `json:"href,omitempty"`
+	Disabled bool   `json:"disabled,omitempty"`
+	Checked  bool   `json:"checked,omitempty"`
 }
 
 // find returns only what holds the words, in reading order, since a script acts on all that it is given.
@@ -137,8 +148,12 @@ func (r *Run) find(words string) []found {
 		f := found{ID: hit.ID, Text: hit.Text}
 		if c := page.Control(hit.ID); c != nil {
 			f.Role, f.Value, f.Href = c.Role, hide(c.Value), hide(c.Href)
+			f.Disabled, f.Checked = c.Disabled, slices.Contains(c.States, "checked")
 		}
 		all = append(all, f)
+	}
+	if len(all) == maxFound {
+		r.journal.note(fmt.Sprintf("%s: find stopped at its limit of %d matches", scriptPlace(r.script.call.Line), maxFound))
 	}
 	return all
 }

@@ -25,7 +25,7 @@ func (r *Run) table(q action.Action) (json.RawMessage, error) {
 	if q.Index != nil {
 		index = *q.Index
 	} else {
-		tables = prefer(tables, func(t outline.Table) bool { return t.Named })
+		tables = outermost(prefer(tables, func(t outline.Table) bool { return t.Named }))
 	}
 	switch {
 	case len(all) == 0:
@@ -63,13 +63,14 @@ func (r *Run) tablesNamed(q action.Action, all []outline.Table) []outline.Table 
 	inRegion := only(all, func(t outline.Table) bool {
 		return slices.ContainsFunc(regions, func(region outline.Range) bool { return region.From < t.Range.To && t.Range.From < region.To })
 	})
-	withColumn := only(all, func(t outline.Table) bool {
-		return q.Within == "" && slices.ContainsFunc(t.Columns, func(name string) bool { return strings.EqualFold(r.vault.Hide(name), target) })
-	})
+	hasColumn := func(t outline.Table) bool {
+		return slices.ContainsFunc(t.Columns, func(name string) bool { return strings.EqualFold(name, target) })
+	}
+	withColumn := only(all, func(t outline.Table) bool { return q.Within == "" && hasColumn(t) })
 	if len(inRegion) == 0 || len(withColumn) > 0 && len(only(inRegion, isContent)) == 0 {
 		return outsideMenus(withColumn)
 	}
-	return outsideMenus(inRegion)
+	return prefer(outsideMenus(inRegion), hasColumn)
 }
 
 func (r *Run) listTables(tables []outline.Table) string {
@@ -78,6 +79,16 @@ func (r *Run) listTables(tables []outline.Table) string {
 		each = append(each, fmt.Sprintf("%d has %s", i, r.vault.Clean(strings.Join(t.Columns, ", "), 120)))
 	}
 	return strings.Join(each, "; ")
+}
+
+// outermost drops the tables that lie in a cell of the one before.
+func outermost(tables []outline.Table) (kept []outline.Table) {
+	for _, t := range tables {
+		if kept == nil || t.Range.From >= kept[len(kept)-1].Range.To {
+			kept = append(kept, t)
+		}
+	}
+	return kept
 }
 
 func isContent(t outline.Table) bool { return !t.InMenu }

@@ -59,7 +59,7 @@ type Options struct {
 	// ConfidenceFloor does so when the confidence in an action is known and lower.
 	ConfidenceFloor float64
 	// WorkBudget limits the run's time, not counting the time that it stands
-	// stopped. The default is 100 s; a negative one is no limit.
+	// stopped. The default is 100 s, or 15 minutes for a script; a negative one is no limit.
 	WorkBudget time.Duration
 	// DecisionTimeout limits one call of a chooser or writer. Zero is no limit.
 	DecisionTimeout time.Duration

@@ -44,7 +44,7 @@ func (a *act) evaluate(ctx context.Context) (err error) {
 	a.sent = true
 	limit := cmp.Or(time.Duration(deref(a.MS))*time.Millisecond, answerTimeout)
 	value, err := a.tab.runCode(ctx, a.doc, deref(a.Text), node, limit)
-	a.outcome.Value = value.JSON
+	a.outcome.Value, a.outcome.Cut = value.JSON, value.Cut
 	if isInterruption(err) {
 		a.note("the code gave no value: a dialog opened, or the page was left, before it ended")
 	}

@@ -36,6 +36,7 @@ func TestScriptsReadTables(t *testing.T) {
 		<div role=grid aria-label=Team><div role=row style=display:flex><div role=columnheader>Name</div><div role=columnheader>Role</div></div>
 		<div role=row style=display:flex><div role=gridcell>Ana</div><div role=gridcell>Owner</div></div></div>
 		<h2>Split</h2><table><tr><th>Code<th>City</table><table><tr><td>UIO<td>Quito</table>
+		<h2>Rota</h2><table><thead><tr><th>Who<th>Day<tbody><tr><th>Ann<td></td><tr><td rowspan=0>Bo<td>Mon<tr><td>Tue<tbody><tr><td>Cy<td>Wed<tfoot><tr><th>Days<td>3</table>
 		<h2>Bare</h2><table><tr><td>a<td>b</table><h2>Empty</h2><table><tr><th>Id<th>Status<tr><td colspan=2>No results</table>`)
 	for target, want := range map[string]string{
 		"Sales": `[{"Region":"North","Shop":"Alder","Q1 Units":"1","Q1 Total":"10","Q2 Units":"2","Q2 Total":"20"},` +
@@ -45,6 +46,7 @@ func TestScriptsReadTables(t *testing.T) {
 		"Owner": `[{"Name":"Ana","Role":"Owner"}]`,
 		"Split": `[{"Code":"UIO","City":"Quito"}]`,
 		"Bare":  `[{"column 1":"a","column 2":"b"}]`,
+		"Rota":  `[{"Who":"Ann","Day":""},{"Who":"Bo","Day":"Mon"},{"Who":"Bo","Day":"Tue"},{"Who":"Cy","Day":"Wed"}]`,
 		"Empty": `[]`,
 	} {
 		same(t, target, d.value(`table("`+target+`")`), want)
@@ -52,7 +54,7 @@ func TestScriptsReadTables(t *testing.T) {
 	_, result := d.script(`const [row] = table({index: 1}); return [row.inStock, row.COUNT, row.Price]`, run.Options{})
 	same(t, "columns by other spellings", result.Outputs[0].Value, `["Yes","7 boxes",null]`)
 	has(t, result.Notes, `a row has no column "Price"; it has ["column 1","In stock"`)
-	has(t, d.value(`try { table() } catch (e) { return e.message }`), "6 tables match", "2 has Name, Role")
+	has(t, d.value(`try { table() } catch (e) { return e.message }`), "7 tables match", "2 has Name, Role")
 	same(t, "find", d.value(`return [find("alder").map(f => [f.text, f.role, f.href?.slice(-2)])[0], find("Alder Quito"), url().slice(0, 4)]`), `[["Alder","link","/a"],[],"http"]`)
 }
 
@@ -84,6 +86,25 @@ func TestScriptsFindTablesAmongMenusAndReadShuffledGrids(t *testing.T) {
 
 const rowsPage = `<ul><li>Alder <button onclick="log('Alder')">Archive</button><li>Birch <button onclick="confirm('Archive Birch?') && log('Birch')">Archive</button>
 	<li>Cedar <button onclick="log('Cedar')">Archive</button></ul><button onclick="document.body.append(document.createElement('hr'), 'Verify you are human'); document.body.insertAdjacentHTML('beforeend', '<label id=box><input type=checkbox>I am not a robot</label>')">Gate</button>`
+
+func TestScriptsActOnWhatTheyFindAndPassDataToThePage(t *testing.T) {
+	t.Parallel()
+	d := develop(t, map[string]string{"/": `<ul><li>Alder <button onclick="log('Alder')">Delete</button><li>Birch <button disabled>Delete</button>
+		<li>Cedar <button onclick="log('Cedar')">Delete</button></ul>`, "/next": `<h1>Next</h1>`})
+	_, result := d.script(`for (const hit of find("Delete")) if (!hit.disabled) click(hit)`, run.Options{})
+	wantStatus(t, result, run.DoneUnverified)
+	d.wantLog("Alder", "Cedar")
+	same(t, "an argument", d.value(`evaluate(async ({text}) => text.length, {text: "'); log('ran') //"})`), "17")
+	same(t, "a target", d.value(`evaluate(el => el.tagName, {target: "Delete", index: 0})`), "BUTTON")
+	has(t, d.value(`try { return evaluate(() => Array(3000).fill(1)).length } catch (e) { return e.message }`), "too large to be given whole")
+	same(t, "a path", d.value(`navigate("/next"); return url()`), d.site.URL+"/next")
+
+	_, result = d.script("async function main() {\n  await click('Nothing')\n}\nmain()", run.Options{})
+	wantStatus(t, result, run.Blocked)
+	has(t, result.Message, "Line 2")
+	_, result = d.script(`const address = url(); address.length`, run.Options{})
+	has(t, result.Notes, "write return")
+}
 
 func TestAScriptStopsAtADialogOrAHumanCheckAndGoesOn(t *testing.T) {
 	t.Parallel()
@@ -127,6 +148,12 @@ func TestAScriptHasNoMorePowerThanAPlan(t *testing.T) {
 	_, result := d.script(`type("Note", find("KEY")[0].text, {submit: true})`, opts)
 	wantStatus(t, result, run.DoneUnverified)
 	d.wantLog("{{KEY}}")
+	_, result = d.script(`type("Note", "{{KEY}} " + find("KEY")[0].text, {submit: true})`, opts)
+	wantStatus(t, result, run.DoneUnverified)
+	d.wantLog("open-sesame-42 {{KEY}}")
+	_, result = d.script(`const reads = words => { try { return Boolean(read(words)) } catch { return false } }
+		return [check("text-contains:open-ses"), reads("open-sesame"), check("text-contains:{{KEY}}")]`, opts)
+	same(t, "guesses at a secret on the page", result.Outputs[0].Value, "[false,false,true]")
 	_, result = d.script(`type("Note", "{{KEY}}", {submit: true}); return [...JSON.stringify([read(), table(), find("sesame"), find("Note"), find("KEY")])].join(" ")`, opts)
 	d.wantLog("open-sesame-42")
 	has(t, result.Outputs, "{ { K E Y } }")
@@ -135,6 +162,7 @@ func TestAScriptHasNoMorePowerThanAPlan(t *testing.T) {
 	for call, want := range map[string]string{
 		`evaluate(() => 1)`: "devOrigins", `navigate("example.com")`: "must be a whole address", `check("file-contains:/etc/hostname::a")`: "only the command line",
 		`click("css:[")`: "not a valid CSS selector", `wait("text-contains:Never", 10)`: "did not pass within 10 ms", `click("Og")`: "Nearest",
+		`table("css:[")`: "not a valid CSS selector",
 	} {
 		_, result = d.script("try {\n"+call+"\n} catch (e) { return e.message }", opts)
 		has(t, result.Outputs, "Line 2 of the script", want)
@@ -155,7 +183,8 @@ func TestAScriptEndsAtItsLimitsOrWhenItIsCancelled(t *testing.T) {
 	_, result := d.script(`for (;;) try { read() } catch {}`, run.Options{})
 	same(t, "the end", []any{result.Status, result.Executed}, []any{run.Blocked, 1000})
 	has(t, result.Message, "1000 actions, which is the limit")
-	same(t, "a script that polls", d.value(`click("Go"); while (!check("text-contains:Late")); return "seen"`), "seen")
+	_, result = d.script(`click("Go"); while (!check("text-contains:Late"));`, run.Options{})
+	same(t, "the plan of a script that polls", result.Replay.Plan, []action.Action{{Type: action.Click, Target: "Go"}, {Type: action.Wait, Check: "text-contains:Late"}})
 	d.wantLog("pressed")
 
 	ctx, cancel := context.WithCancel(t.Context())

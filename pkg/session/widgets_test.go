@@ -25,6 +25,8 @@ type widgetCase struct {
 	Plan json.RawMessage
 	// Picks do the same by a chooser's options, as firstBatch takes them.
 	Picks []string
+	// Script stands in place of the rest, and must return Returns.
+	Script, Returns string
 	// State is what the library must then hold.
 	State map[string]any
 	// Stopped holds words of the error, if the plan must fail, and Notes those of its notes. With none, it must have no notes on its typing.
@@ -126,6 +128,10 @@ func TestWidgetLibraries(t *testing.T) {
 				})
 			}
 			for _, c := range cases {
+				if c.Script != "" {
+					afresh(c.Name+" by script", func(d *driver) { same(d.t, "the value", d.value(c.Script), c.Returns) })
+					continue
+				}
 				afresh(c.Name+" by plan", c.byPlan)
 				if c.Picks != nil {
 					afresh(c.Name+" by picks", c.byPicks)

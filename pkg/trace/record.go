@@ -186,6 +186,8 @@ type Episode struct {
 	// Caveat names a write that failed or has no reply, or says that passing checks prove little.
 	Caveat  string   `json:"caveat,omitempty"`
 	Failure *Failure `json:"failure,omitempty"`
+	// Returned is what a script returned.
+	Returned string `json:"returned,omitempty"`
 	// Resumed reports that the run went on from the episode before, which this
 	// one includes and replaces.
 	Resumed bool `json:"resumed,omitempty"`

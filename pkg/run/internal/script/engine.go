@@ -66,13 +66,25 @@ func run(first string, ask func(call string) string) (last string, err error) {
 		return nil, nil
 	})
 	if err == nil {
-		_, err = vm.Call(prelude, first, outOfMemory)
+		err = trackRejections(vm)
 	}
 	if err == nil {
-		_, err = vm.ExecutePendingJobs()
+		err = callAndSettle(vm, prelude, first, outOfMemory)
+	}
+	if err == nil {
+		err = callAndSettle(vm, "Promise.failIfUnhandled")
 	}
 	if err == nil && last == "" {
 		last = `{"error":"it awaits a promise that nothing will settle; to let time pass, write wait(500) or wait(check)"}`
 	}
 	return last, err
+}
+
+// callAndSettle calls a function, and then all that waits on a promise.
+func callAndSettle(vm *quickjs.VM, function string, args ...any) error {
+	_, err := vm.Call(function, args...)
+	if err == nil {
+		_, err = vm.ExecutePendingJobs()
+	}
+	return err
 }

@@ -19,6 +19,7 @@
     ["document window location navigator localStorage sessionStorage getComputedStyle $ $$", USE_EVALUATE],
     ["fetch XMLHttpRequest WebSocket", 'a script has no network; write evaluate(() => fetch("/api").then(r => r.json())) on your own app'],
     ["setTimeout setInterval sleep delay", 'write wait(500), or wait("text-contains:Done")'],
+    ["URL URLSearchParams Intl", "a script has only the language itself; use a regular expression, encodeURIComponent or evaluate"],
     ["require process Buffer std os", "a script has no modules, files or environment"],
   ];
 
@@ -36,17 +37,24 @@
   /** @param {unknown} value @returns {string} */
   const show = (value) => (typeof value === "string" ? value : stringify(value, plain) ?? String(value));
 
+  /** What find has returned, which stands for its id. @type {WeakSet<object>} */
+  const hits = new WeakSet();
+
   /** An argument that is undefined must not vanish, or a step would act without its within. @param {string} key @param {unknown} value @returns {unknown} */
   const argument = (key, value) => {
     if (value instanceof RegExp) throw new TypeError("an action takes words, and no regular expression");
+    if (value instanceof Object && hits.has(value)) return /** @type {{id: string}} */ (value).id;
     return typeof value === "function" ? String(value) : plain(key, value) ?? null;
   };
 
   /** The errors that steps threw. @type {WeakSet<object>} */
   const ofSteps = new WeakSet();
 
+  let hasFailed = false;
+
   /** @param {string} name @param {unknown[]} args @returns {any} */
   const call = (name, args) => {
+    if (hasFailed) throw new Error("the script has failed"); // Another of its async functions is still going.
     const message = stringify({ function: name, arguments: args, line: lineOf(new Error()) }, argument);
     if (message.length > MAX_CALL) throw new RangeError(`the arguments are over the limit of ${MAX_CALL >> 20} MB`);
     const reply = parse(ask(message));
@@ -86,12 +94,29 @@
     return rows.map((cells, at) => new Proxy(Object.fromEntries(columns.map((name, i) => [name, cells[i]])), lenient(links[at])));
   };
 
+  /** A function's second argument is its own, as data, unless it holds the action's fields. @param {unknown[]} args @returns {unknown} */
+  const evaluate = (...args) => {
+    const [code, given, ...rest] = args;
+    const keys = given instanceof Object ? Object.keys(given) : [];
+    const areFields = keys.length > 0 && keys.every((key) => /^(target|within|index|ms)$/.test(key));
+    if (typeof code !== "function" || given === undefined || areFields) return call("evaluate", args);
+    return call("evaluate", [`(${code})(JSON.parse(${stringify(stringify(given, plain))}))`, ...rest]);
+  };
+
+  /** @param {unknown[]} args @returns {object[]} */
+  const find = (...args) => {
+    const found = call("find", args);
+    for (const hit of found) hits.add(hit);
+    return found;
+  };
+
   const define = () => {
     for (const name of functions) {
       const act = (/** @type {unknown[]} */ ...args) => call(name, args);
       global[name] = global[name.replace(/_(\w)/g, (_, letter) => letter.toUpperCase())] = act;
     }
     global.table = (/** @type {unknown[]} */ ...args) => rowsOf(call("table", args));
+    Object.assign(global, { evaluate, find });
     let logs = 0;
     const log = (/** @type {unknown[]} */ ...parts) => {
       if (logs++ < MAX_LOGS) call("log", [parts.map(show).join(" ").slice(0, MAX_LOG)]);
@@ -105,14 +130,26 @@
     const [, missing] = /^'?([\w$]+)'? is not defined/.exec(message) ?? [];
     const [, shadowed] = /^'?(\w+)'? is not initialized/.exec(message) ?? [];
     if (missing) return HABITS.find(([names]) => names.split(" ").includes(missing))?.[1] ?? `the functions are ${functions.join(", ")} and console.log`;
+    if (message === "not a function") return `the functions return plain data, with no methods of their own; ${USE_FUNCTIONS}`;
     return functions.includes(shadowed) ? `a variable hides the function ${shadowed}; give it another name` : "";
+  };
+
+  /** @param {unknown} thrown @returns {string} */
+  const describe = (thrown) => {
+    try {
+      return show(thrown);
+    } catch {
+      return "an object that has no form in JSON";
+    }
   };
 
   /** @param {unknown} error */
   const fail = (error) => {
+    if (hasFailed) return;
+    hasFailed = true;
     const message = error instanceof Error ? error.message : "";
     const fromStep = error instanceof Error && ofSteps.has(error);
-    let text = fromStep ? message : [error instanceof Error ? String(error) : `it threw ${show(error)}`, adviceFor(message)].filter(Boolean).join(": ");
+    let text = fromStep ? message : [error instanceof Error ? String(error) : `it threw ${describe(error)}`, adviceFor(message)].filter(Boolean).join(": ");
     // With no memory left for an error, the engine throws null.
     if (error === null || message === "out of memory") text = outOfMemory;
     if (message === "stack overflow") text = "it is nested too deeply, past the limit of its stack; is a recursion endless?";
@@ -128,12 +165,31 @@
 
   /** The script begins on the first line of each form, so that its lines keep their numbers. @returns {() => Promise<unknown>} */
   const parseScript = () => {
+    const expression = `(async () => (${source.replace(/[\s;]+$/, "")}\n))`, body = `(async () => {${source}\n})`;
+    const isExpression = !syntaxErrorOf(expression);
+    const error = isExpression ? undefined : syntaxErrorOf(body);
+    if (error?.stack?.includes(`<input>:${lastLine + 1}`)) error.message = "it ends too soon; is a bracket not closed?";
+    if (error) throw error;
+    return () => compile(isExpression ? expression : body)();
+  };
+
+  /** Parses code, and runs none of it. @param {string} code @returns {Error | undefined} */
+  const syntaxErrorOf = (code) => {
     try {
-      return compile(`(async () => (${source.replace(/[\s;]+$/, "")}\n))`);
-    } catch {
-      return compile(`(async () => {${source}\n})`);
+      compile(`throw undefined;${code}`);
+    } catch (error) {
+      return /** @type {Error | undefined} */ (error);
     }
   };
+
+  /** The promises that were rejected and have no handler. rejections.go has the engine tell of them. @type {Set<Promise<unknown>>} */
+  const unhandled = new Set();
+  Object.defineProperty(Promise.prototype, "toggleUnhandled", {
+    value() {
+      if (!unhandled.delete(this)) unhandled.add(this);
+    },
+  });
+  Object.defineProperty(Promise, "failIfUnhandled", { value: () => void unhandled.values().next().value?.catch(fail) });
 
   /** A script that is one function is called, with what stands for a page. @param {unknown} value @returns {unknown} */
   const callIfFunction = (value) => {

@@ -23,8 +23,8 @@ const (
 	MaxSource   = 100_000
 	MaxThinking = 10 * time.Second
 	maxMemory   = 64 << 20
-	// maxMessage has room for the largest upload.
-	maxMessage = 16 << 20
+	// maxMessage has room for the prelude's longest call, at three bytes a character.
+	maxMessage = 48 << 20
 	keepFor    = time.Minute
 )
 

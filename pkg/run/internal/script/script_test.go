@@ -73,18 +73,25 @@ func TestErrorsNameTheLineAndWhatToWrite(t *testing.T) {
 		{"await new Promise(() => {})", "nothing will settle"},
 		{"const url = url(); return url", "a variable hides the function url"},
 		{"clik('Save')", "the functions are echo, url"},
+		{"async function main() {\n  await page.click('Save')\n}\nmain()", "line 2: ReferenceError"},
+		{"[1].forEach(async () => { await 1; throw new Error('boom') }); return 'ok'", "line 1: Error: boom"},
+		{"const late = Promise.reject(new Error('boom')); await 1; return await late.catch(() => 'caught')", "caught"},
+		{"const a = []; a.push(a); throw a", "no form in JSON"},
+		{"echo(1).click()", "plain data"},
 		{"echo(/Save/)", "no regular expression"},
 	})
 	for source, want := range map[string]string{
-		"echo(1)\nlet = = 2": "line 2: SyntaxError", "if (a) {\n\n": "line 3: SyntaxError", "import fs from 'fs'": "line 1: SyntaxError",
+		"echo(1)\nlet = = 2": "line 2: SyntaxError", "if (a) {\n\n": "line 3: SyntaxError: it ends too soon", "import fs from 'fs'": "line 1: SyntaxError",
 		strings.Repeat(" ", MaxSource+1): "the limit is 100000",
 	} {
 		if err := Check(source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %s", source, err, want)
 		}
 	}
-	if err := Check("for (;;) echo()"); err != nil {
-		t.Error(err)
+	for _, endless := range []string{"for (;;) echo()", "1}); for (;;); ({"} {
+		if err := Check(endless); err != nil {
+			t.Error(err)
+		}
 	}
 }
 

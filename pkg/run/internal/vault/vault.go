@@ -36,6 +36,7 @@ type Vault struct {
 	// passwords names each text that went into a password field.
 	passwords map[string]string
 	typed     *Typed
+	veiled    bool
 }
 
 // New returns a vault, and teaches the redactor its secrets. start is the
@@ -123,7 +124,11 @@ func (v *Vault) Fill(template string) (text string, allows func(origin string) b
 
 // Reveal undoes redaction in text that is only compared with the page, so that
 // a saved plan can name a control or a check that showed a secret.
+// On a veiled page it redacts the text instead.
 func (v *Vault) Reveal(s string) string {
+	if v.veiled {
+		return v.Hide(s)
+	}
 	if !strings.Contains(s, "{{") {
 		return s
 	}

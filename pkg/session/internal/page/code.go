@@ -36,6 +36,8 @@ var (
 type Value struct {
 	JSON   string `json:"json"`
 	Truthy bool   `json:"truthy"`
+	// Cut says that a text or a list was too long for all of it to be in JSON.
+	Cut bool `json:"cut"`
 }
 
 // Thrown is what the caller's code threw.

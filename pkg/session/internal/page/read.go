@@ -56,6 +56,7 @@ type snapshot struct {
 		Columns int          `json:"columns"`
 		Rows    int          `json:"rows"`
 		Heads   bool         `json:"heads"`
+		Foots   bool         `json:"foots"`
 	} `json:"details"`
 	Texts    []string       `json:"texts"`
 	Passages []int          `json:"passages"`
@@ -177,7 +178,8 @@ func (d *Document) reading(snap *snapshot, selectors []string) *Reading {
 	for i, detail := range snap.Details {
 		g := &r.Groups[i]
 		g.Label, g.Part, g.Column = detail.Label, detail.Part, detail.Column
-		g.Columns, g.Rows, g.Heads = detail.Columns, detail.Rows, detail.Heads
+		g.Columns, g.Rows = detail.Columns, detail.Rows
+		g.Heads, g.Foots = detail.Heads, detail.Foots
 	}
 	r.Matches = make([]observe.Match, len(snap.Matches))
 	for i, match := range snap.Matches {

@@ -45,6 +45,7 @@ function openGroup(snap, el, tag, kind, role, scope) {
   if (kind === TABLE && role) snap.details[scope.group] = { columns: Number(el.ariaColCount) | 0, rows: Number(el.ariaRowCount) | 0 };
   if (kind === ROW && scope.grid) startRow(scope.grid, el);
   if (kind === ROW && scope.grid?.heads) snap.details[scope.group] = { heads: true };
+  if (kind === ROW && el.parentElement?.localName === "tfoot") snap.details[scope.group] = { foots: true };
 
   let part = kind === MODAL ? "dialog" : PARTS.get(role) ?? (kind === BOX ? undefined : PARTS.get(tag));
   // Within an article or a section, a header or footer is that one's own.
@@ -83,7 +84,15 @@ function inGridOrder(el) {
 function startRow(grid, row) {
   grid.busy = grid.busy.map((rows) => rows - 1);
   grid.next = grid.cells = 0;
-  grid.heads = row.querySelector(":scope > td:not(:empty,thead > * > *),[role=cell],[role=gridcell]") === null;
+  const isBelowHead = row.parentElement?.previousElementSibling?.localName === "thead";
+  grid.heads = row.querySelector(isBelowHead ? ":scope > td" : ":scope > td:not(:empty,thead > * > *),[role=cell],[role=gridcell]") === null;
+  grid.heads ||= isFilterRow(grid, row);
+}
+
+/** A grid's row of filters has plain cells, but ends the box of headers, and the data comes after. @param {Grid} grid @param {Element} row @returns {boolean} */
+function isFilterRow(grid, row) {
+  if (row.nextElementSibling?.role === "row" || !grid.pieces.has(String(Number(row.ariaRowIndex) + 1))) return false;
+  return Boolean(row.previousElementSibling?.querySelector("[role=columnheader]")) && !row.textContent?.trim();
 }
 
 /** Finds a cell's column, past the cells that span it. @param {Snapshot} snap @param {Element} el @param {Scope} scope */
@@ -96,9 +105,18 @@ function placeCell(snap, el, scope) {
   scope.column = grid.next;
   scope.header = grid.heads ? "" : grid.headers[grid.next] ?? "";
   if (scope.column !== grid.cells++) snap.details[scope.group] = { column: scope.column };
-  const columns = Math.min(cell.colSpan ?? (Number(el.ariaColSpan) | 0 || 1), MAX_SPAN), rows = cell.rowSpan ?? Number(el.ariaRowSpan) | 0;
+  const columns = Math.min(cell.colSpan ?? (Number(el.ariaColSpan) | 0 || 1), MAX_SPAN), rows = rowSpanOf(cell);
   if (columns > 1 || rows > 1) snap.details[scope.group] = { ...snap.details[scope.group], columns, rows };
   for (let i = 0; i < columns; i++) grid.busy[grid.next++] = rows;
+}
+
+/** A span ends with its section, and one of 0 reaches there. @param {HTMLTableCellElement} cell @returns {number} */
+function rowSpanOf(cell) {
+  const row = cell.parentElement, section = row?.parentElement;
+  if (cell.rowSpan === 1 || !(row instanceof HTMLTableRowElement && section instanceof HTMLTableSectionElement)) {
+    return cell.rowSpan ?? Number(cell.ariaRowSpan) | 0;
+  }
+  return Math.min(cell.rowSpan || Infinity, section.rows.length - row.sectionRowIndex);
 }
 
 /**

@@ -1,11 +1,12 @@
 /**
  * Runs in the page's own world. It finishes the caller's code, and writes its value as JSON that is readable and bounded.
- * @type {(value: any, isWrapped: boolean, source: string, el: Element | undefined) => Promise<{json: string, truthy: boolean}>}
+ * @type {(value: any, isWrapped: boolean, source: string, el: Element | undefined) => Promise<{json: string, truthy: boolean, cut: boolean}>}
  */
 async (value, isWrapped, source, el) => {
   const MAX_TEXT = 20000, MAX_ITEMS = 1000, MAX_DEPTH = 12, MAX_MARKUP = 300;
   /** About how many more characters may be written. */
   let left = 100000;
+  let isCut = false;
   /** @type {Set<object>} */
   const ancestors = new Set();
 
@@ -16,7 +17,10 @@ async (value, isWrapped, source, el) => {
   const list = (items, count, write, writeRest) => {
     const written = [];
     for (const item of items) {
-      if (written.length === MAX_ITEMS || left <= 0) return [...written, writeRest(`"${count - written.length} more"`)].join(",");
+      if (written.length === MAX_ITEMS || left <= 0) {
+        isCut = true;
+        return [...written, writeRest(`"${count - written.length} more"`)].join(",");
+      }
       written.push(write(item));
     }
     return written.join(",");
@@ -24,6 +28,7 @@ async (value, isWrapped, source, el) => {
 
   /** Says in words what has no form in JSON. @param {any} v @returns {string | undefined} */
   const describe = (v) => {
+    isCut ||= typeof v === "string" && v.length > MAX_TEXT;
     if (typeof v === "string") return cut(v, MAX_TEXT);
     if (typeof v === "function") return `[function ${v.name}]`;
     if (typeof v === "bigint") return `${v}n`;
@@ -82,5 +87,6 @@ async (value, isWrapped, source, el) => {
   // Only a function that the caller wrote out is called, and not one that the code names.
   const isWritten = typeof result === "function" && /^(?:[\s();]|\/\/.*|\/\*[^]*?\*\/)*$/.test(source.replace(Function.prototype.toString.call(result), ""));
   if (isWritten) result = await result.call(el, el);
-  return { json: result === undefined ? "undefined" : write(() => result), truthy: Boolean(result) };
+  const json = result === undefined ? "undefined" : write(() => result);
+  return { json, truthy: Boolean(result), cut: isCut };
 }

@@ -58,7 +58,7 @@ interface Snapshot {
   /** Kind, parent, first passage and end passage of each group in turn. */
   groups: number[];
   /** By group, what is known of a few. */
-  details: Record<number, { label?: string; part?: string; id?: number; column?: number; columns?: number; rows?: number; heads?: boolean }>;
+  details: Record<number, { label?: string; part?: string; id?: number; column?: number; columns?: number; rows?: number; heads?: boolean; foots?: boolean }>;
   texts: string[];
   /** Id, heading level and group of each passage in turn. */
   passages: number[];
