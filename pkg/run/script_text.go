@@ -64,7 +64,9 @@ func (r *Run) wholeAddress(ctx context.Context, address string) string {
 	if !strings.HasPrefix(address, "/") || strings.HasPrefix(address, "//") {
 		return address
 	}
-	r.reader.lookAgain(ctx)
+	if r.reader.Page == nil {
+		r.reader.lookAgain(ctx)
+	}
 	if r.reader.Page == nil {
 		return address
 	}

@@ -126,7 +126,7 @@ func (v *Vault) Fill(template string) (text string, allows func(origin string) b
 // a saved plan can name a control or a check that showed a secret.
 // On a veiled page it redacts the text instead.
 func (v *Vault) Reveal(s string) string {
-	if v.veiled {
+	if v.IsVeiling() {
 		return v.Hide(s)
 	}
 	if !strings.Contains(s, "{{") {
