@@ -26,10 +26,10 @@ func (e *networkEvent) isSentBy(function string) bool {
 	return slices.ContainsFunc(e.Initiator.Stack.Frames, func(f stackFrame) bool { return f.Name == function })
 }
 
-// isRoutine reports whether the page would have sent a request whatever was done to it.
-func (e *networkEvent) isRoutine() bool {
+// isReport reports whether a request is of a kind that a page sends whatever is done to it.
+func (e *networkEvent) isReport() bool {
 	_, path, _ := strings.Cut(origin.WithoutQuery(e.Request.URL), "://")
-	return e.isSentBy(routineFrame) || e.Kind == "Ping" || e.Kind == "EventSource" || e.Kind != "Document" && !isSafe(e.Request.Method) && analytics.MatchString(path)
+	return e.Kind == "Ping" || e.Kind == "EventSource" || e.Kind != "Document" && !isSafe(e.Request.Method) && analytics.MatchString(path)
 }
 
 var (

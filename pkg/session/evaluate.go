@@ -43,7 +43,9 @@ func (a *act) evaluate(ctx context.Context) (err error) {
 	}
 	a.sent = true
 	limit := cmp.Or(time.Duration(deref(a.MS))*time.Millisecond, answerTimeout)
+	a.tab.locked(func() { a.tab.traffic.awaitsCode = true })
 	value, err := a.tab.runCode(ctx, a.doc, deref(a.Text), node, limit)
+	a.tab.locked(func() { a.tab.traffic.awaitsCode = false })
 	a.outcome.Value, a.outcome.Cut = value.JSON, value.Cut
 	if isInterruption(err) {
 		a.note("the code gave no value: a dialog opened, or the page was left, before it ended")

@@ -40,7 +40,7 @@ func TestEvaluateReturnsReadableValues(t *testing.T) {
 		{`undefined`, `undefined`},
 		{`let nothing;`, `undefined`},
 		{`null`, `null`},
-		{`[NaN, -Infinity, 10n, undefined, Symbol("s"), /a/g, new Date(0), new Error("no")]`, `["NaN","-Infinity","10n","undefined","Symbol(s)","/a/g","1970-01-01T00:00:00.000Z","Error: no"]`},
+		{`[NaN, -Infinity, 10n, undefined, Symbol("s"), /a/g, new Date(0), new Error("no")]`, `["NaN","-Infinity","10n","[undefined]","Symbol(s)","/a/g","1970-01-01T00:00:00.000Z","Error: no"]`},
 		{`({m: new Map([["k", new Set([1])]]), h: new Headers({a: "b"}), u: new Uint8Array(2)})`, `{"m":{"k":[1]},"h":{"a":"b"},"u":[0,0]}`},
 		{`document.querySelectorAll("b")`, `["<b>3 items</b>"]`},
 		{`[window, document, Promise.resolve()]`, `["[Window]","[HTMLDocument]","[Promise]"]`},

@@ -35,6 +35,8 @@ type traffic struct {
 	// direct is set from an action's input until the next frame. What starts
 	// then is the action's doing, even if it looks like a poll.
 	direct bool
+	// awaitsCode is set while an evaluate runs, whose writes may come after any number of timers.
+	awaitsCode bool
 	// stirred is set when a request that the action caused ends, or a document begins.
 	stirred   bool
 	bodyReads int
@@ -225,9 +227,11 @@ func (t *tab) onRequest(from devtools.Target, e *networkEvent) {
 	}
 	path, query, _ := strings.Cut(e.Request.URL, "?")
 	r := &request{
-		method: e.Request.Method, url: e.Request.URL, kind: e.Kind, frame: e.FrameID, loader: e.Loader, routine: e.isRoutine(),
+		method: e.Request.Method, url: e.Request.URL, kind: e.Kind, frame: e.FrameID, loader: e.Loader,
 		likeness: e.Request.Method + path + digits.ReplaceAllString(query+e.Request.Body, ""),
 	}
+	mayBeOfCode := tr.awaitsCode && !isSafe(r.method) && !tr.habits[r.likeness]
+	r.routine = e.isReport() || e.isSentBy(routineFrame) && !mayBeOfCode
 	if tr.open == nil {
 		tr.open = map[string]*request{}
 	}

@@ -95,8 +95,11 @@ func TestScriptsActOnWhatTheyFindAndPassDataToThePage(t *testing.T) {
 	wantStatus(t, result, run.DoneUnverified)
 	d.wantLog("Alder", "Cedar")
 	same(t, "an argument", d.value(`evaluate(async ({text}) => text.length, {text: "'); log('ran') //"})`), "17")
+	same(t, "what is undefined", d.value(`[...evaluate(() => [undefined, "undefined"])].map(item => typeof item)`), `["undefined","string"]`)
 	same(t, "a target", d.value(`evaluate(el => el.tagName, {target: "Delete", index: 0})`), "BUTTON")
 	has(t, d.value(`try { return evaluate(() => Array(3000).fill(1)).length } catch (e) { return e.message }`), "too large to be given whole")
+	_, result = d.script(`evaluate(async () => { for (const body of "abcdef") { await new Promise(go => setTimeout(go)); await fetch("/next", {method: "POST", body}) } })`, run.Options{})
+	has(t, result.Receipts, "POST /next 200 (6 times)")
 	same(t, "a path", d.value(`navigate("/next"); return url()`), d.site.URL+"/next")
 
 	_, result = d.script("async function main() {\n  await click('Nothing')\n}\nmain()", run.Options{})

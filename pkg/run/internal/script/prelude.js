@@ -52,12 +52,15 @@
 
   let hasFailed = false;
 
+  /** A page's value has words for what JSON lacks. @param {string} _ @param {unknown} value @returns {unknown} */
+  const withUndefined = (_, value) => (value === "[undefined]" ? undefined : value);
+
   /** @param {string} name @param {unknown[]} args @returns {any} */
   const call = (name, args) => {
     if (hasFailed) throw new Error("the script has failed"); // Another of its async functions is still going.
     const message = stringify({ function: name, arguments: args, line: lineOf(new Error()) }, argument);
     if (message.length > MAX_CALL) throw new RangeError(`the arguments are over the limit of ${MAX_CALL >> 20} MB`);
-    const reply = parse(ask(message));
+    const reply = parse(ask(message), name === "evaluate" ? withUndefined : undefined);
     if (!reply.error) return reply.value;
     const error = new Error(reply.error);
     ofSteps.add(error);

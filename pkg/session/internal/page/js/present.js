@@ -32,7 +32,8 @@ async (value, isWrapped, source, el) => {
     if (typeof v === "string") return cut(v, MAX_TEXT);
     if (typeof v === "function") return `[function ${v.name}]`;
     if (typeof v === "bigint") return `${v}n`;
-    if (typeof v === "symbol" || v === undefined || (typeof v === "number" && !Number.isFinite(v))) return String(v);
+    if (v === undefined) return "[undefined]";
+    if (typeof v === "symbol" || (typeof v === "number" && !Number.isFinite(v))) return String(v);
     if (typeof v !== "object" || v === null) return undefined;
     const tag = Object.prototype.toString.call(v).slice(8, -1);
     if (tag === "Window" || tag === "Promise" || tag.endsWith("Document")) return `[${tag}]`;
