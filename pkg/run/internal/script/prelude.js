@@ -52,14 +52,20 @@
 
   let hasFailed = false;
 
+  /** @param {unknown} text */
+  const checkSize = (text) => {
+    if (typeof text === "string" && text.length > MAX_CALL) throw new RangeError(`the arguments are over the limit of ${MAX_CALL >> 20} MB`);
+  };
+
   /** A page's value has words for what JSON lacks. @param {string} _ @param {unknown} value @returns {unknown} */
   const withUndefined = (_, value) => (value === "[undefined]" ? undefined : value);
 
   /** @param {string} name @param {unknown[]} args @returns {any} */
   const call = (name, args) => {
     if (hasFailed) throw new Error("the script has failed"); // Another of its async functions is still going.
+    args.forEach(checkSize); // This is quicker than writing them out first.
     const message = stringify({ function: name, arguments: args, line: lineOf(new Error()) }, argument);
-    if (message.length > MAX_CALL) throw new RangeError(`the arguments are over the limit of ${MAX_CALL >> 20} MB`);
+    checkSize(message);
     const reply = parse(ask(message), name === "evaluate" ? withUndefined : undefined);
     if (!reply.error) return reply.value;
     const error = new Error(reply.error);

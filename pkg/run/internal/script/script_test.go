@@ -20,6 +20,7 @@ func finish(ctx context.Context, t testing.TB, source string) (string, error) {
 		t.Fatal(err)
 	}
 	defer s.Close()
+	s.thinking = -time.Minute // The race detector makes the engine many times slower.
 	for {
 		m, err := s.Next(ctx)
 		switch {
@@ -113,15 +114,17 @@ func TestAScriptReachesNothing(t *testing.T) {
 
 func TestHostileScriptsEndAtALimitAndNameIt(t *testing.T) {
 	const memory, depth = "the limit is 64 MB", "past the limit of its stack"
+	const nearlyFull = "const ballast = new ArrayBuffer(65e6);"
 	wantEnds(t, [][2]string{
-		{`const a = []; for (;;) a.push("x".repeat(1e5) + a.length)`, memory},
-		{`globalThis.a = []; for (;;) a.push({})`, memory},
+		{nearlyFull + `const a = []; for (;;) a.push("x".repeat(1e5) + a.length)`, memory},
+		{nearlyFull + `globalThis.a = []; for (;;) a.push({})`, memory},
+		{nearlyFull + `return "it fits"`, "it fits"},
 		{`return "x".repeat(5e8)`, memory},
 		{`return new ArrayBuffer(1e9)`, memory},
 		{`(function f() { f() })()`, depth},
 		{`return JSON.parse("[".repeat(1e6))`, depth},
 		{`return "x".repeat(2e6)`, "the limit is 1048576"},
-		{`echo("x".repeat(16e6))`, "over the limit of 15 MB"},
+		{`let text = "x".repeat(1e4); while (text.length < 16e6) text += text; echo(text)`, "over the limit of 15 MB"},
 		{`const a = []; a.push(a); return a`, "circular"},
 		{`return "still works"`, "still works"},
 	})
