@@ -193,8 +193,11 @@ func (u *Update) withoutIDs(l Line) string { return varying.ReplaceAllLiteralStr
 // It also leaves out lastRead, a text in the same result, if the page still has all of that.
 func (u *Update) Changes(limit int, lastRead string) string {
 	const note = "\n(the last read still holds)"
-	from, to := u.linesOf(lastRead)
-	if from == to || len(lastRead) < 2*len(note) {
+	var from, to int
+	if len(lastRead) >= 2*len(note) {
+		from, to = u.linesOf(lastRead)
+	}
+	if from == to {
 		return u.changesBeside(limit, 0, 0)
 	}
 	return strings.TrimPrefix(u.changesBeside(limit-len(note), from, to)+note, "\n")
@@ -202,9 +205,6 @@ func (u *Update) Changes(limit int, lastRead string) string {
 
 // linesOf returns the run of lines that makes up a text, which is empty if there is none.
 func (u *Update) linesOf(text string) (from, to int) {
-	if text == "" {
-		return 0, 0
-	}
 	u.write()
 	text += "\n"
 	for from := range u.texts {

@@ -48,9 +48,11 @@ func (p *Page) Tables() (tables []Table) {
 	for g, group := range p.Groups {
 		switch group.Kind {
 		case observe.Row:
-			parts[p.around(g, observe.Table)] = append(parts[p.around(g, observe.Table)], g)
+			table := p.around(g, observe.Table)
+			parts[table] = append(parts[table], g)
 		case observe.Cell:
-			parts[p.around(g, observe.Row)] = append(parts[p.around(g, observe.Row)], g)
+			row := p.around(g, observe.Row)
+			parts[row] = append(parts[row], g)
 		case observe.Table:
 			holdsTable[p.around(g, observe.Table)] = true
 		default:
@@ -73,7 +75,8 @@ func (p *Page) Tables() (tables []Table) {
 		if drawn.head == nil && loneHead != nil && tables[len(tables)-1].Range.To == extent.From {
 			drawn.head, extent.From, tables = loneHead, tables[len(tables)-1].Range.From, tables[:len(tables)-1]
 		}
-		if loneHead = nil; drawn.body == nil {
+		loneHead = nil
+		if drawn.body == nil {
 			loneHead = drawn.head
 		}
 		t := drawn.table(extent)
@@ -103,7 +106,8 @@ func (d *grid) add(p *Page, group int, cells []int, ranges []Range) {
 	}
 	for column, cell := range d.hanging {
 		put(column, cell.text)
-		if d.hanging[column] = (hangingCell{cell.text, cell.rows - 1}); cell.rows == 1 {
+		d.hanging[column] = hangingCell{cell.text, cell.rows - 1}
+		if cell.rows == 1 {
 			delete(d.hanging, column)
 		}
 	}

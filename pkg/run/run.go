@@ -72,7 +72,7 @@ func New(s Surface, t Task, opts Options) (*Run, error) {
 	r := newRun(s, t, opts)
 	r.agenda = agenda{steps: newSteps("plan step", r.sealed(t.Plan), true), planned: len(t.Plan) > 0 || t.Script != ""}
 	if t.Script != "" {
-		r.script = &scripted{source: t.Script}
+		r.script = &scripted{source: t.Script, mark: newMark()}
 	}
 	return r, nil
 }

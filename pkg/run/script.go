@@ -52,8 +52,8 @@ func (r *Run) stopScript(end *ending) {
 	if s == nil {
 		return
 	}
-	if s.call != nil && !strings.Contains(end.message, scriptPlace(s.call.Line)) && end.status != NeedsDecision {
-		end.message = scriptPlace(s.call.Line) + ": " + end.message
+	if s.call != nil && !strings.Contains(end.message, s.place()) && end.status != NeedsDecision {
+		end.message = s.place() + ": " + end.message
 	}
 	if end.resumable {
 		r.flushLogs()
@@ -67,7 +67,6 @@ func (r *Run) advanceScript(ctx context.Context) *ending {
 	s := r.script
 	if s.running == nil {
 		var err error
-		s.mark = newMark()
 		s.running, err = script.Start(s.mark.put(s.source), append(catalog.ActionTypes(), queryNames...))
 		if err != nil {
 			return interrupted(ctx, stageAction, err)
@@ -118,6 +117,12 @@ func scriptPlace(line int) string {
 	return fmt.Sprintf("Line %d of the script", line)
 }
 
+// place names the line of the call that the script waits on.
+func (s *scripted) place() string { return scriptPlace(s.call.Line) }
+
+// noteCall tells the caller something about that call.
+func (r *Run) noteCall(text string) { r.journal.note(r.script.place() + ": " + text) }
+
 // serveCall puts an action on the agenda or, once it has left that, gives the script what it returned.
 func (r *Run) serveCall(ctx context.Context) *ending {
 	s := r.script
@@ -126,14 +131,14 @@ func (r *Run) serveCall(ctx context.Context) *ending {
 	case row.Type == "":
 		return r.serveQuery(ctx)
 	case s.step != nil && s.step.output != nil && s.step.output.cut:
-		r.throw(scriptPlace(s.call.Line) + " (evaluate) was done, but its value is too large to be given whole; return less from the page. " +
+		r.throw(s.place() + " (evaluate) was done, but its value is too large to be given whole; return less from the page. " +
 			"The limits are 1,000 items in a list, 20,000 characters in a text and 100,000 in all")
 		return nil
 	case s.step != nil:
 		s.answer(valueOf(s.step.output))
 		return nil
 	case s.actions == maxScriptActions:
-		return r.scriptFailed(ctx, fmt.Sprintf("%s: it has asked for %d actions, which is the limit", scriptPlace(s.call.Line), maxScriptActions))
+		return r.scriptFailed(ctx, fmt.Sprintf("%s: it has asked for %d actions, which is the limit", s.place(), maxScriptActions))
 	}
 	s.actions++
 	a, err := s.bind(row)
@@ -157,7 +162,7 @@ func (r *Run) serveCall(ctx context.Context) *ending {
 // stepFor puts the step of the script's call on the agenda.
 func (r *Run) stepFor(a action.Action) {
 	s := r.script
-	s.step = &step{Action: r.sealed([]action.Action{a})[0], label: scriptPlace(s.call.Line), line: max(s.call.Line, 1), opening: true}
+	s.step = &step{Action: r.sealed([]action.Action{a})[0], label: s.place(), line: max(s.call.Line, 1), opening: true}
 	r.agenda.steps, r.agenda.vetted = []*step{s.step}, false
 }
 
@@ -186,7 +191,7 @@ func (r *Run) throw(message string) {
 }
 
 func (r *Run) refuseCall(why string) {
-	r.throw(fmt.Sprintf("%s (%s) was refused: %s", scriptPlace(r.script.call.Line), r.script.call.Function, why))
+	r.throw(fmt.Sprintf("%s (%s) was refused: %s", r.script.place(), r.script.call.Function, why))
 }
 
 // throwsFor hands a scripted step's failure to the script, and reports whether it did. A dialog

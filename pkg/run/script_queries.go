@@ -10,7 +10,6 @@ import (
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
-	"github.com/jev-mcp/jev-mcp/pkg/run/internal/script"
 	"github.com/jev-mcp/jev-mcp/pkg/verify"
 )
 
@@ -36,18 +35,18 @@ var queryForms = map[string]catalog.Action{
 func (r *Run) serveQuery(ctx context.Context) *ending {
 	s := r.script
 	name := s.call.Function
-	q, err := script.Bind(queryForms[name], []byte(s.mark.remove(string(s.call.Arguments))))
+	q, err := s.bindUnmarked(queryForms[name])
 	text := *cmp.Or(q.Text, new(""))
 	switch {
 	case s.queries == maxScriptQueries:
-		return r.scriptFailed(ctx, fmt.Sprintf("%s: it has called %s %d times in all, which is the limit", scriptPlace(s.call.Line), strings.Join(queryNames, ", "), maxScriptQueries))
+		return r.scriptFailed(ctx, fmt.Sprintf("%s: it has called %s %d times in all, which is the limit", s.place(), strings.Join(queryNames, ", "), maxScriptQueries))
 	case r.budget.late() && s.queries+s.actions > 0:
 		return paused(false)
 	case err != nil:
 	case name == "log":
 		s.logs = append(s.logs, text)
 	case name == "note":
-		r.journal.note(scriptPlace(s.call.Line) + ": " + text)
+		r.noteCall(text)
 	default:
 		return r.askPage(ctx, q)
 	}
@@ -71,7 +70,7 @@ func (r *Run) askPage(ctx context.Context, q action.Action) *ending {
 		s.asked = map[string]bool{}
 	}
 	s.asked[asked] = true
-	invalid := r.vetSelectors(ctx, []*step{{Action: q, label: scriptPlace(s.call.Line)}})
+	invalid := r.vetSelectors(ctx, []*step{{Action: q, label: s.place()}})
 	if invalid != nil {
 		r.refuseCall(invalid.thrown)
 		return nil
@@ -108,7 +107,7 @@ func (r *Run) askPage(ctx context.Context, q action.Action) *ending {
 	switch {
 	case end != nil:
 	case err != nil:
-		r.throw(fmt.Sprintf("%s (%s) failed: %v", scriptPlace(s.call.Line), q.Type, err))
+		r.throw(fmt.Sprintf("%s (%s) failed: %v", s.place(), q.Type, err))
 	case isPolling && value == true && s.step == nil:
 		r.stepFor(action.Action{Type: action.Wait, Check: q.Check}) // The saved plan must wait here too.
 	default:
@@ -153,7 +152,7 @@ func (r *Run) find(words string) []found {
 		all = append(all, f)
 	}
 	if len(all) == maxFound {
-		r.journal.note(fmt.Sprintf("%s: find stopped at its limit of %d matches", scriptPlace(r.script.call.Line), maxFound))
+		r.noteCall(fmt.Sprintf("find stopped at its limit of %d matches", maxFound))
 	}
 	return all
 }

@@ -20,12 +20,12 @@ var errNoTable = errors.New("no table or grid matches")
 // table returns the one table that a query names, redacted.
 func (r *Run) table(q action.Action) (json.RawMessage, error) {
 	all := r.reader.Page.Outline().Tables()
-	tables := r.tablesNamed(q, all)
-	index := 0
+	named := r.tablesNamed(q, all)
+	tables, index := named, 0
 	if q.Index != nil {
 		index = *q.Index
 	} else {
-		tables = outermost(prefer(tables, func(t outline.Table) bool { return t.Named }))
+		tables = outermost(prefer(named, func(t outline.Table) bool { return t.Named }))
 	}
 	switch {
 	case len(all) == 0:
@@ -33,13 +33,11 @@ func (r *Run) table(q action.Action) (json.RawMessage, error) {
 	case len(tables) == 0:
 		return nil, fmt.Errorf("%w; name one by its heading or a column, or give only {index}: %s", errNoTable, r.listTables(outsideMenus(all)))
 	case index < 0 || index >= len(tables) || q.Index == nil && len(tables) > 1:
-		tables = r.tablesNamed(q, all)
-		return nil, fmt.Errorf("%d tables match; name one by its heading or a column, or give {index}: %s", len(tables), r.listTables(tables))
+		return nil, fmt.Errorf("%d tables match; name one by its heading or a column, or give {index}: %s", len(named), r.listTables(named))
 	}
 	t := tables[index]
 	if t.MoreRows {
-		r.journal.note(fmt.Sprintf("%s: the grid says that it has rows which are not drawn, and table() lacks them; scroll it or turn its pages",
-			scriptPlace(r.script.call.Line)))
+		r.noteCall("the grid says that it has rows which are not drawn, and table() lacks them; scroll it or turn its pages")
 	}
 	for _, row := range append(t.Rows, t.Columns, t.Links) {
 		for i := range row {

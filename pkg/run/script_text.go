@@ -37,9 +37,14 @@ func (m mark) keepOwn(text string, disarm func(string) string) string {
 	return m.remove(out)
 }
 
-// bind makes an action of the script's call.
+// bindUnmarked makes an action of the script's call, as it was written.
+func (s *scripted) bindUnmarked(row catalog.Action) (action.Action, error) {
+	return script.Bind(row, []byte(s.mark.remove(string(s.call.Arguments))))
+}
+
+// bind is bindUnmarked for a step, whose text or address may have only its author's placeholders filled in.
 func (s *scripted) bind(row catalog.Action) (action.Action, error) {
-	a, err := script.Bind(row, []byte(s.mark.remove(string(s.call.Arguments))))
+	a, err := s.bindUnmarked(row)
 	if err != nil {
 		return a, err
 	}

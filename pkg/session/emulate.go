@@ -69,7 +69,7 @@ func (a *act) emulate(ctx context.Context) error {
 	a.sent = true
 	var replies []awaited
 	ts.locked(func() { replies = ts.setEmulation(next, a.Options["device"] != "") })
-	t.awaitAll(asking, replies)
+	awaitAll(asking, replies)
 	return nil
 }
 

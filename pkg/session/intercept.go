@@ -48,7 +48,7 @@ func (t *tab) awaitInterception(ctx context.Context) {
 			replies = append(replies, awaitable(devtools.Send(to, fetch.Enable, holdEverything)))
 		}
 	})
-	t.awaitAll(ctx, replies)
+	awaitAll(ctx, replies)
 }
 
 // awaited is a command's reply, of whatever type.
@@ -62,7 +62,7 @@ func awaitable[R any](reply devtools.Reply[R]) awaited {
 }
 
 // awaitAll waits for commands to several targets, any of which may be gone or stuck.
-func (t *tab) awaitAll(ctx context.Context, replies []awaited) {
+func awaitAll(ctx context.Context, replies []awaited) {
 	ctx, cancel := context.WithTimeout(ctx, settleCap)
 	defer cancel()
 	for _, wait := range replies {

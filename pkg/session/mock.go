@@ -33,11 +33,11 @@ type mocks struct {
 }
 
 type mock struct {
-	part, method, contentType, body string
-	pattern                         addressPart
-	written                         action.Action
-	status                          int
-	delay                           time.Duration
+	method, contentType, body string
+	pattern                   addressPart
+	written                   action.Action
+	status                    int
+	delay                     time.Duration
 	// onlyDelays says that the server still answers.
 	aborts, onlyDelays bool
 }
@@ -70,11 +70,11 @@ func (a *act) mock(ctx context.Context) (err error) {
 
 // newMock takes an action that has been validated.
 func newMock(written action.Action) *mock {
-	part, options := written.URL, written.Options
+	options := written.Options
 	status, _ := strconv.Atoi(options["status"])
 	delayMS, _ := strconv.Atoi(options["delayMs"])
 	m := &mock{
-		part: part, pattern: newAddressPart(part), method: strings.ToUpper(options["method"]), contentType: options["contentType"], body: deref(written.Text), written: written,
+		pattern: newAddressPart(written.URL), method: strings.ToUpper(options["method"]), contentType: options["contentType"], body: deref(written.Text), written: written,
 		status: cmp.Or(status, http.StatusOK), delay: time.Duration(delayMS) * time.Millisecond, aborts: options["abort"] == "true",
 	}
 	m.onlyDelays = delayMS > 0 && m.body == "" && status == 0 && !m.aborts
@@ -83,7 +83,7 @@ func newMock(written action.Action) *mock {
 
 // add replaces a mock of the same requests.
 func (all *mocks) add(m *mock) error {
-	all.list = slices.DeleteFunc(all.list, func(old *mock) bool { return old.part == m.part && old.method == m.method })
+	all.list = slices.DeleteFunc(all.list, func(old *mock) bool { return old.pattern.text == m.pattern.text && old.method == m.method })
 	if len(all.list) == maxMocks {
 		return fmt.Errorf("%w: the session has %d mocks, which is the limit; a mock with no url clears them", action.ErrRefused, maxMocks)
 	}

@@ -93,7 +93,7 @@ func (all *exchanges) late() map[*exchange]bool {
 		if x.earlier || x.isFile() || x.ended == 0 || x.effect.Status == 0 {
 			continue
 		}
-		path, _, _ := strings.Cut(x.effect.URL, "?")
+		path := origin.WithoutQuery(x.effect.URL)
 		later := newest[path]
 		if later == nil {
 			newest[path] = x

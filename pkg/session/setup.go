@@ -18,8 +18,8 @@ func (s *Session) Setup(address string) (actions []action.Action) {
 	if ts.resized.Width == ts.width && ts.resized.Height == ts.height {
 		actions = append(actions, ts.resized)
 	}
-	for _, m := range ts.mocks.list {
-		if ts.guard.isDev(address) {
+	if ts.guard.isDev(address) {
+		for _, m := range ts.mocks.list {
 			actions = append(actions, m.written)
 		}
 	}

@@ -32,18 +32,17 @@ func Bind(row catalog.Action, arguments json.RawMessage) (action.Action, error) 
 	if err := place(row, values, fields); err != nil {
 		return a, err
 	}
-	options, _ := fields["options"].(map[string]any)
+	options, hasOptions := fields["options"].(map[string]any)
+	if !hasOptions {
+		options = map[string]any{}
+	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		_, isOption := row.Options[name]
 		switch value := fields[name]; {
 		case value == nil, value == "" && (name == "within" || name == "target"):
 			return a, fmt.Errorf("%s is undefined or empty", name)
-		case isOption && options == nil:
-			options = map[string]any{name: value}
-			fields["options"] = options
-			delete(fields, name)
 		case isOption:
-			options[name] = value
+			options[name], fields["options"] = value, options
 			delete(fields, name)
 		case !slices.Contains(row.Takes, name):
 			return a, fmt.Errorf("it does not take %.40s; write it as %s", name, row.Call())

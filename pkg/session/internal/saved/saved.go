@@ -13,9 +13,7 @@ import (
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/jev-mcp/jev-mcp/internal/input"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
@@ -81,9 +79,9 @@ func Start(path string, size int64) string {
 		return ""
 	}
 	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), size)) // Part of it will do.
+	start, _ := io.ReadAll(io.LimitReader(input.Text(file), size)) // Part of it will do.
 	if !strings.HasPrefix(http.DetectContentType(start), "text/") {
 		return ""
 	}
-	return string(start)
+	return strings.ToValidUTF8(string(start), "\uFFFD")
 }

@@ -52,7 +52,7 @@ function boxesOfPhrase(el, phrase) {
 function reach(el, phrase) {
   const attempt = () => {
     const boxes = phrase ? boxesOfPhrase(el, phrase) : undefined;
-    const owner = boxes && elementAt({ x: boxes[0].x + boxes[0].width / 2, y: boxes[0].y + boxes[0].height / 2 });
+    const owner = boxes && elementAt(centreOf(boxes[0]));
     // The words may be a link or button inside the passage.
     return aim(owner && holds(el, owner) ? (subject = owner) : el, viewportArea(), boxes);
   };

@@ -45,16 +45,6 @@ function canvasIsDark() {
   return schemes.includes("dark") && (!schemes.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
 }
 
-/** @param {Area} box @param {Spot} spot @returns {boolean} */
-function hasSpot(box, { x, y }) {
-  return box.left <= x && x <= box.right && box.top <= y && y <= box.bottom;
-}
-
-/** @param {DOMRect} box @returns {Spot} */
-function centreOf(box) {
-  return { x: box.left + box.width / 2, y: box.top + box.height / 2 };
-}
-
 /** The box of the first words that an element itself draws or, for a field, will draw. @param {Element} el @returns {DOMRect | undefined} */
 function wordsBox(el) {
   if (el instanceof SVGElement) return undefined;

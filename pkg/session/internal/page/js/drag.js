@@ -75,7 +75,7 @@ function placeOfDestination() {
     return { x: origin.x + offset.x, y: origin.y + offset.y };
   }
   const box = el?.isConnected ? el.getBoundingClientRect() : undefined;
-  return box?.width ? { x: box.left + box.width / 2, y: box.top + box.height / 2 } : undefined;
+  return box?.width ? centreOf(box) : undefined;
 }
 
 /** Brings the place away from the edges of each pane around it, where a page scrolls by itself, and returns it. @returns {Reach} */

@@ -26,6 +26,16 @@ function fills(inner, outer) {
   return meets(shared, box) && 2 * (shared.right - shared.left) * (shared.bottom - shared.top) > box.width * box.height;
 }
 
+/** @param {Area} box @param {Spot} spot @returns {boolean} */
+function hasSpot(box, { x, y }) {
+  return box.left <= x && x <= box.right && box.top <= y && y <= box.bottom;
+}
+
+/** @param {DOMRect} box @returns {Spot} */
+function centreOf(box) {
+  return { x: box.left + box.width / 2, y: box.top + box.height / 2 };
+}
+
 /** @param {Spot} spot @returns {Element | null} */
 function elementAt({ x, y }) {
   let hit = document.elementFromPoint(x, y);
