@@ -15,6 +15,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/receipt"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
+	"github.com/jev-mcp/jev-mcp/pkg/stream"
 )
 
 // Session is a workspace that a server keeps between calls. Its methods are for
@@ -31,10 +32,16 @@ type Session struct {
 	Login string
 	// LastRead is the last page that was rendered, to be paged through.
 	LastRead outline.Cache
+	// Feed holds its runs for the live view.
+	Feed stream.Feed
 
 	all    *Sessions
 	queue  queue
 	memory run.Memory
+	// source is what the live view shows of it. It is nil until it has had a browser.
+	source atomic.Pointer[stream.Source]
+	// batches is the trace of the batches since the last run, if there were any.
+	batches *Trace
 	// shown holds what each client has been shown of the page.
 	shown map[string]*outline.Shown
 	// guards are the settings that a browser cannot change once it is open.
@@ -137,14 +144,16 @@ func (s *Session) Start(ctx context.Context, settings config.Settings, pauseAt t
 		notes = append(notes, fmt.Sprintf("This is a new browser: %s, with its pages and cookies.", s.gone))
 	}
 	s.gone = ""
-	s.View.SetInterval(settings.Stream.IntervalMS)
+	s.show(s.Browser())
+	view := s.all.View
+	view.prefer(settings.Stream.IntervalMS)
 	if !settings.Stream.Enabled {
 		return notes, nil
 	}
-	if err := s.View.Start(); err != nil {
+	if err := view.Start(); err != nil {
 		return append(notes, "The live view did not start: "+err.Error()), nil
 	}
-	return append(notes, "Live view: "+s.View.URL()), nil
+	return append(notes, "Live view: "+view.URL(s.Name)), nil
 }
 
 // Unsaved is the note for a file that could not be written, which never fails a call.
@@ -152,15 +161,20 @@ func Unsaved(err error) string { return "Files were not saved: " + err.Error() }
 
 // RunOptions are what the session's runs and batches have in common.
 func (s *Session) RunOptions(settings config.Settings) run.Options {
-	return run.Options{
+	opts := run.Options{
 		NoReview: !settings.Review, Secrets: settings.RunSecrets(), Allowed: settings.AllowedOrigins,
 		Redactor: s.Redactor, Memory: &s.memory,
 	}
+	if settings.StepPictures {
+		opts.SaveFrame = s.Folder.SaveFrame
+	}
+	return opts
 }
 
 // Shut voids the stopped run, and closes and returns the browser, if any.
 func (s *Session) Shut(why string) *session.Session {
 	s.Stopped.Void(why)
+	s.endBatches()
 	s.stopIdle()
 	s.gone, s.Login, s.Told, s.LastRead, s.shown = "", "", receipt.Cursor{}, outline.Cache{}, nil
 	s.LastFiles.Store(nil)
@@ -168,6 +182,7 @@ func (s *Session) Shut(why string) *session.Session {
 	if b == nil {
 		return nil
 	}
+	s.showClosed(b, why)
 	if err := errors.Join(s.Close(), s.Folder.Close()); err != nil {
 		s.all.log.Warn("closing the browser", "error", s.Redactor.String(err.Error()))
 	}

@@ -31,6 +31,7 @@ type Sessions struct {
 	Redactor *redact.Redactor
 	// IdleLimit is how long a session's browser stays open with no call.
 	IdleLimit time.Duration
+	View      *View
 
 	log      *slog.Logger
 	browsers *Browsers
@@ -42,7 +43,9 @@ type Sessions struct {
 
 // NewSessions starts nothing and writes nothing. Close it when done.
 func NewSessions(log *slog.Logger) *Sessions {
-	return &Sessions{Redactor: redact.New(), IdleLimit: 30 * time.Minute, log: log, browsers: NewBrowsers()}
+	all := &Sessions{Redactor: redact.New(), IdleLimit: 30 * time.Minute, log: log, browsers: NewBrowsers()}
+	all.View = &View{sessions: all.viewable}
+	return all
 }
 
 // Arrival is a call that wants a session.
@@ -165,5 +168,6 @@ func (all *Sessions) Close() {
 		})
 	}
 	closing.Wait()
+	all.View.Stop()
 	all.browsers.Close()
 }

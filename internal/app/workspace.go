@@ -17,7 +17,7 @@ import (
 )
 
 // Workspace is a browser context or a window, with its files and its secrets.
-// One goroutine at a time may use it, but any may call Browser and use View.
+// One goroutine at a time may use it, but any may call Browser.
 type Workspace struct {
 	// Surface is what runs drive. Open sets it, and a caller may wrap or replace it.
 	Surface run.Surface
@@ -25,7 +25,6 @@ type Workspace struct {
 	Folder *files.Folder
 	// Redactor learns the secrets and every typed password.
 	Redactor *redact.Redactor
-	View     View
 
 	browsers *Browsers
 	browser  atomic.Pointer[session.Session]
@@ -49,7 +48,6 @@ func (w *Workspace) Open(ctx context.Context, opts session.Options) error {
 		return err
 	}
 	w.Surface, w.close = s, closeSession
-	w.View.attach(s, w.Redactor)
 	w.browser.Store(s)
 	return nil
 }
@@ -83,21 +81,10 @@ func (w *Workspace) OpenWindow(ctx context.Context, opts desktop.Options) error 
 // Browser returns the open browser context, or nil.
 func (w *Workspace) Browser() *session.Session { return w.browser.Load() }
 
-// NewRun returns a run on the surface, which the live view follows.
+// NewRun returns a run on the surface.
 func (w *Workspace) NewRun(task run.Task, opts run.Options) (*run.Run, error) {
-	onStep := opts.OnStep
 	opts.Redactor = w.Redactor
-	opts.OnStep = func(step run.Step) {
-		w.View.Feed.Step(step)
-		if onStep != nil {
-			onStep(step)
-		}
-	}
-	r, err := run.New(w.Surface, task, opts)
-	if err == nil {
-		w.View.Feed.Begin(w.Redactor.String(task.Goal))
-	}
-	return r, err
+	return run.New(w.Surface, task, opts)
 }
 
 // SavePlan stores a plan in the folder, and returns the file's path.
@@ -112,7 +99,7 @@ func (w *Workspace) SavePlan(plan files.TaskFile) (string, error) {
 	return path, nil
 }
 
-// Close ends the live view, and closes what is open. The workspace can be opened again.
+// Close closes what is open. The workspace can be opened again.
 func (w *Workspace) Close() error {
 	closeSurface := w.close
 	if closeSurface == nil {
@@ -120,6 +107,5 @@ func (w *Workspace) Close() error {
 	}
 	w.Surface, w.close = nil, nil
 	w.browser.Store(nil)
-	w.View.detach()
 	return closeSurface()
 }

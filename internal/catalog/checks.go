@@ -9,6 +9,8 @@ type Check struct {
 	Form, Separator string
 	// Doc says when it passes.
 	Doc string
+	// Expects says so for a person, of one check. SUBJECT and VALUE stand for what is before the separator and after it.
+	Expects string
 
 	// Content says that it reads the page, which an open dialog prevents.
 	Content bool
@@ -28,38 +30,49 @@ type Check struct {
 var Checks = []Check{
 	{
 		Kind: "url-contains", Form: "TEXT", Weak: true, Browser: true,
-		Doc: "the address holds the text, in the same case",
+		Expects: `the address holds "VALUE"`,
+		Doc:     "the address holds the text, in the same case",
 	}, {
 		Kind: "url-regex", Form: "PATTERN", Weak: true, Browser: true,
-		Doc: "the pattern matches anywhere in the address. The syntax is Go's: no lookarounds or backreferences",
+		Expects: `the address matches VALUE`,
+		Doc:     "the pattern matches anywhere in the address. The syntax is Go's: no lookarounds or backreferences",
 	}, {
 		Kind: "text-contains", Form: "TEXT", Content: true, Words: true,
-		Doc: "the rendered text holds it, on screen or not, ignoring case and runs of whitespace. What was typed into a field is not page text",
+		Expects: `the page says "VALUE"`,
+		Doc:     "the rendered text holds it, on screen or not, ignoring case and runs of whitespace. What was typed into a field is not page text",
 	}, {
 		Kind: "text-absent", Form: "TEXT", Content: true, Words: true, Weak: true,
-		Doc: "it does not",
+		Expects: `the page does not say "VALUE"`,
+		Doc:     "it does not",
 	}, {
 		Kind: "selector", Form: "CSS", Content: true, Browser: true,
-		Doc: "an element of the top document matches, even a hidden one",
+		Expects: `an element matches VALUE`,
+		Doc:     "an element of the top document matches, even a hidden one",
 	}, {
 		Kind: "field", Form: "NAME=VALUE", Separator: "=", Content: true,
+		Expects: `the field "SUBJECT" holds "VALUE"`,
 		Doc: "the one field with that label, or else that `name`, holds exactly the value. A select holds its caption, a radio group the label of its choice, " +
 			"and a checkbox `checked` or `unchecked` (or `true`, `false`, `on`, `off`). A password field never passes",
 	}, {
 		Kind: "request", Form: "METHOD PART=STATUS", History: true, Browser: true,
-		Doc: "the run caused such a request, with `PART` in its address, and the last of them got that status, such as `201` or `2xx`. A form that redirects gets `3xx`",
+		Expects: `the request SUBJECT gets the status VALUE`,
+		Doc:     "the run caused such a request, with `PART` in its address, and the last of them got that status, such as `201` or `2xx`. A form that redirects gets `3xx`",
 	}, {
 		Kind: "no-errors", History: true, Browser: true,
-		Doc: "the run caused no uncaught exception, no console error, and no failed request to the page's own site",
+		Expects: `no exception, console error or failed request`,
+		Doc:     "the run caused no uncaught exception, no console error, and no failed request to the page's own site",
 	}, {
 		Kind: "download-contains", Form: "TEXT", History: true, Browser: true,
-		Doc: "the run's last [download](debugging.md#downloads) holds the text in the same case",
+		Expects: `the download holds "VALUE"`,
+		Doc:     "the run's last [download](debugging.md#downloads) holds the text in the same case",
 	}, {
 		Kind: "js", Form: "EXPRESSION", Content: true, Browser: true,
-		Doc: "it is truthy in the page, on [`devOrigins`](debugging.md) only. It may be run many times, for up to 3 s each",
+		Expects: `VALUE is true`,
+		Doc:     "it is truthy in the page, on [`devOrigins`](debugging.md) only. It may be run many times, for up to 3 s each",
 	}, {
 		Kind: "file-contains", Form: "PATH::TEXT", Separator: "::", Local: true,
-		Doc: "the file, of up to 256 MB, holds the text in the same case. Command line only",
+		Expects: `the file SUBJECT holds "VALUE"`,
+		Doc:     "the file, of up to 256 MB, holds the text in the same case. Command line only",
 	},
 }
 

@@ -58,7 +58,7 @@ func Error(e observe.Effect, address string) string {
 	case e.Text == "" || e.Page && e.Status != 0: // The page shows its own reply.
 		return Request(e, address)
 	}
-	return Request(e, address) + ": " + plain(e.Text)
+	return Request(e, address) + ": " + Plain(e.Text)
 }
 
 // Overlay tells of the error that a development server has drawn over the page.
@@ -87,8 +87,8 @@ func WithPlace(text string) string {
 	return textkit.Line(message, messageSize) + " (" + file + first[2] + ")" + first[3]
 }
 
-// plain returns the title or else the words of a reply that is HTML, and any other as it is.
-func plain(body string) string {
+// Plain returns the title or else the words of a reply that is HTML, and any other as it is.
+func Plain(body string) string {
 	if !strings.HasPrefix(body, "<") {
 		return body
 	}

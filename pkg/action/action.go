@@ -123,6 +123,15 @@ type Outcome struct {
 	Cut bool
 	// Picture is the PNG that a screenshot took.
 	Picture []byte
+	// Frame is nil unless the surface is being filmed. It yields at most one value, and is closed within a second.
+	Frame <-chan Frame
+}
+
+// Frame is a picture of a surface as an action found it.
+type Frame struct {
+	JPEG []byte
+	// Target is the left, top, width and height of the action's target, as fractions of the picture. It is zero if there is none.
+	Target [4]float64
 }
 
 // A surface's error wraps one of these where it applies. After the first three

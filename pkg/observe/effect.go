@@ -13,6 +13,7 @@ const (
 	Reload       EffectKind = "reload"   // or by itself
 	Stay         EffectKind = "stay"     // a page that asked whether to leave it was not left
 	Download     EffectKind = "download" // Text is the file's name
+	ConsoleLine  EffectKind = "log"      // one that is no error, which a surface keeps apart from the rest
 )
 
 // Effect is something that a page did, which a reading of it may no longer show.

@@ -33,9 +33,9 @@ func (r *Run) Answer(a policy.Answer, err error) {
 	case errors.Is(err, ErrAskCaller) && o.step != nil:
 		r.halt = asking(NeedsDecision, o.step.failureWithHint(r.vault))
 	case errors.Is(err, ErrAskCaller) && r.showChecks:
-		r.halt = asking(NeedsDecision, "A check fails: "+r.reader.failing())
+		r.halt = asking(NeedsDecision, "A check fails: "+r.reader.failing()).inShort("A check fails, and the agent is to pick what comes next.")
 	case errors.Is(err, ErrAskCaller):
-		r.halt = asking(NeedsDecision, "The next step is yours to pick.")
+		r.halt = asking(NeedsDecision, "The next step is yours to pick.").inShort("The agent is to pick what comes next.")
 	default:
 		r.judge(o, a, err, policy.Floor{Confidence: r.opts.ConfidenceFloor, Probability: r.opts.MinProbability})
 	}
@@ -90,8 +90,8 @@ func (r *Run) carryOut(ctx context.Context, p *pick) (*Question, *ending) {
 	case stuck != r.agenda.stuck():
 		return nil, nil // The step that it was for has been done meanwhile.
 	case p.Op == policy.Review:
-		return nil, asking(NeedsReview, "The chooser asks for a review: "+
-			"the next step may be consequential, or the page shows sensitive data or a warning. Ask the user, then resume with a choice or a plan.")
+		const why = "The chooser asks for a review: the next step may be consequential, or the page shows sensitive data or a warning."
+		return nil, asking(NeedsReview, why+" Ask the user, then resume with a choice or a plan.").inShort(why)
 	case p.Op == policy.Blocked && stuck != nil:
 		return nil, asking(Blocked, "The chooser found no way forward. "+stuck.failureWithHint(r.vault))
 	case p.Op == policy.Blocked:
@@ -142,13 +142,16 @@ func (r *Run) carryOut(ctx context.Context, p *pick) (*Question, *ending) {
 		return nil, end
 	}
 	r.held = p
-	what := m.record(r.vault).Deed()
+	what, held := m.record(r.vault).Deed(), approvalOf(m, reason, page, r.vault)
 	if m.Type == action.Dialog {
 		what = p.verdict.Option.Label
 	} else if c := m.target.Control; c != nil && c.Context == "" && len(page.Record(c)) > 0 {
-		what += " at " + r.vault.Quote(page.Record(c)[0].Text, 100)
+		place := " at " + r.vault.Quote(page.Record(c)[0].Text, 100)
+		what, held.Target = what+place, held.Target+place
 	}
-	return nil, asking(NeedsReview, "Stopped before this action: "+what+" ("+p.ID()+"), as "+reason+". If the user agrees, resume with approve.")
+	end := asking(NeedsReview, "Stopped before this action: "+what+" ("+p.ID()+"), as "+reason+". If the user agrees, resume with approve.")
+	end.approval = held
+	return nil, end.inShort("The run stopped before an action that needs your approval.")
 }
 
 // confirms reports whether a move only answers the page's question about the action just approved.
@@ -208,9 +211,10 @@ func (r *Run) claimDone(p *pick) *ending {
 	doubted := p.answer.Done != nil && *p.answer.Done < 0.5
 	switch {
 	case len(r.task.Checks) == 0 && (!doubted || r.claims > 1):
-		return &ending{status: DoneUnverified, message: "The chooser says that the goal is met. No check was given, so verify it from the evidence."}
+		const claim = "The chooser says that the goal is met."
+		return &ending{status: DoneUnverified, gist: claim, message: claim + " No check was given, so verify it from the evidence."}
 	case r.claims > 1:
-		return asking(CheckFailed, "The chooser says twice that the goal is met, but a check fails: "+r.reader.failing())
+		return asking(CheckFailed, "The chooser says twice that the goal is met, but a check fails: "+r.reader.failing()).inShort("The chooser says twice that the goal is met.")
 	}
 	r.showChecks = true
 	return nil

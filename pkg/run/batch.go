@@ -1,12 +1,14 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
 
 // BatchResult says what a batch did. All its text is redacted.
@@ -36,7 +38,22 @@ type BatchResult struct {
 // that cannot be done or would begin after pauseAt, unless that is zero. The
 // error is for a batch that is not valid, none of which has run.
 func Batch(ctx context.Context, s Surface, actions []action.Action, opts Options, pauseAt time.Time) (*BatchResult, error) {
-	return newRun(s, Task{}, opts).Batch(ctx, actions, pauseAt)
+	started := time.Now()
+	r := newRun(s, Task{}, opts)
+	result, err := r.Batch(ctx, actions, pauseAt)
+	if err != nil {
+		return nil, err
+	}
+	status := cmp.Or(result.Status, DoneUnverified)
+	e := &trace.Episode{
+		Form: formActions, Status: string(status), Stopped: stoppedWords[status], Message: result.Stopped, Caveat: result.Caveat,
+		Failure: (*trace.Failure)(result.Failure), Steps: len(result.Executed), ElapsedMS: time.Since(started).Milliseconds(),
+	}
+	if result.Page != nil {
+		e.FinalURL = result.Page.URL
+	}
+	r.journal.write(e)
+	return result, nil
 }
 
 // Batch is [Batch] beside a stopped run. The actions enter the run's history and
@@ -48,7 +65,11 @@ func (r *Run) Batch(ctx context.Context, actions []action.Action, pauseAt time.T
 	// The batch has parts of its own, and shares only the run's course and agenda.
 	r.reader.fresh, r.approval = false, nil
 	reader := *r.reader
-	reader.journal = &journal{course: r.journal.course, vault: r.vault, camera: newCamera(reader.surface, Options{SaveScreenshot: r.opts.SaveScreenshot, AskedScreenshotsOnly: true}), ledger: newLedger(reader.surface)}
+	reader.journal = &journal{
+		course: r.journal.course, recorder: r.journal.recorder, vault: r.vault, isBatch: true, film: r.journal.film, ledger: newLedger(reader.surface),
+		camera: newCamera(reader.surface, Options{SaveScreenshot: r.opts.SaveScreenshot, AskedScreenshotsOnly: true}),
+	}
+	reader.journal.film.start()
 	e := &executor{vault: r.vault, reader: &reader, journal: reader.journal, budget: &budget{pauseAt: pauseAt}, dryRun: r.dryRun, wholeNames: r.wholeNames, render: r.render}
 	e.done = func(ctx context.Context, m *move, before *match.Page) { r.agenda.credit(ctx, &reader, m, before) }
 
@@ -57,6 +78,7 @@ func (r *Run) Batch(ctx context.Context, actions []action.Action, pauseAt time.T
 	end := e.vetSelectors(ctx, steps)
 	for i, s := range steps {
 		if end == nil {
+			e.foretellBatch(steps[i:])
 			end = e.batchStep(ctx, s, i == 0)
 		}
 		if e.journal.executed > i {
@@ -66,6 +88,7 @@ func (r *Run) Batch(ctx context.Context, actions []action.Action, pauseAt time.T
 			result.Status = end.status
 			result.Stopped, result.Failure = end.words(r.vault)
 			reader.lookAgain(ctx)
+			e.skip(steps[len(result.Executed):], result.Stopped)
 			break
 		}
 	}
@@ -75,7 +98,28 @@ func (r *Run) Batch(ctx context.Context, actions []action.Action, pauseAt time.T
 	result.Caveat, result.Receipts = writesCaveat(e.journal.ledger.Caused(), r.vault), e.journal.ledger.receipts(r.vault, reader.Page)
 	result.Page, result.Notes = reader.summary(), e.journal.remarks(reader.Page)
 	result.Outputs, result.Pictures = e.journal.outputs, e.journal.camera.asked
+	e.journal.rest()
+	e.foretellBatch(nil)
 	return result, nil
+}
+
+// foretellBatch tells a live view of a batch's next step and those after it, or that it has ended.
+func (e *executor) foretellBatch(steps []*step) {
+	o := &trace.Outlook{Form: formActions}
+	if len(steps) > 0 {
+		o.Now, o.Ahead = steps[0].intent(e.vault), intentsOf(steps[1:], e.vault)
+	}
+	e.journal.tell(o)
+}
+
+// skip records the steps that a batch leaves undone. It stopped at the first, for a reason.
+func (e *executor) skip(steps []*step, why string) {
+	for _, s := range steps {
+		if s.missed == "" {
+			e.journal.notDone(s, statusSkipped, why)
+		}
+		why = ""
+	}
 }
 
 func (e *executor) batchStep(ctx context.Context, s *step, first bool) *ending {

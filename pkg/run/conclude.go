@@ -29,6 +29,9 @@ func (r *Run) conclude(ctx context.Context) *ending {
 	planned, checked := r.agenda.planned, len(r.task.Checks) > 0
 	passes := func() bool { return r.reader.passes(ctx) }
 	var end *ending
+	if checked {
+		r.foretell(checking, nil, nil)
+	}
 	if checked && (planned || passes() || r.reader.awaitsRequest()) {
 		end = r.awaitWrites(ctx)
 	}
@@ -52,9 +55,9 @@ func (r *Run) conclude(ctx context.Context) *ending {
 	case ctx.Err() != nil:
 		return interrupted(ctx, stageObservation, ctx.Err())
 	case planned && !checked:
-		return &ending{status: DoneUnverified, message: "The plan ran to its end. No check was given, so verify the outcome from the evidence."}
+		return &ending{status: DoneUnverified, gist: "Every step was run.", message: "The plan ran to its end. No check was given, so verify the outcome from the evidence."}
 	case planned && r.opts.PlanOnly:
-		return &ending{status: CheckFailed, message: "The plan ran to its end, but a check fails: " + r.reader.failing()}
+		return &ending{status: CheckFailed, gist: "Every step was run.", message: "The plan ran to its end, but a check fails: " + r.reader.failing()}
 	case planned:
 		r.showChecks = true
 	}
@@ -103,13 +106,13 @@ func (r *Run) verdict() *ending {
 	for _, write := range verdict.Unsettled(ledger.Caused()) {
 		if verdict.Refutes(write, ledger.siblings(write), checks, typed) {
 			caveat := writesCaveat([]observe.Effect{write}, r.vault)
-			message := caveat + " So the checks prove nothing, though they pass. If the failure is expected, add a request check for it."
-			return &ending{status: CheckFailed, resumable: true, caveat: caveat, message: message}
+			gist := caveat + " So the checks prove nothing, though they pass."
+			return &ending{status: CheckFailed, resumable: true, caveat: caveat, gist: gist, message: gist + " If the failure is expected, add a request check for it."}
 		}
 	}
 	end := &ending{status: Verified, message: "Every check passed."}
-	if r.journal.executed == 0 {
-		r.journal.trace.Write(&trace.Verified{Step: 1, URL: r.vault.Clean(r.reader.Page.URL, evidence.MaxURL)})
+	if r.journal.executed == 0 && r.journal.done == nil {
+		r.journal.write(&trace.Verified{Step: 1, URL: r.vault.Clean(r.reader.Page.URL, evidence.MaxURL)})
 		end.message = "Every check passed with no action taken: the page was already so."
 	}
 	switch {

@@ -52,6 +52,7 @@ func (r *Run) Drive(ctx context.Context, c policy.Chooser, w policy.Writer) *Res
 			answered = consult(ctx, r, w.Write, *q.Text, r.Write)
 		}
 	}
+	r.journal.rest()
 	return nil
 }
 

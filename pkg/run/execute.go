@@ -35,6 +35,23 @@ type executor struct {
 // attempt does a written step, or says why it cannot be done as the page is.
 // A gated step stops at a human check.
 func (e *executor) attempt(ctx context.Context, s *step, gated bool) (*trouble, *ending) {
+	ref := e.journal.ref
+	t, end := e.try(ctx, s, gated)
+	switch isRecorded := e.journal.ref > ref; {
+	case isRecorded && t != nil:
+		s.missed = t.String()
+	case isRecorded && end != nil:
+		s.missed = end.message
+	case t != nil:
+		e.journal.notDone(s, statusMissed, t.String())
+	case end != nil && end.thrown != "":
+		s.missed = "" // It was waited for anew.
+		e.journal.notDone(s, statusMissed, end.thrown)
+	}
+	return t, end
+}
+
+func (e *executor) try(ctx context.Context, s *step, gated bool) (*trouble, *ending) {
 	const readings = 3 // A stale target took no input, so it can be looked for again.
 	// All that a chooser may do for a developer's tool is to answer a dialog that is in its way.
 	isFinal := func() bool { return catalog.ActionOf(s.Type).Tool && e.reader.Page.Dialog == nil }
@@ -226,7 +243,9 @@ func (e *executor) send(ctx context.Context, m *move, a action.Action, before *m
 	passed := isFirst && e.reader.passes(ctx)
 	ledger := e.journal.ledger
 	d := ledger.begin(m.deed(e.journal.executed+1, a.URL, e.vault))
+	d.ref = e.journal.ref
 	outcome, err := e.reader.act(ctx, a)
+	e.journal.keepFrame(outcome.Frame)
 	if isRefusal(err) {
 		ledger.retract()
 		return nil, outcome, err
@@ -280,7 +299,8 @@ func (e *executor) failed(ctx context.Context, what, url string, err error) *end
 		return &ending{status: Blocked, message: fmt.Sprintf("Step %d (evaluate): %v", e.journal.executed+1, err), thrown: err.Error()}
 	}
 	end := interrupted(ctx, stageAction, err)
-	end.message = what + " failed, and may have taken effect. It was not tried again; look at the page before repeating it."
+	end.gist = what + " failed, and may have taken effect."
+	end.message = end.gist + " It was not tried again; look at the page before repeating it."
 	if errors.Is(err, action.ErrNavigation) && ctx.Err() == nil {
 		end.thrown = err.Error()
 	}

@@ -3,6 +3,7 @@ package run
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/internal/receipt"
@@ -21,6 +22,9 @@ const (
 	statusStale     = "stale"
 	statusRefused   = "refused"
 	statusFailed    = "failed"
+	// These are only in a trace.
+	statusMissed  = "missed"
+	statusSkipped = "skipped"
 )
 
 const notesKept = 12
@@ -28,19 +32,49 @@ const notesKept = 12
 // journal is the record of a run or a batch. It writes the trace, and tells the caller of each step.
 type journal struct {
 	*course
+	*recorder
 	vault  *vault.Vault
 	camera *camera
+	film   *film
 	ledger *ledger
-	trace  *trace.Writer
 	onStep func(Step)
 	// allowed is noted beside a blocked navigation.
 	allowed []string
+	// isBatch says that its actions are no steps of a run.
+	isBatch bool
 
 	executed, decisions, stops int
 	// acts are the actions that were attempted or executed.
 	acts    []trace.Act
 	notes   []string
 	outputs []Output
+}
+
+// recorder is where the records of a run go, and those of the batches beside it.
+type recorder struct {
+	trace    *trace.Writer
+	onRecord func(trace.Record)
+	// mu keeps calls of onRecord apart.
+	mu sync.Mutex
+	// ref counts the actions that have a record.
+	ref int
+}
+
+func (r *recorder) isKept() bool { return r.trace != nil || r.onRecord != nil }
+
+// write is safe for concurrent use.
+func (r *recorder) write(record trace.Record) {
+	r.trace.Write(record)
+	r.tell(record)
+}
+
+// tell leaves the trace out.
+func (r *recorder) tell(record trace.Record) {
+	if r.onRecord != nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.onRecord(record)
+	}
 }
 
 func (j *journal) note(notes ...string) { j.notes = textkit.Last(append(j.notes, notes...), notesKept) }
@@ -56,7 +90,7 @@ func (j *journal) decided(s *trace.Step, page *match.Page) {
 	s.Step, s.Status, s.Screenshot = j.executed+1, statusDecision, j.camera.latest
 	s.Goal, s.URL, s.Title = j.vault.Hide(j.goal), j.vault.Clean(page.URL, evidence.MaxURL), j.vault.Clean(page.Title, 300)
 	j.announce(shortMove(s.Move))
-	j.trace.Write(s)
+	j.write(s)
 }
 
 // acted records a stage of an action. page is nil if none has been read, and d if it caused nothing.
@@ -76,6 +110,10 @@ func (j *journal) acted(a trace.Act, page *match.Page, d *deed) {
 	if a.Status != statusExecuted {
 		a.Input = "" // Only typing shows whether the text is a password.
 	}
+	if a.Status == statusAttempted || a.Status == statusStale {
+		j.ref++
+	}
+	a.Ref, a.Batch = j.ref, j.isBatch
 	switch a.Status {
 	case statusAttempted:
 		j.acts = append(j.acts, a)
@@ -91,7 +129,24 @@ func (j *journal) acted(a trace.Act, page *match.Page, d *deed) {
 		j.acts[len(j.acts)-1].Reason = a.Reason
 	}
 	j.announce(shortAct(&a))
-	j.trace.Write(&a)
+	j.write(&a)
+	if a.Status != statusAttempted {
+		j.recordEvidence()
+	}
+}
+
+// notDone records a written step that was missed or skipped. One that is missed again for the same reason has one record.
+func (j *journal) notDone(s *step, status, why string) {
+	if status == statusMissed && s.missed == why {
+		return
+	}
+	s.missed = why
+	j.ref++
+	intent := s.intent(j.vault)
+	j.write(&trace.Act{
+		Move:  trace.Move{Step: j.executed + 1, Operation: intent.Operation, Target: intent.Target, Status: status, Reason: j.vault.Clean(why, maxMessage)},
+		Input: intent.Input, Refused: true, Ref: j.ref, Line: s.line, Batch: j.isBatch,
+	})
 }
 
 // remember adds an action to the history that a chooser is shown.
@@ -118,18 +173,17 @@ func (j *journal) amend(change string) {
 
 // offLimits ends a run that tried to leave the allowed origins.
 func (j *journal) offLimits(url, message string) *ending {
-	j.trace.Write(&trace.Blocked{Step: j.executed, URL: j.vault.Clean(url, evidence.MaxURL), Allowed: append([]string{}, j.allowed...)})
+	j.write(&trace.Blocked{Step: j.executed, URL: j.vault.Clean(url, evidence.MaxURL), Allowed: append([]string{}, j.allowed...)})
 	return &ending{status: Blocked, stopped: "blocked", message: message}
 }
 
-// stopped records a result.
-func (j *journal) stopped(result *Result) {
-	e := &trace.Episode{
-		Goal: result.Replay.Goal, StartURL: result.Replay.URL, Reached: result.Status == Verified, Stopped: result.Stopped,
-		Status: string(result.Status), Message: result.Message, Caveat: result.Caveat, Failure: (*trace.Failure)(result.Failure),
-		Steps: result.Executed, Decisions: result.Decisions, ElapsedMS: result.Elapsed.Milliseconds(),
-		InitialScreenshot: result.InitialScreenshot, FinalScreenshot: result.FinalScreenshot, Resumed: j.stops > 0,
-	}
+// stopped completes the record of a result, and writes it.
+func (j *journal) stopped(result *Result, e *trace.Episode) {
+	e.Goal, e.StartURL = result.Replay.Goal, result.Replay.URL
+	e.Reached, e.Stopped, e.Status, e.Resumed = result.Status == Verified, result.Stopped, string(result.Status), j.stops > 0
+	e.Message, e.Caveat, e.Failure = result.Message, result.Caveat, (*trace.Failure)(result.Failure)
+	e.Steps, e.Decisions, e.ElapsedMS = result.Executed, result.Decisions, result.Elapsed.Milliseconds()
+	e.InitialScreenshot, e.FinalScreenshot = result.InitialScreenshot, result.FinalScreenshot
 	j.stops++
 	if result.Page != nil {
 		e.FinalURL = result.Page.URL
@@ -142,7 +196,14 @@ func (j *journal) stopped(result *Result) {
 	for _, c := range result.Checks {
 		e.Checks = append(e.Checks, trace.Check(c))
 	}
-	j.trace.Write(e)
+	j.rest()
+	j.write(e)
+}
+
+// rest records what is left of the actions' evidence.
+func (j *journal) rest() {
+	j.film.stop()
+	j.recordEvidence()
 }
 
 // steps redacts the records again, since a password may have been learnt after them.

@@ -16,9 +16,12 @@ import (
 type ledger struct {
 	// witness is nil for a surface that keeps no effects.
 	witness receipt.Witness
+	console consoleKeeper
 	// start is the id of the last effect before the run.
 	start int
 	deeds []*deed
+	// followed are the deeds whose evidence may still change.
+	followed []*deed
 	// told counts the deeds whose receipts were given.
 	told int
 	// lead is the action that led to the page, and its effects have ids above leadAfter.
@@ -29,6 +32,7 @@ type ledger struct {
 func newLedger(s Surface) *ledger {
 	l := &ledger{}
 	l.witness, _ = s.(receipt.Witness)
+	l.console, _ = s.(consoleKeeper)
 	l.start = l.now()
 	return l
 }
@@ -55,7 +59,7 @@ func (l *ledger) Caused() []observe.Effect { return l.since(l.start) }
 // begin adds a deed that is about to be done, and lays all that comes from now on to it.
 func (l *ledger) begin(d *deed) *deed {
 	d.after = l.close()
-	l.deeds = append(l.deeds, d)
+	l.deeds, l.followed = append(l.deeds, d), append(l.followed, d)
 	return d
 }
 
@@ -81,7 +85,7 @@ func (l *ledger) lastLead() verdict.Step {
 
 // retract forgets the last deed, which sent no input.
 func (l *ledger) retract() {
-	l.deeds = l.deeds[:len(l.deeds)-1]
+	l.deeds, l.followed = l.deeds[:len(l.deeds)-1], l.followed[:len(l.followed)-1]
 	if n := len(l.deeds); n > l.told {
 		l.deeds[n-1].closed = false
 	}
@@ -96,7 +100,14 @@ func (l *ledger) close() (now int) {
 }
 
 func (l *ledger) effectsOf(d *deed) []observe.Effect {
-	return slices.DeleteFunc(l.since(d.after), func(e observe.Effect) bool { return d.closed && e.ID > d.until })
+	return slices.DeleteFunc(l.since(d.after), d.isOverBy)
+}
+
+func (l *ledger) consoleLinesOf(d *deed) []observe.Effect {
+	if l.console == nil {
+		return nil
+	}
+	return slices.DeleteFunc(l.console.ConsoleLines(d.after), d.isOverBy)
 }
 
 // siblings returns the effects of the step that caused one.

@@ -55,6 +55,9 @@ func (m *move) record(v *vault.Vault) *trace.Act {
 	if c := m.target.Control; c != nil {
 		a.Tag = c.Role
 	}
+	if m.step != nil {
+		a.Line = m.step.line
+	}
 	if p := m.pick; p != nil {
 		a.OptionID, a.DecisionMS = p.ID(), p.latency.Milliseconds()
 		a.Probability, a.ProviderConfidence = p.answer.Probability, p.answer.Confidence

@@ -9,6 +9,8 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/receipt"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
+	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
 
 // openURL goes to the task's address, which is no step of the run.
@@ -18,7 +20,9 @@ func (e *executor) openURL(ctx context.Context, url string) *ending {
 	if err != nil {
 		return &ending{status: Blocked, message: "Opening " + url + " was " + err.Error()}
 	}
-	d := e.journal.ledger.begin(&deed{kind: action.Navigate, label: "open", url: address})
+	e.journal.ref++
+	e.journal.write(&trace.Opening{Ref: e.journal.ref, URL: e.vault.Clean(url, evidence.MaxURL)})
+	d := e.journal.ledger.begin(&deed{kind: action.Navigate, label: "open", url: address, ref: e.journal.ref})
 	outcome, err := e.reader.act(ctx, action.Action{Type: action.Navigate, URL: address})
 	// An address that differs only after its # loads nothing, and the page would not meet what was set up for it.
 	if err == nil && e.journal.executed > 0 && strings.Contains(url, "#") && receipt.Arrival(e.journal.ledger.since(d.after)).Kind == "" {
@@ -26,6 +30,7 @@ func (e *executor) openURL(ctx context.Context, url string) *ending {
 	}
 	e.journal.note(outcome.Notes...)
 	e.journal.ledger.confirm(d, nil)
+	e.journal.recordEvidence()
 	if err != nil {
 		return e.failed(ctx, "Opening "+url, url, err)
 	}

@@ -85,9 +85,7 @@ func (p *pick) record(v *vault.Vault) *trace.Step {
 		Operation: p.Op, Target: p.verdict.Option.Label, Name: p.verdict.Option.Name,
 		Probability: p.answer.Probability, ProviderConfidence: p.answer.Confidence, LatencyMS: d.LatencyMS,
 	}
-	for _, option := range o.Options {
-		s.Options = append(s.Options, trace.Option{ID: option.ID, Label: option.Label})
-	}
+	s.Options = optionsOf(o.Options)
 	if o.step != nil {
 		s.Note = o.step.failure(v)
 	}

@@ -122,7 +122,7 @@ func (r *reader) gate() *ending {
 		return nil
 	}
 	r.journal.decided(&trace.Step{Move: trace.Move{Operation: policy.Review, Reason: "verification_gate"}}, r.Page)
-	return &ending{status: NeedsReview, resumable: true, message: "Stopped: " + reason + ". Go on once the user has."}
+	return &ending{status: NeedsReview, resumable: true, gist: "Stopped: " + reason + ".", message: "Stopped: " + reason + ". Go on once the user has."}
 }
 
 // summary returns the evidence of the newest reading, or nil if there is none.

@@ -13,6 +13,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
+	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
 
 // Receipt says what there is to know of a step. It is redacted.
@@ -46,7 +47,12 @@ type deed struct {
 	notes []string
 	// idle says that the page looked the same afterwards, and picked that a model chose the action.
 	idle, picked bool
+	// ref is that of its records, and lines are its evidence as last recorded.
+	ref   int
+	lines []trace.Line
 }
+
+func (d *deed) isOverBy(e observe.Effect) bool { return d.closed && e.ID > d.until }
 
 // receipt leaves out the address that a step led to if that is finalURL, which a result shows anyway.
 func (d *deed) receipt(effects []observe.Effect, v *vault.Vault, finalURL string) Receipt {

@@ -14,6 +14,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/guard"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/question"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
+	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
 
 // The defaults of Options.
@@ -96,8 +97,9 @@ func newRun(s Surface, t Task, opts Options) *Run {
 	}
 	r.budget = &budget{work: cmp.Or(opts.WorkBudget, work), maxSteps: opts.MaxSteps}
 	r.journal = &journal{
-		course: &course{remembered: remembered{goal: t.Goal}, memory: opts.Memory, reopened: t.URL != ""},
-		vault:  r.vault, camera: newCamera(s, opts), ledger: newLedger(s), trace: opts.Trace, onStep: opts.OnStep, allowed: opts.Allowed,
+		course:   &course{remembered: remembered{goal: t.Goal}, memory: opts.Memory, reopened: t.URL != ""},
+		recorder: &recorder{trace: opts.Trace, onRecord: opts.OnRecord},
+		vault:    r.vault, camera: newCamera(s, opts), film: newFilm(s, opts), ledger: newLedger(s), onStep: opts.OnStep, allowed: opts.Allowed,
 	}
 	r.reader = &reader{Scene: evidence.Scene{Goal: t.Goal, Checks: t.Checks, Vault: r.vault}, surface: s, journal: r.journal}
 	r.dryRun, r.wholeNames, r.render = opts.DryRun, opts.WholeNames, rendererOf(opts)
@@ -121,6 +123,8 @@ func (r *Run) Advance(ctx context.Context) (*Question, *Result) {
 		return nil, r.result
 	}
 	r.budget.startClock()
+	r.journal.film.start()
+	r.foretell(trace.Intent{}, r.agenda.steps, nil)
 	work, cancel := r.budget.bound(ctx)
 	defer cancel()
 	for {
@@ -129,6 +133,7 @@ func (r *Run) Advance(ctx context.Context) (*Question, *Result) {
 			return nil, r.stop(ctx, end)
 		}
 		if q != nil {
+			r.foretellQuestion(q)
 			return q, nil
 		}
 	}
@@ -197,6 +202,7 @@ func (r *Run) doStep(ctx context.Context, s *step) *ending {
 	if r.budget.late() && r.pick == nil {
 		return paused(false)
 	}
+	r.foretell(s.intent(r.vault), r.agenda.steps[1:], nil)
 	t, end := r.attempt(ctx, s, !catalog.ActionOf(s.Type).Ungated)
 	switch {
 	case r.throwsFor(s, t, end):
@@ -221,7 +227,8 @@ func (r *Run) ask() (*Question, *ending) {
 	case stuck != nil && stuck.picks >= maxHealingPicks:
 		return nil, asking(Blocked, fmt.Sprintf("%s is still not done after %d picks: %s", stuck.describe(r.vault), stuck.picks, stuck.trouble))
 	case r.opts.PlanOnly && r.reader.Page.Dialog != nil:
-		return nil, &ending{status: Blocked, message: "The " + r.vault.DescribeDialog(r.reader.Page.Dialog) + " is open. Answer it with a dialog action."}
+		open := "The " + r.vault.DescribeDialog(r.reader.Page.Dialog) + " is open."
+		return nil, &ending{status: Blocked, gist: open, message: open + " Answer it with a dialog action."}
 	case r.opts.PlanOnly:
 		return nil, &ending{status: Blocked, message: "There is no plan for this goal, and no chooser to ask."}
 	case stuck == nil && r.progress.Stalled() != "":

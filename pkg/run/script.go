@@ -12,6 +12,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/script"
+	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
 
 const (
@@ -38,8 +39,10 @@ type scripted struct {
 	thrown []string
 }
 
-// Close ends the script of a run that will not be resumed. A run with no script, or one that has ended, holds nothing.
+// Close ends a run that will not be resumed. It is needed for one that is left with a question open, or stopped in a script.
 func (r *Run) Close() {
+	r.journal.film.stop()
+	r.journal.tell(&trace.Outlook{Closed: true})
 	if r.script != nil {
 		r.endScript(nil)
 		r.result = &Result{Status: Interrupted, Stopped: stoppedWords[Interrupted], Message: "The run was closed."}
@@ -191,6 +194,8 @@ func (r *Run) throw(message string) {
 }
 
 func (r *Run) refuseCall(why string) {
+	call := r.script.call
+	r.journal.notDone(&step{foreseen: &trace.Intent{Operation: strings.ToUpper(call.Function)}, line: call.Line}, statusMissed, why)
 	r.throw(fmt.Sprintf("%s (%s) was refused: %s", r.script.place(), r.script.call.Function, why))
 }
 

@@ -1,12 +1,15 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/match"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/run/internal/question"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
+	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
 
 // step is a written action: of a plan, of an answer, or of a batch.
@@ -17,6 +20,10 @@ type step struct {
 	opening bool
 	// trouble is why the step could not be done, when it was last tried.
 	trouble *trouble
+	// missed is the reason that its last record gives, if that says that it was not done.
+	missed string
+	// foreseen is its intent, once that has been asked for.
+	foreseen *trace.Intent
 	// picks counts the chooser's attempts to get past the trouble.
 	picks int
 	// waitedMS is how much of a wait was done before a pause.
@@ -54,7 +61,11 @@ func newSteps(name string, actions []action.Action, opening bool) []*step {
 
 // describe names the step. It leaves out text to type, which may be a password.
 func (s *step) describe(v *vault.Vault) string {
-	text := string(s.Type)
+	return strings.ToUpper(s.label[:1]) + s.label[1:] + " (" + string(s.Type) + s.subject(v) + ")"
+}
+
+// subject says what the step is written to act on. It is empty, or begins with a space.
+func (s *step) subject(v *vault.Vault) (text string) {
 	for _, part := range [][2]string{{" ", s.Target}, {" within ", s.Within}, {" to ", s.To}, {" until ", s.Check}, {" ", s.URL}} {
 		if part[1] != "" {
 			text += part[0] + v.Quote(part[1], 120)
@@ -66,7 +77,17 @@ func (s *step) describe(v *vault.Vault) string {
 	if s.Type == action.Select && s.Text != nil {
 		text += " option " + v.Quote(v.Shown(*s.Text), 120)
 	}
-	return strings.ToUpper(s.label[:1]) + s.label[1:] + " (" + text + ")"
+	return text
+}
+
+// intent describes the step for as long as it is not done.
+func (s *step) intent(v *vault.Vault) trace.Intent {
+	if s.foreseen == nil {
+		m := &move{Action: s.Action, op: question.OperationOf(s.Action)}
+		m.Text, m.Submit = nil, false
+		s.foreseen = &trace.Intent{Operation: m.op, Target: cmp.Or(strings.TrimSpace(s.subject(v)), m.subject(v)), Input: m.input(v)}
+	}
+	return *s.foreseen
 }
 
 // failure says why the step, which is in trouble, was not done.

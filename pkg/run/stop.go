@@ -13,6 +13,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/question"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
+	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
 
 // The stages at which a run can fail.
@@ -32,6 +33,10 @@ type ending struct {
 	// stopped is the command line's word, where the status does not imply it.
 	stopped string
 	message string
+	// gist is the message for a person, where that tells the caller what to do or repeats the checks.
+	gist string
+	// approval is the action that is held back, if one is.
+	approval *trace.Approval
 	// caveat is what a verdict must be read with.
 	caveat string
 	// thrown is why a step failed, if a script may catch that and go on.
@@ -54,8 +59,15 @@ func asking(status Status, message string) *ending {
 	return &ending{status: status, message: message, resumable: true, asks: true}
 }
 
+// inShort gives an ending its gist.
+func (end *ending) inShort(gist string) *ending {
+	end.gist = gist
+	return end
+}
+
 func paused(asks bool) *ending {
-	return &ending{status: Paused, resumable: true, asks: asks, message: "The call's time (callBudgetMs) ran out, but not the run's. Resume to go on."}
+	end := &ending{status: Paused, resumable: true, asks: asks, message: "The call's time (callBudgetMs) ran out, but not the run's. Resume to go on."}
+	return end.inShort("The call's time ran out. The run goes on if the agent resumes it.")
 }
 
 // interrupted ends a run for a surface's error, or because ctx has ended.
@@ -77,7 +89,7 @@ func interrupted(ctx context.Context, stage string, err error) *ending {
 func chooserFailed(stage string, err error) *ending {
 	end := asking(Interrupted, "The chooser gave no usable answer, and nothing was done about it. Resume to ask it again, or answer the question yourself.")
 	end.failure = &Failure{Stage: stage, Category: policy.Category(err), Detail: err.Error()}
-	return end
+	return end.inShort("The chooser gave no usable answer, and nothing was done about it.")
 }
 
 // words returns the ending's message and failure, redacted.
@@ -123,7 +135,9 @@ func (r *Run) stop(ctx context.Context, end *ending) *Result {
 		result.Visited = append(result.Visited, r.vault.HideAddress(origin.WithoutLogin(url), false))
 	}
 	result.Elapsed, r.result = r.budget.stopClock(), result
-	j.stopped(result)
+	j.stopped(result, &trace.Episode{
+		Gist: r.vault.Clean(end.gist, maxMessage), Form: r.task.form(), Waiting: r.waiting(end, result), Ahead: intentsOf(r.agenda.steps, r.vault),
+	})
 	return result
 }
 

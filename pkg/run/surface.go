@@ -31,7 +31,12 @@ import (
 //
 //	Seek(ctx context.Context, deadline time.Time, found func(*observe.Observation) bool) (limit string, err error)
 //
-// is asked to scroll to a target that it has not drawn. One that is a [verify.Scripter] supports js checks.
+// is asked to scroll to a target that it has not drawn. One that has
+//
+//	Film() (stop func())
+//	ConsoleLines(afterID int) []observe.Effect
+//
+// gets a picture and the console's lines with each step of its trace. One that is a [verify.Scripter] supports js checks.
 type Surface interface {
 	// Observe reads the whole surface as it is now.
 	Observe(ctx context.Context) (*observe.Observation, error)

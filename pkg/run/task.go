@@ -98,6 +98,12 @@ type Options struct {
 	StepScreenshots bool
 	// AskedScreenshotsOnly takes none but those of screenshot steps.
 	AskedScreenshotsOnly bool
+	// SaveFrame stores a JPEG of the page as an action found it, and returns its path for the trace.
+	// It is called beside the run, which does not wait for it before it stops. If it is nil, there are none.
+	SaveFrame func(jpeg []byte) (path string, err error)
+	// OnRecord is given each record of the trace, even if there is no Trace, and an Outlook before each
+	// piece of work. Its calls do not overlap, but may come from any goroutine. It must not change a record.
+	OnRecord func(trace.Record)
 	// OnStep is called with every step record as it is made.
 	OnStep func(Step)
 }

@@ -51,6 +51,8 @@ type act struct {
 	again bool
 	// rewritten says that the page changed the text while it was typed.
 	rewritten bool
+	// seen is where its target last was, before any input.
+	seen *sighting
 	// after, if set, runs once the page has settled.
 	after func(context.Context) error
 }
@@ -76,6 +78,12 @@ func (s *Session) Act(ctx context.Context, do action.Action) (action.Outcome, er
 	}
 	s.locked(func() { s.tabs.evicted = 0 })
 	a := &act{Action: do, reader: &s.reader, tab: t}
+	if do.X != nil && do.Y != nil {
+		a.seen = &sighting{box: page.Box{X: *do.X - 8, Y: *do.Y - 8, Width: 16, Height: 16}}
+	}
+	if do.Target == "" && do.Type != action.Wait && !catalog.ActionOf(do.Type).Inert {
+		a.film()
+	}
 	err = a.run(ctx)
 	return a.outcome, err
 }
@@ -117,6 +125,9 @@ func (a *act) attempt(ctx context.Context) error {
 	case catalog.ActionOf(a.Type).Inert:
 		return nil
 	}
+	if performers[a.Type].onPage {
+		a.tab.locked(func() { a.tab.stirredAt = time.Now() })
+	}
 	note, err := tabs.settle(ctx, a.doc)
 	if note != "" {
 		a.note("%s", note)
@@ -133,6 +144,9 @@ func (a *act) doPart(ctx context.Context, do action.Action) error {
 	part := &act{Action: do, reader: a.reader, tab: a.tab}
 	err := part.run(ctx)
 	a.sent = a.sent || part.sent
+	if a.outcome.Frame == nil {
+		a.outcome.Frame = part.outcome.Frame
+	}
 	if do.Type == action.Click {
 		a.outcome.Notes = append(a.outcome.Notes, part.outcome.Notes...)
 	}
@@ -206,6 +220,9 @@ func (a *act) onTarget(ctx context.Context, id, script string, args ...any) (pag
 		a.doc = a.reader.parts[at].doc
 		a.tab.arm(a.doc)
 		r, err := a.tab.call(ctx, a.doc, script, append([]any{local, verified}, args...)...)
+		if id == a.Target {
+			a.sight(r, at)
+		}
 		if err != nil || !r.Changed {
 			return r, at, verdict(r, err)
 		}

@@ -104,14 +104,15 @@ func (t *tab) onConsole(from devtools.Target, e *consoleEvent) {
 	}
 	entry := t.logs.add(kind, level, text, t.main.url)
 	if level != "error" && level != "assert" {
+		t.ledger.addConsoleLine(level + ": " + entry.Text)
 		return
 	}
 	inOtherSite := from != t.target && t.set.workers[from.Session] == nil
-	effect := t.ledger.add(observe.Effect{Kind: effectKind, Text: t.logs.clean(text), Aside: inOtherSite})
+	effect := t.ledger.add(observe.Effect{Kind: effectKind, Text: entry.Text, Aside: inOtherSite})
 	if !inOtherSite && t.set.guard.isLocal(t.main.origin) {
 		t.trace(from, text, func(traced string) {
 			effect.Text = t.logs.clean(traced)
-			t.logs.rewrite(entry, func(string) string { return effect.Text })
+			t.logs.rewrite(entry.ID, func(string) string { return effect.Text })
 		})
 	}
 }

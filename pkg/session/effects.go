@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
 
@@ -12,12 +13,21 @@ const (
 	maxEffects = 5000
 	// maxEffectURL is how much of an address is kept for checks to look in.
 	maxEffectURL = 4000
+	// maxConsoleLines is how many console lines that are no errors are kept.
+	maxConsoleLines = 200
 )
 
 // ledger keeps what the session's pages did. It is guarded by the monitor's lock.
 type ledger struct {
-	list   []*observe.Effect
-	lastID int
+	list []*observe.Effect
+	// console has the lines that are no errors, which must not push the rest out.
+	console []observe.Effect
+	lastID  int
+}
+
+func (l *ledger) addConsoleLine(text string) {
+	l.lastID++
+	l.console = textkit.Last(append(l.console, observe.Effect{ID: l.lastID, Kind: observe.ConsoleLine, Text: text}), maxConsoleLines)
 }
 
 // add keeps an effect, and returns it for its request or download to complete.
@@ -60,6 +70,13 @@ func (s *Session) Effects(afterID int) (effects []observe.Effect, lastID int) {
 		effects = append(effects, *e)
 	}
 	return effects, s.ledger.lastID
+}
+
+// ConsoleLines is Effects for the newest 200 console lines that are no errors.
+func (s *Session) ConsoleLines(afterID int) []observe.Effect {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(s.ledger.console), func(e observe.Effect) bool { return e.ID <= afterID })
 }
 
 // AwaitEffects waits until none of the effects with those ids is open, or until a deadline,

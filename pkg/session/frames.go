@@ -170,7 +170,7 @@ func (t *tab) onEvent(from devtools.Target, msg *cdproto.Message) {
 	case "Page.fileChooserOpened":
 		decoded(msg, t.onFileRequest)
 	case "Page.screencastFrame":
-		decoded(msg, t.onScreencastFrame)
+		decoded(msg, t.cast.onFrame)
 	case "Input.dragIntercepted":
 		decoded(msg, func(e *dragData) { t.dragged = e })
 	case "Inspector.targetCrashed":

@@ -10,6 +10,7 @@ import (
 
 const (
 	maxLogEntries = 5000
+	maxOldErrors  = 200
 	maxLogText    = 2000
 	maxLogURL     = 500
 	maxLogBody    = 1000
@@ -36,25 +37,33 @@ type logBook struct {
 	redact  func(string) string
 	mu      sync.Mutex
 	entries []LogEntry
-	lastID  int
+	// oldErrors are the errors that the ring has dropped.
+	oldErrors []LogEntry
+	lastID    int
 }
 
 // Logs returns the kept entries with an id above afterID, oldest first, and how
-// many entries are kept in all: the newest 5,000.
+// many entries are kept in all: the newest 5,000, and up to 200 errors from before those.
 func (s *Session) Logs(afterID int) (entries []LogEntry, total int) {
 	l := &s.logs
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for id := max(min(afterID, l.lastID), l.lastID-len(l.entries)) + 1; id <= l.lastID; id++ {
-		entry := l.entries[(id-1)%maxLogEntries]
-		// A secret may have become known since the entry was written.
-		entry.Text, entry.URL = l.clean(entry.Text), l.clean(entry.URL)
-		entries = append(entries, entry)
+	for _, entry := range l.oldErrors {
+		if entry.ID > afterID {
+			entries = append(entries, entry)
+		}
 	}
-	return entries, len(l.entries)
+	for id := max(min(afterID, l.lastID), l.lastID-len(l.entries)) + 1; id <= l.lastID; id++ {
+		entries = append(entries, l.entries[(id-1)%maxLogEntries])
+	}
+	// A secret may have become known since an entry was written.
+	for i, entry := range entries {
+		entries[i].Text, entries[i].URL = l.clean(entry.Text), l.clean(entry.URL)
+	}
+	return entries, len(l.oldErrors) + len(l.entries)
 }
 
-func (l *logBook) add(kind, level, text, url string) int {
+func (l *logBook) add(kind, level, text, url string) LogEntry {
 	entry := LogEntry{
 		Timestamp: time.Now().UTC().Format("2006-01-02T15:04:05.000Z"),
 		Type:      kind, Level: level, Text: l.clean(text), URL: l.cleanTo(url, maxLogURL),
@@ -62,12 +71,17 @@ func (l *logBook) add(kind, level, text, url string) int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.lastID++
-	if entry.ID = l.lastID; len(l.entries) < maxLogEntries {
+	entry.ID = l.lastID
+	if len(l.entries) < maxLogEntries {
 		l.entries = append(l.entries, entry)
-	} else {
-		l.entries[(entry.ID-1)%maxLogEntries] = entry
+		return entry
 	}
-	return entry.ID
+	oldest := &l.entries[(entry.ID-1)%maxLogEntries]
+	if oldest.Level == "error" {
+		l.oldErrors = textkit.Last(append(l.oldErrors, *oldest), maxOldErrors)
+	}
+	*oldest = entry
+	return entry
 }
 
 // rewrite changes the text of an entry that is still kept.

@@ -278,7 +278,7 @@ func (t *tab) onResponse(r *request, e *networkEvent) {
 		f.answer = answer{r.loader, r.method, e.Response.Status}
 	}
 	if status := e.Response.Status; status >= 400 && !r.isFavicon() && r.relays == nil {
-		r.entry = t.logs.add("response", "error", fmt.Sprintf("%s %s %d", r.method, t.logs.cleanTo(r.url, 300), status), r.url)
+		r.entry = t.logs.add("response", "error", fmt.Sprintf("%s %s %d", r.method, t.logs.cleanTo(r.url, 300), status), r.url).ID
 	}
 }
 

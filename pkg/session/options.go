@@ -84,6 +84,8 @@ type State struct {
 	Width, Height int
 	// Dialog is the active tab's open dialog, if any.
 	Dialog *observe.Dialog
+	// Crashed reports that the active tab's page has crashed. The next action or reading replaces it.
+	Crashed bool
 }
 
 // TabInfo describes an open tab.

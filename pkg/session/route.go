@@ -190,7 +190,7 @@ func (ts *tabSet) onEvent(msg *cdproto.Message) {
 
 func (ts *tabSet) onAttached(from devtools.Target, e *target.EventAttachedToTarget) {
 	t, info := ts.byTarget[from.Session], e.TargetInfo
-	if ts.adoptWorker(e) {
+	if ts.adoptWorker(e) || ts.adoptScreencast(e) {
 		return
 	}
 	if isWorker(info) || from != ts.root && (t == nil || info.Type != "iframe") {

@@ -79,10 +79,7 @@ func (b *Browser) prepareSession(opts Options) (*Session, *storageState, error) 
 		workers: map[target.SessionID]*worker{}, welcomed: map[string]bool{}, loginDir: opts.LoginDir,
 		credentials: credentials{headers: opts.Headers, given: opts.Credentials},
 		downloads:   downloads{dir: opts.DownloadDir, devDir: opts.DevDownloadDir, pending: map[string]*download{}},
-		audience: audience{
-			videoDir: opts.VideoDir, window: opts.Browser.Headful, showCursor: opts.ShowCursor, showClicks: opts.ShowClicks,
-			watchers: map[chan []byte]bool{},
-		},
+		audience:    audience{videoDir: opts.VideoDir, window: opts.Browser.Headful, showCursor: opts.ShowCursor, showClicks: opts.ShowClicks},
 	}
 	return &Session{monitor: m, tabs: tabs, reader: reader{tabs: tabs}, startedAt: time.Now()}, stored, nil
 }
@@ -165,7 +162,7 @@ func (s *Session) State() State {
 		state.Tabs = append(state.Tabs, TabInfo{Index: i, Title: t.title, URL: t.main.url})
 	}
 	if t := s.tabs.active; t != nil {
-		state.URL, state.Title, state.Dialog = t.main.url, t.title, t.dialog
+		state.URL, state.Title, state.Dialog, state.Crashed = t.main.url, t.title, t.dialog, errors.Is(t.gone, errCrashed)
 	}
 	return state
 }

@@ -95,7 +95,7 @@ func (ts *tabSet) settle(ctx context.Context, acted *page.Document) (note string
 		case busy != "" && time.Now().Before(deadline):
 			continue
 		}
-		t.locked(func() { t.main.settled = true })
+		t.locked(func() { t.main.settled, t.settledAt = true, time.Now() })
 		if busy != "" {
 			note = fmt.Sprintf("the page was still busy after %v (%s)", settleCap, busy)
 		}

@@ -62,6 +62,9 @@ type tab struct {
 	fileRequest *fileRequest
 	// stopVideo finishes the tab's recording, if it has one.
 	stopVideo func()
+	cast      screencast
+	// stirredAt is when an action last began to change the page, and settledAt when it had done so.
+	stirredAt, settledAt time.Time
 }
 
 // prepare sets up the tab's own target, or that of one of its frames.

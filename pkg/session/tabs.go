@@ -151,6 +151,7 @@ func (ts *tabSet) activate(t *tab) {
 	if t != nil && len(ts.list) > 1 {
 		devtools.Post(t.target, cdppage.BringToFront, cdp.Empty{})
 	}
+	ts.tune()
 	ts.notify()
 }
 

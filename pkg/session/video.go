@@ -38,8 +38,8 @@ func (v *audience) record(t *tab) {
 	if v.videoDir == "" || v.noVideo || t.life.Err() != nil {
 		return
 	}
-	v.filmed++
-	path := filepath.Join(v.videoDir, fmt.Sprintf("%d-tab-%d.mp4", time.Now().UnixMilli(), v.filmed))
+	v.recordings++
+	path := filepath.Join(v.videoDir, fmt.Sprintf("%d-tab-%d.mp4", time.Now().UnixMilli(), v.recordings))
 	params := cdppage.StartScreenRecordingParams{MaxWidth: int64(t.set.width), MaxHeight: int64(t.set.height), FrameRate: frameRate}
 	recording, stop := context.WithCancel(t.life)
 	finished := make(chan struct{})

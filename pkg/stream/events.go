@@ -1,112 +1,93 @@
 package stream
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"sync"
 	"time"
 
+	"github.com/jev-mcp/jev-mcp/internal/redact"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
 // maxLogs is how many of the newest entries one event carries.
 const maxLogs = 200
 
-// camera runs one Watch for all viewers, for as long as there is one.
-type camera struct {
-	watch func(context.Context, func([]byte)) error
-	frame latest[[]byte]
-
-	mu      sync.Mutex
-	viewers int
-	cancel  context.CancelFunc
-	filming sync.WaitGroup
+// sender writes server-sent events, until one fails.
+type sender struct {
+	w      http.ResponseWriter
+	failed error
 }
 
-func (c *camera) join() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.viewers == maxViewers {
-		return false
-	}
-	if c.viewers++; c.viewers == 1 {
-		var ctx context.Context
-		ctx, c.cancel = context.WithCancel(context.Background())
-		c.filming.Go(func() {
-			for ctx.Err() == nil {
-				// A failure is a tab being replaced or a browser closing. The logs say which.
-				_ = c.watch(ctx, c.show)
-				select {
-				case <-ctx.Done():
-				case <-time.After(time.Second):
-				}
-			}
-		})
-	}
-	return true
-}
-
-func (c *camera) leave() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.viewers--; c.viewers == 0 {
-		c.cancel()
-		c.filming.Wait()
-		c.show(nil)
-	}
-}
-
-func (c *camera) show(jpeg []byte) { c.frame.update(func(b *[]byte) { *b = jpeg }) }
-
-// events sends one viewer "frame", "run", "page" and "logs" events, each with
-// JSON for its data.
-func (v *Viewer) events(w http.ResponseWriter, r *http.Request) {
-	if !v.camera.join() {
-		http.Error(w, fmt.Sprintf("at most %d viewers at once", maxViewers), http.StatusServiceUnavailable)
-		return
-	}
-	defer v.camera.leave()
-	w.Header().Set("Content-Type", "text/event-stream")
-	control := http.NewResponseController(w)
-	var failed error
-	send := func(event string, value any) {
-		data, _ := json.Marshal(value) // plain data
+// send gives an event a value's JSON for its data.
+func (s *sender) send(event string, value any) {
+	data, _ := json.Marshal(value) // plain data
+	control := http.NewResponseController(s.w)
+	if s.failed == nil {
 		_ = control.SetWriteDeadline(time.Now().Add(answerLimit))
-		if _, failed = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event, data); failed == nil {
-			failed = control.Flush()
-		}
+		_, s.failed = fmt.Fprintf(s.w, "event: %s\ndata: %s\n\n", event, data)
 	}
+	if s.failed == nil {
+		s.failed = control.Flush()
+	}
+}
 
-	now := make(chan struct{})
-	close(now)
-	var newFrame, newProgress <-chan struct{} = now, now
+// streaming admits a viewer to a route of server-sent events, if there is room.
+func (v *Viewer) streaming(serve func(*sender, *http.Request, Session)) route {
+	return func(w http.ResponseWriter, r *http.Request, s Session) {
+		defer v.viewers.Add(-1)
+		if v.viewers.Add(1) > maxViewers {
+			http.Error(w, fmt.Sprintf("at most %d viewers at once", maxViewers), http.StatusServiceUnavailable)
+			return
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		serve(&sender{w: w}, r, s)
+	}
+}
+
+// now is a channel that is ready at once.
+var now = func() <-chan struct{} {
+	c := make(chan struct{})
+	close(c)
+	return c
+}()
+
+// events sends a program "frame", "run", "page" and "logs" events, for as long as the session's browser is open.
+func (v *Viewer) events(out *sender, r *http.Request, s Session) {
+	src := s.Source
+	frames, leave := v.cameras.join(src)
+	defer leave()
+	newFrame, newProgress := now, now
 	refresh := time.NewTimer(0)
 	defer refresh.Stop()
-	for lastID := 0; failed == nil; {
+	for lastID := 0; out.failed == nil; {
 		select {
 		case <-r.Context().Done():
 			return
 		case <-newFrame:
 			var jpeg []byte
-			if jpeg, newFrame = v.camera.frame.get(); jpeg != nil {
-				send("frame", jpeg)
+			jpeg, newFrame = frames.get()
+			if jpeg != nil {
+				out.send("frame", jpeg)
 			}
 		case <-newProgress:
-			var p progress
-			p, newProgress = v.src.Feed.progress.get()
-			send("run", p)
+			var h history
+			h, newProgress = src.Feed.history.get()
+			data, _ := redact.JSON(h.current.progress, src.Redact, "status") // plain data
+			out.send("run", json.RawMessage(data))
 		case <-refresh.C:
+			if v.find(s.Name).Source != src {
+				return
+			}
 			var place struct {
 				Title string `json:"title"`
 				URL   string `json:"url"`
 			}
-			place.URL, place.Title = v.src.Page()
-			send("page", place)
-			if logs := v.src.Logs(lastID); len(logs) > 0 {
+			place.URL, place.Title = src.Page()
+			out.send("page", place)
+			if logs := src.Logs(lastID); len(logs) > 0 {
 				lastID = logs[len(logs)-1].ID
-				send("logs", textkit.Last(logs, maxLogs))
+				out.send("logs", textkit.Last(logs, maxLogs))
 			}
 			refresh.Reset(time.Duration(v.interval.Load()))
 		}

@@ -1,22 +1,19 @@
-// Package stream serves a live view of a run to the user's own browser: the
-// page as it moves, the goal, each step with its probability, and the logs.
+// Package stream serves a live view of runs to the user's own browser: the page as it
+// moves, the verdict, what a run waits for, and each step with what it caused.
 //
 // It does no work while nobody watches, and a slow viewer loses frames instead
-// of slowing the run. It shows text as it is given, so redact that first.
+// of slowing the run.
 package stream
 
 import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
-	"embed"
-	"encoding/json"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
-	"strconv"
+	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -29,14 +26,13 @@ const (
 	maxViewers = 16
 	// answerLimit bounds one write to a viewer, and one screenshot.
 	answerLimit = 10 * time.Second
+	// farewellLimit is how long Close lets the viewers be told of it.
+	farewellLimit = 200 * time.Millisecond
 
-	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 
-//go:embed page
-var page embed.FS
-
-// Source is what a Viewer shows. Every field is required, and each function
+// Source is what a Viewer shows. The fields up to Feed are required, and each function
 // must be safe to call beside a run.
 type Source struct {
 	// Watch hands over each new picture of the page until ctx ends. It runs only
@@ -47,14 +43,41 @@ type Source struct {
 	// Logs returns the entries whose id is above afterID, oldest first.
 	Logs func(afterID int) []session.LogEntry
 	Feed *Feed
+	// Redact is applied to the page's text each time that it is drawn, so that a secret is also
+	// hidden in what came before it was known. Page and Logs must redact their own results.
+	Redact    func(string) string
+	Condition func() Condition
+}
+
+// Condition is how a browser is doing.
+type Condition struct {
+	// Closed says why it was closed, and Lost why it or its page went away unasked.
+	Closed, Lost string
+	// Dialog describes the native dialog that holds its page.
+	Dialog string
+}
+
+func (s *Source) condition() Condition {
+	if s.Condition == nil {
+		return Condition{}
+	}
+	return s.Condition()
+}
+
+// Session is one of several that a Viewer can switch between. Give it another
+// Source, with the same Feed, when its browser is closed or replaced.
+type Session struct {
+	Name   string
+	Source *Source
 }
 
 // Viewer is a running live view.
 type Viewer struct {
-	src         Source
+	sessions    func() []Session
 	port, token string
 	interval    atomic.Int64
-	camera      camera
+	viewers     atomic.Int32
+	cameras     cameras
 	server      *http.Server
 	cancel      context.CancelFunc
 
@@ -64,27 +87,25 @@ type Viewer struct {
 }
 
 // Start serves the view on a free port of 127.0.0.1, behind a random token.
-// Pictures and steps are sent as they come; the address and the logs are
-// refreshed at each interval.
+// Pictures and steps are sent as they come; the logs are refreshed at each interval.
 func Start(src Source, interval time.Duration) (*Viewer, error) {
+	return StartSessions(func() []Session { return []Session{{Source: &src}} }, interval)
+}
+
+// StartSessions is [Start] for sessions that come and go. The first that list returns is at the view's own address.
+func StartSessions(list func() []Session, interval time.Duration) (*Viewer, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		cancel()
 		return nil, fmt.Errorf("starting the live viewer: %w", err)
 	}
-	v := &Viewer{src: src, token: rand.Text(), cancel: cancel, camera: camera{watch: src.Watch}}
+	v := &Viewer{sessions: list, token: rand.Text(), cancel: cancel, cameras: cameras{bySource: map[*Source]*camera{}}}
 	_, v.port, _ = net.SplitHostPort(listener.Addr().String())
 	v.SetInterval(interval)
 
-	files, _ := fs.Sub(page, "page") // the name is valid
-	routes := http.NewServeMux()
-	routes.Handle("GET /", http.FileServerFS(files))
-	routes.HandleFunc("GET /events", v.events)
-	routes.HandleFunc("GET /screenshot", v.screenshot)
-	routes.HandleFunc("GET /logs", v.logs)
 	v.server = &http.Server{
-		Handler:           v.guard(http.StripPrefix("/"+v.token, routes)),
+		Handler:           v.guard(http.StripPrefix("/"+v.token, v.routes())),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: answerLimit,
 		IdleTimeout:       time.Minute,
@@ -98,7 +119,24 @@ func Start(src Source, interval time.Duration) (*Viewer, error) {
 // (PNG) and logs (JSON, with an optional afterId).
 func (v *Viewer) URL() string { return "http://127.0.0.1:" + v.port + "/" + v.token + "/" }
 
-// SetInterval changes how often the address and the logs are refreshed, within
+// SessionURL is the address of one session's view, with the same routes beneath it.
+func (v *Viewer) SessionURL(name string) string { return "http://127.0.0.1:" + v.port + v.pathOf(name) }
+
+func (v *Viewer) pathOf(name string) string {
+	return "/" + v.token + "/s/" + url.PathEscape(name) + "/"
+}
+
+// find returns the session with a name, or the first for "". Its Source is nil if there is none.
+func (v *Viewer) find(name string) Session {
+	for _, s := range v.sessions() {
+		if name == "" || name == s.Name {
+			return s
+		}
+	}
+	return Session{}
+}
+
+// SetInterval changes how often the logs are refreshed, within
 // a quarter of a second and ten seconds.
 func (v *Viewer) SetInterval(d time.Duration) {
 	v.interval.Store(int64(min(max(d, 250*time.Millisecond), 10*time.Second)))
@@ -111,6 +149,9 @@ func (v *Viewer) Close() error {
 	v.closed = true
 	v.mu.Unlock()
 	v.cancel()
+	farewell, cancel := context.WithTimeout(context.Background(), farewellLimit)
+	defer cancel()
+	_ = v.server.Shutdown(farewell) // Close ends what this leaves.
 	err := v.server.Close()
 	v.running.Wait()
 	return err
@@ -150,24 +191,4 @@ func (v *Viewer) enter() bool {
 		v.running.Add(1)
 	}
 	return !v.closed
-}
-
-func (v *Viewer) screenshot(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), answerLimit)
-	defer cancel()
-	png, err := v.src.Screenshot(ctx)
-	if err != nil {
-		http.Error(w, "the page cannot be pictured just now", http.StatusServiceUnavailable)
-		return
-	}
-	w.Header().Set("Content-Type", "image/png")
-	_, _ = w.Write(png)
-}
-
-func (v *Viewer) logs(w http.ResponseWriter, r *http.Request) {
-	afterID, _ := strconv.Atoi(r.FormValue("afterId"))
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(struct {
-		Logs []session.LogEntry `json:"logs"`
-	}{append([]session.LogEntry{}, v.src.Logs(afterID)...)})
 }

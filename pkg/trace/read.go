@@ -90,6 +90,10 @@ func parseRecord(line []byte) (Record, error) {
 		r = new(Verified)
 	case kindEpisode:
 		r = new(Episode)
+	case kindOpening:
+		r = new(Opening)
+	case kindEvidence:
+		r = new(Evidence)
 	default:
 		return nil, errUnknownKind
 	}
@@ -138,31 +142,34 @@ func (t *Trace) Summary() Summary {
 
 // run is the records of one goal.
 type run struct {
-	// records has an episode for each stop that the run was resumed from.
+	// records has an episode for each of its stops.
 	records []Record
 	// result is worked out from the records if the run never ended.
 	result Episode
 	ended  bool
 }
 
-// runs files each record under the episode that follows it.
+// runs files each record under the episode that follows it. Batches that follow each other are one run.
 func (t *Trace) runs() []run {
 	var runs []run
 	var open run
 	for _, r := range t.Records {
+		open.records = append(open.records, r)
 		e, ok := r.(*Episode)
 		if !ok {
-			open.records = append(open.records, r)
 			continue
 		}
-		if last := len(runs) - 1; e.Resumed && last >= 0 {
-			earlier := runs[last]
-			open.records, runs = append(append(earlier.records, &earlier.result), open.records...), runs[:last]
+		if last := len(runs) - 1; last >= 0 && (e.Resumed || e.Form == formActions && runs[last].result.Form == formActions) {
+			open.records, runs = append(runs[last].records, open.records...), runs[:last]
 		}
 		open.result, open.ended = *e, true
 		runs, open = append(runs, open), run{}
 	}
 	if len(open.records) == 0 {
+		return runs
+	}
+	if last := len(runs) - 1; last >= 0 && continues(open.records) {
+		runs[last].records = append(runs[last].records, open.records...)
 		return runs
 	}
 	steps := open.steps()
@@ -173,6 +180,15 @@ func (t *Trace) runs() []run {
 		open.result.StartURL = cmp.Or(open.result.StartURL, step.URL)
 	}
 	return append(runs, open)
+}
+
+// continues reports whether the records after a run's last episode are still that run's: they are of a batch
+// beside it, or end with the outlook of a live view, which has the records of one run only.
+func continues(records []Record) bool {
+	_, isLive := records[len(records)-1].(*Outlook)
+	_, isEvidence := records[0].(*Evidence)
+	act, isAct := records[0].(*Act)
+	return isLive || isEvidence || isAct && act.Batch
 }
 
 func (r run) steps() []Step {

@@ -13,7 +13,8 @@ import (
 // version is that of the format that a Writer writes.
 const version = 1
 
-// Record is one line of a trace: a *Step, *Act, *Blocked, *Verified or *Episode.
+// Record is one line of a trace: a *Step, *Act, *Blocked, *Verified, *Episode, *Opening or *Evidence.
+// An *Outlook is one too. Later releases may add more.
 type Record interface {
 	header() *Header
 	kind() string
@@ -42,7 +43,8 @@ type Move struct {
 	Probability        *float64 `json:"probability,omitempty"`
 	ProviderConfidence *float64 `json:"providerConfidence,omitempty"`
 	// Status is "decision" in a Step. In an Act it is "attempted" before the
-	// input is sent, then "executed", or "stale" or "failed" with a Reason.
+	// input is sent, then "executed", or "stale" or "failed" with a Reason. A written
+	// step that could not be tried is "missed", and one that a batch left undone is "skipped".
 	Status string `json:"status,omitempty"`
 	// LatencyMS is how long the decision or the action took.
 	LatencyMS int64  `json:"latencyMs"`
@@ -146,6 +148,12 @@ type Act struct {
 	Refused bool `json:"refused,omitempty"`
 	// DecisionMS is how long the chooser took to pick it.
 	DecisionMS int64 `json:"decisionMs,omitempty"`
+	// Ref ties the records of one action to each other, and to their Evidence.
+	Ref int `json:"ref,omitempty"`
+	// Line is that of the script that asked for it.
+	Line int `json:"line,omitempty"`
+	// Batch says that it is one of a batch of actions, which are no steps of a run.
+	Batch bool `json:"batch,omitempty"`
 }
 
 // Aim says what was done and to what, without any text that was typed.
@@ -183,6 +191,15 @@ type Episode struct {
 	Stopped string `json:"stopped"`
 	Status  string `json:"status,omitempty"`
 	Message string `json:"message,omitempty"`
+	// Gist is Message for a person, where that is written for the caller.
+	Gist string `json:"gist,omitempty"`
+	// Flow names the task file that the run is from.
+	Flow string `json:"flow,omitempty"`
+	// Form is "plan", "script" or "actions", or empty if there was only a goal.
+	Form string `json:"form,omitempty"`
+	// Waiting is what the run needs in order to go on, and Ahead the written steps that it has not come to.
+	Waiting *Waiting `json:"waiting,omitempty"`
+	Ahead   []Intent `json:"ahead,omitempty"`
 	// Caveat names a write that failed or has no reply, or says that passing checks prove little.
 	Caveat  string   `json:"caveat,omitempty"`
 	Failure *Failure `json:"failure,omitempty"`

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -16,8 +17,10 @@ import (
 
 // Options say what a Writer leaves out and who else hears of a record.
 type Options struct {
-	// OmitState leaves out what the chooser was shown, and what was typed.
+	// OmitState leaves out what the chooser was shown, what was typed, and the lines that are no errors.
 	OmitState bool
+	// Flow is given to each Episode.
+	Flow string
 	// Redact is applied to every string that is written.
 	Redact func(string) string
 	// Echo is called with each record as it was written, even if writing failed.
@@ -62,7 +65,7 @@ func (w *Writer) Write(r Record) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.complete(r)
-	line, err := redact.JSON(r, w.opts.Redact, "kind", "type", "status", "stopped", "ts")
+	line, err := redact.JSON(r, w.opts.Redact, "kind", "type", "status", "stopped", "ts", "form", "source")
 	if w.err == nil && err == nil {
 		_, w.err = w.out.Write(append(line, '\n'))
 	}
@@ -117,11 +120,19 @@ func (w *Writer) complete(r Record) {
 		if w.opts.OmitState {
 			r.Input = ""
 		}
-		if n := len(w.steps); n > w.told && r.Kind == kindAct && w.steps[n-1].Step == r.Step {
+		if n := len(w.steps); n > w.told && r.Kind == kindAct && !r.Batch && w.steps[n-1].Step == r.Step {
 			w.steps[n-1].Action = new(strings.TrimSpace(strings.ToLower(r.Operation) + " " + r.OptionID))
 			w.steps[n-1].Verified = new(false)
 		}
+	case *Evidence:
+		if w.opts.OmitState {
+			r.Lines = slices.DeleteFunc(slices.Clone(r.Lines), func(l Line) bool { return !l.Error })
+		}
 	case *Episode:
+		r.Flow = cmp.Or(r.Flow, w.opts.Flow)
+		if w.opts.OmitState {
+			r.Waiting, r.Ahead = nil, nil
+		}
 		if !r.Resumed {
 			w.steps = w.steps[w.told:]
 		}

@@ -30,12 +30,14 @@ func (s *toolServer) actions(ctx context.Context, c *call, in actionsInput) (*mc
 	defer cancel()
 	b := c.session.Browser()
 	out := render.Actions{Asked: len(in.Actions)}
+	var trace *app.Trace
 	if j, _ := c.session.Stopped.Job().(*job); j != nil && j.run != nil {
+		trace = j.trace
 		out.BatchResult, err = j.run.Batch(ctx, in.Actions, c.pauseAt())
 	} else {
 		opts := c.session.RunOptions(c.settings)
 		opts.SaveScreenshot = c.session.Folder.SaveScreenshot
-		out.BatchResult, err = run.Batch(ctx, b, in.Actions, opts, c.pauseAt())
+		out.BatchResult, trace, err = c.session.Batch(ctx, in.Actions, opts, c.pauseAt())
 	}
 	if err != nil {
 		return nil, err
@@ -51,6 +53,11 @@ func (s *toolServer) actions(ctx context.Context, c *call, in actionsInput) (*mc
 		files.ArtifactPath = out.Album.Final
 		c.session.LastFiles.Store(&files)
 	}
+	if out.Album.Final != "" {
+		c.session.RecordPicture(trace, out.Album.Final)
+	}
+	out.TracePath = trace.Path
+	c.unsaved(trace.Err())
 	out.Remarks, out.Now = c.remarks(out.Notes), render.StateOf(b)
 	return out.Render(s.form(ctx, c)), nil
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/app/files"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
-	"github.com/jev-mcp/jev-mcp/pkg/trace"
 	"github.com/jev-mcp/jev-mcp/pkg/transport/internal/render"
 )
 
@@ -30,9 +29,8 @@ type job struct {
 	// setup is what earlier calls had emulated and mocked when it began.
 	setup []action.Action
 	// run is nil while the browser is still being downloaded.
-	run       *run.Run
-	trace     *trace.Writer
-	tracePath string
+	run   *run.Run
+	trace *app.Trace
 	// opened is the browser as the run's first screenshot shows it.
 	opened render.State
 	// call is the one that is driving the run now.
@@ -90,17 +88,9 @@ func (j *job) start(ctx context.Context) error {
 		return err
 	}
 	j.setup = w.Browser().Setup(cmp.Or(strings.TrimSpace(j.args.URL), w.Browser().State().URL))
-	path, err := w.Folder.TracePath()
-	if err == nil {
-		j.trace, err = trace.Create(path, trace.Options{Redact: w.Redactor.String})
-	}
-	if err == nil {
-		j.tracePath = path
-	}
-	c.unsaved(err)
-
+	j.trace = w.NewTrace()
 	opts := w.RunOptions(c.settings)
-	opts.Trace, opts.PlanOnly = j.trace, j.args.looks()
+	opts.Trace, opts.PlanOnly = j.trace.Writer, j.args.looks()
 	opts.MaxSteps, opts.MinProbability = *cmp.Or(j.args.MaxSteps, new(0)), j.args.MinProbability
 	opts.SaveScreenshot = func(label string, png []byte) (string, error) {
 		if label == "jev-initial" {
@@ -113,6 +103,7 @@ func (j *job) start(ctx context.Context) error {
 			j.call.report(line)
 		}
 	}
+	var err error
 	j.run, err = w.NewRun(j.task, opts)
 	if err != nil {
 		j.End()
@@ -176,15 +167,15 @@ func (j *job) conclude(ctx context.Context, form render.Form, result *run.Result
 	c, w := j.call, j.call.session
 	j.rounds = rounds{}
 	out := render.Run{
-		Result: result, Policy: c.settings.Policy, TracePath: j.tracePath, Look: j.args.looks(), Planned: j.args.hasSteps(), Scripted: j.args.Script != "",
+		Result: result, Policy: c.settings.Policy, TracePath: j.trace.Path, Look: j.args.looks(), Planned: j.args.hasSteps(), Scripted: j.args.Script != "",
 		ImageInput: c.seesImages(ctx, j.args.ImageInput), Opened: j.opened, Now: render.StateOf(w.Browser()),
 	}
 	if result.Resumable {
 		out.Resume = w.Stopped.Hold(j)
-		c.unsaved(j.trace.Err())
 	} else {
-		c.unsaved(j.trace.Close())
+		_ = j.trace.Close() // Err tells of it.
 	}
+	c.unsaved(j.trace.Err())
 	if result.Status == run.DoneUnverified && out.Look {
 		result.Message = "The page is open."
 	} else if result.Status == run.Verified || result.Status == run.DoneUnverified {
@@ -193,7 +184,9 @@ func (j *job) conclude(ctx context.Context, form render.Form, result *run.Result
 		c.unsaved(err)
 	}
 	out.Remarks = c.remarks(result.Notes)
-	w.View.Feed.End(result.Status, result.Message)
-	w.LastFiles.Store(&app.LastFiles{TracePath: j.tracePath, PlanPath: out.PlanPath, ArtifactPath: result.FinalScreenshot})
+	if j.run != nil {
+		w.Feed.End(result.Status, result.Message)
+	}
+	w.LastFiles.Store(&app.LastFiles{TracePath: j.trace.Path, PlanPath: out.PlanPath, ArtifactPath: result.FinalScreenshot})
 	return out.Render(form)
 }

@@ -25,11 +25,15 @@ func (s *toolServer) logs(ctx context.Context, c *call, in logsInput) (*mcp.Call
 	}
 	out := render.Logs{Limit: *cmp.Or(in.Limit, new(defaultLogLimit)), Forward: in.AfterID != nil, LastID: *cmp.Or(in.AfterID, new(0))}
 	out.Entries, out.Total = b.Logs(out.LastID)
-	if n := len(out.Entries); n > 0 {
-		if dropped := out.Entries[0].ID - 1 - out.LastID; dropped > 0 {
-			c.note(fmt.Sprintf("The %d entries before #%d are no longer kept", dropped, out.Entries[0].ID))
+	dropped, before := 0, 0
+	for _, e := range out.Entries {
+		if e.ID > out.LastID+1 {
+			dropped, before = dropped+e.ID-out.LastID-1, e.ID
 		}
-		out.LastID = out.Entries[n-1].ID
+		out.LastID = e.ID
+	}
+	if dropped > 0 {
+		c.note(fmt.Sprintf("%d entries before #%d are no longer kept", dropped, before))
 	}
 	out.Entries = slices.DeleteFunc(out.Entries, func(e session.LogEntry) bool { return in.Level != "" && e.Level != in.Level })
 	out.Notes = c.notes

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/jev-mcp/jev-mcp/internal/app"
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
@@ -82,7 +83,7 @@ func begin(c *call, in runInput) (*job, error) {
 	if err != nil {
 		return nil, fmt.Errorf("verify: %w", err)
 	}
-	j := &job{args: in, task: run.Task{Goal: in.Goal, URL: strings.TrimSpace(in.URL), Checks: checks, Values: in.Values, Plan: in.Plan, Script: in.Script}}
+	j := &job{args: in, trace: new(app.Trace), task: run.Task{Goal: in.Goal, URL: strings.TrimSpace(in.URL), Checks: checks, Values: in.Values, Plan: in.Plan, Script: in.Script}}
 	opening := []action.Action{{Type: action.Navigate, URL: j.task.URL}}
 	if err := action.Validate("", opening); err != nil && j.task.URL != "" {
 		return nil, fmt.Errorf("url: %w", errors.Unwrap(err))

@@ -13,10 +13,11 @@ func (s *toolServer) stream(ctx context.Context, c *call, in streamInput) (*mcp.
 	if err := s.peek(ctx, c, in.Session); err != nil {
 		return nil, err
 	}
-	if c.session.Browser() == nil {
+	view := s.sessions.View
+	// The view outlasts a browser, and must be possible to end without one.
+	if c.session.Browser() == nil && view.URL(c.session.Name) == "" {
 		return nil, s.noBrowser(c)
 	}
-	view := &c.session.View
 	switch in.Action {
 	case "start":
 		if in.IntervalMS != nil {
@@ -28,5 +29,5 @@ func (s *toolServer) stream(ctx context.Context, c *call, in streamInput) (*mcp.
 	case "stop":
 		view.Stop()
 	}
-	return render.Stream(s.form(ctx, c), view.URL(), c.notes), nil
+	return render.Stream(s.form(ctx, c), view.URL(c.session.Name), c.notes), nil
 }

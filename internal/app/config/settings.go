@@ -41,6 +41,7 @@ type Settings struct {
 	Browser             Browser  `json:"browser"`
 	Headless            bool     `json:"headless"`
 	RecordVideo         bool     `json:"recordVideo"`
+	StepPictures        bool     `json:"stepPictures"`
 	ShowCursor          bool     `json:"showCursor"`
 	ShowClickIndicators bool     `json:"showClickIndicators"`
 	Viewport            Viewport `json:"viewport"`
@@ -120,7 +121,7 @@ func Defaults() Settings {
 		Policy:   PolicyHost,
 		TypeSafe: TypeSafe{Model: "jev-latest"},
 		Browser:  Browser{Download: browserfind.Download{Enabled: true}},
-		Headless: true, RecordVideo: true, ShowCursor: true, ShowClickIndicators: true,
+		Headless: true, RecordVideo: true, StepPictures: true, ShowCursor: true, ShowClickIndicators: true,
 		Viewport:     Viewport{Width: 1280, Height: 720},
 		Stream:       Stream{IntervalMS: 1000},
 		Review:       true,

@@ -6,6 +6,7 @@
 //		jev-<uuid>.jsonl
 //		plan-<id>.json
 //		screenshots/<epoch ms>-<label>.png
+//		frames/<epoch ms>-step.jpg
 //		videos/<epoch ms>-<label>.mp4
 //		downloads/<name>
 package files
@@ -70,15 +71,24 @@ func (f *Folder) DownloadDir() (string, error) { return f.path("downloads", "") 
 // SaveScreenshot writes a picture and returns its path. The label is lower-case
 // letters, digits and hyphens, such as "jev-final".
 func (f *Folder) SaveScreenshot(label string, png []byte) (string, error) {
+	return f.savePicture("screenshots", label+".png", png)
+}
+
+// SaveFrame writes the picture of a step and returns its path.
+func (f *Folder) SaveFrame(jpeg []byte) (string, error) {
+	return f.savePicture("frames", "step.jpg", jpeg)
+}
+
+func (f *Folder) savePicture(sub, ending string, data []byte) (string, error) {
 	f.mu.Lock()
 	f.lastShot = max(f.lastShot+1, time.Now().UnixMilli())
-	name := fmt.Sprintf("%d-%s.png", f.lastShot, label)
+	name := fmt.Sprintf("%d-%s", f.lastShot, ending)
 	f.mu.Unlock()
-	path, err := f.path("screenshots", name)
+	path, err := f.path(sub, name)
 	if err != nil {
 		return "", err
 	}
-	if err := os.WriteFile(path, png, 0o600); err != nil {
+	if err := os.WriteFile(path, data, 0o600); err != nil {
 		_ = os.Remove(path) // half a picture, on a full disk
 		return "", f.unwritable(err)
 	}

@@ -22,7 +22,7 @@ const (
 var (
 	folderName = regexp.MustCompile(`^\d+-[0-9a-f]{8}$`)
 	// disposable matches the names that we give, plans aside.
-	disposable = regexp.MustCompile(`^(jev-[0-9a-f-]{36}\.jsonl|screenshots/\d{13}-[a-z0-9-]+\.png|videos/\d{13}-[a-z0-9-]+\.mp4|downloads/[^/]+)$`)
+	disposable = regexp.MustCompile(`^(jev-[0-9a-f-]{36}\.jsonl|screenshots/\d{13}-[a-z0-9-]+\.png|frames/\d{13}-step\.jpg|videos/\d{13}-[a-z0-9-]+\.mp4|downloads/[^/]+)$`)
 )
 
 // usage is what the cap may remove from one folder.
@@ -106,7 +106,7 @@ func (u usage) remove() bool {
 		_ = os.Remove(f.path)
 	}
 	// A folder that holds anything else refuses to go.
-	for _, name := range []string{"screenshots", "videos", "downloads", marker, ""} {
+	for _, name := range []string{"screenshots", "frames", "videos", "downloads", marker, ""} {
 		_ = os.Remove(filepath.Join(u.dir, name))
 	}
 	return true

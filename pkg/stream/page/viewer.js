@@ -1,104 +1,85 @@
-// Draws the events of the live view. All that a page wrote is set as text.
-
-/**
- * @typedef {{step: number, operation: string, target?: string, probability?: number,
- *   status: string, latencyMs: number, reason?: string}} Step
- * @typedef {{goal: string, status: string, message: string, steps: Step[] | null}} Progress
- * @typedef {{timestamp: string, type: string, level: string, text: string, url?: string}} LogEntry
- */
-
-const maxLogs = 500;
-
-/** The colour of each status and log level. @type {Record<string, string | undefined>} */
-const tones = {
-  running: "busy", attempted: "busy",
-  verified: "good", executed: "good",
-  done_unverified: "open", needs_decision: "open", needs_review: "open", uncertain: "open", paused: "open",
-  stale: "open", warn: "open", warning: "open",
-  check_failed: "bad", blocked: "bad", step_limit: "bad", evaluation_limit: "bad", interrupted: "bad",
-  refused: "bad", error: "bad",
-};
+// Shows the picture and the markup that the server sends. The server has escaped all that a page wrote.
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** @param {string} tag @param {string} className @param {(string | Node)[]} children */
-function make(tag, className, ...children) {
-  const element = Object.assign(document.createElement(tag), { className });
-  element.append(...children);
-  return element;
-}
-
-/** @param {string} id @param {string} text @param {string} [tone] */
-function say(id, text, tone = "") {
-  const element = byId(id);
-  // Writing the same text again would drop the reader's selection.
-  if (element.textContent !== text) element.textContent = text;
-  Object.assign(element, { className: tone, hidden: !text });
-}
+/** The id of the radio button that the reader last picked. */
+let picked = "follow";
 
 /**
- * Keeps a list at its end, unless the reader has scrolled back.
- * @param {string} id @param {(list: HTMLElement) => void} change
+ * Makes a node's children like those of a fresh one. What is the same stays, with the reader's
+ * focus, selection and scrolling, and what the reader has opened stays open.
+ * @param {Node} old @param {Node} fresh
  */
-function follow(id, change) {
-  const list = byId(id);
-  const atEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 30;
-  change(list);
-  if (atEnd) list.scrollTop = list.scrollHeight;
-}
-
-/** @param {Step} step */
-function stepRow(step) {
-  const facts = [step.status === "decision" ? "picked" : step.status, step.latencyMs > 0 && `decided in ${step.latencyMs} ms`, step.reason];
-  const row = make("li", tones[step.status] ?? "",
-    make("span", "number", String(step.step)),
-    make("div", "",
-      make("p", "operation", step.operation.replaceAll("_", " ")),
-      make("p", "", step.target ?? ""),
-      make("p", "facts", facts.filter(Boolean).join(" · "))));
-  if (step.probability !== undefined) {
-    const share = `${Math.round(step.probability * 100)}%`;
-    row.appendChild(make("p", "odds", share)).style.setProperty("--share", share);
+function morph(old, fresh) {
+  let next = old.firstChild;
+  for (const node of [...fresh.childNodes]) {
+    const twin = twinOf(node, next, old);
+    if (!twin) {
+      old.insertBefore(node, next);
+      continue;
+    }
+    while (next && next !== twin) next = removed(next);
+    next = twin.nextSibling;
+    if (twin.isEqualNode(node)) continue;
+    if (twin instanceof Element && node instanceof Element) {
+      copyAttributes(twin, node);
+      morph(twin, node);
+    } else {
+      twin.nodeValue = node.nodeValue;
+    }
   }
-  return row;
+  while (next) next = removed(next);
 }
 
-/** @param {LogEntry} entry */
-function logRow(entry) {
-  const time = new Date(entry.timestamp).toTimeString().slice(0, 8);
-  const row = make("li", tones[entry.level] ?? "plain", make("time", "", time), make("span", "", entry.type), make("span", "", entry.text));
-  row.title = entry.url ?? "";
-  return row;
+/** The child of parent that a fresh node stands for. @param {Node} node @param {ChildNode | null} next @param {Node} parent */
+function twinOf(node, next, parent) {
+  const id = idOf(node);
+  const twin = id ? document.getElementById(id) : next;
+  return twin?.parentNode === parent && twin.nodeName === node.nodeName && idOf(twin) === id ? twin : null;
 }
 
-const handlers = {
-  /** @param {string} jpeg in base 64 */
-  frame(jpeg) {
-    Object.assign(byId("frame"), { src: `data:image/jpeg;base64,${jpeg}`, hidden: false });
-  },
-  /** @param {{url: string, title: string}} page */
-  page({ url, title }) {
-    say("url", url);
-    say("title", title);
-  },
-  /** @param {Progress} progress */
-  run({ goal, status, message, steps }) {
-    say("goal", goal || (status ? "Running a plan" : "No run yet"));
-    say("status", status.replaceAll("_", " "), tones[status]);
-    follow("steps", (list) => {
-      say("message", message, tones[status]);
-      list.replaceChildren(...(steps ?? []).map(stepRow));
-    });
-  },
-  /** @param {LogEntry[]} entries */
-  logs(entries) {
-    follow("logs", (list) => {
-      list.append(...entries.map(logRow));
-      while (list.childElementCount > maxLogs) list.firstElementChild?.remove();
-    });
-  },
-};
+/** @param {Node} node */
+const idOf = (node) => (node instanceof Element ? node.id : "");
+
+/** Removes a node, and returns the one after it. @param {ChildNode} node */
+function removed(node) {
+  const after = node.nextSibling;
+  node.remove();
+  return after;
+}
+
+/** @param {Element} to @param {Element} from */
+function copyAttributes(to, from) {
+  for (const name of new Set([...to.getAttributeNames(), ...from.getAttributeNames()])) {
+    const value = from.getAttribute(name);
+    if (name === "open" || value === to.getAttribute(name)) continue;
+    if (value === null) to.removeAttribute(name);
+    else to.setAttribute(name, value);
+  }
+}
+
+/** @param {Record<string, string>} parts the markup of each element that has changed, by its id */
+function draw(parts) {
+  const hadFocus = document.activeElement?.id === picked;
+  const template = document.createElement("template");
+  for (const [id, markup] of Object.entries(parts)) {
+    template.innerHTML = markup;
+    morph(byId(id), template.content);
+  }
+  // A step stays picked when a newer run moves its own down the page.
+  const radio = /** @type {HTMLInputElement} */ (document.getElementById(picked) ?? byId("follow"));
+  if (radio.checked) return;
+  radio.checked = true;
+  radio.closest("details")?.setAttribute("open", "");
+  if (hadFocus) radio.focus();
+}
+
+/** Says that the page is no longer kept up to date. @param {"stopped" | "gone"} label @param {string} why */
+function cutOff(label, why) {
+  document.body.classList.add("cut-off");
+  byId("screen").replaceChildren(Object.assign(byId("label"), { className: `pill ${label}`, textContent: label }), ` ${why}`);
+}
 
 /** @type {EventSource | undefined} */
 let events;
@@ -107,17 +88,24 @@ let events;
 function connect() {
   events?.close();
   if (document.hidden) return;
-  events = new EventSource("events");
-  events.onopen = () => {
-    say("connection", "live", "good");
-    byId("logs").replaceChildren();
-  };
-  events.onerror = () => say("connection", "disconnected", "bad");
-  for (const [name, handle] of Object.entries(handlers)) {
-    events.addEventListener(name, (event) => handle(JSON.parse(event.data)));
-  }
+  events = new EventSource("view");
+  events.onopen = () => document.body.classList.remove("cut-off");
+  events.onerror = () => cutOff("gone", "The server does not answer. What is shown may be out of date.");
+  events.addEventListener("parts", (event) => draw(JSON.parse(event.data)));
+  events.addEventListener("frame", (event) => {
+    const jpeg = JSON.parse(event.data);
+    Object.assign(byId("frame"), jpeg ? { src: `data:image/jpeg;base64,${jpeg}`, hidden: false } : { hidden: true });
+  });
+  events.addEventListener("end", () => {
+    events?.close();
+    document.removeEventListener("visibilitychange", connect);
+    cutOff("stopped", "This view was closed.");
+  });
 }
 
+document.addEventListener("change", (event) => {
+  picked = /** @type {HTMLElement} */ (event.target).id;
+});
 document.addEventListener("visibilitychange", connect);
 connect();
 

@@ -177,6 +177,9 @@ func (c *runCommand) flowOptions() flow.Options {
 	}
 	if (f.trace != "" || f.report != "") && !f.noState {
 		opts.Run.SaveScreenshot, opts.Run.StepScreenshots = c.folder.SaveScreenshot, true
+		if c.settings.StepPictures {
+			opts.Run.SaveFrame = c.folder.SaveFrame
+		}
 	}
 	return opts
 }
@@ -270,7 +273,7 @@ func (c *runCommand) printResult(outcomes []flow.Outcome) error {
 	}
 	for _, o := range outcomes {
 		for _, e := range o.Episodes {
-			e.Header, e.Type, e.StepsDetail = trace.Header{}, "", nil
+			e.Header, e.Type, e.Flow, e.StepsDetail = trace.Header{}, "", "", nil
 			e.Provider, e.Model = cmp.Or(e.Provider, result.Provider), cmp.Or(e.Model, result.Model)
 			result.Tasks = append(result.Tasks, task{e, o.Flow.Name, o.PlanPath})
 		}

@@ -70,7 +70,7 @@ func (p *printer) decision(s *trace.Step) {
 
 func (p *printer) act(a *trace.Act) {
 	switch {
-	case a.Status == "attempted":
+	case a.Status == "attempted" || a.Status == "missed":
 		return
 	case a.Status != "executed":
 		p.printf("  step %d: %s (%s)", a.Step, words(a.Operation, a.Target), words(a.Status+":", a.Reason))

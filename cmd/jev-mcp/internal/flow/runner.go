@@ -98,7 +98,7 @@ func (r *Runner) runFlow(ctx context.Context, f *Flow, lines *printer) (o Outcom
 	defer r.Release(workspace)
 
 	records, flush := r.traceOutput()
-	w := trace.NewWriter(records, trace.Options{OmitState: r.OmitState, Redact: workspace.Redactor.String, Echo: func(record trace.Record) {
+	w := trace.NewWriter(records, trace.Options{OmitState: r.OmitState, Flow: f.Name, Redact: workspace.Redactor.String, Echo: func(record trace.Record) {
 		lines.record(record)
 		if e, ok := record.(*trace.Episode); ok {
 			o.Episodes = append(o.Episodes, *e)

@@ -86,6 +86,8 @@ type Result struct {
 	Width      float64  `json:"width"`
 	Height     float64  `json:"height"`
 	Scrolled   bool     `json:"scrolled"`
+	Box        *Box     `json:"box"`
+	Moved      bool     `json:"moved"`
 	Watched    bool     `json:"watched"`
 	Missed     bool     `json:"missed"`
 	Covered    bool     `json:"covered"`
@@ -105,6 +107,16 @@ type Result struct {
 	Password bool   `json:"password"`
 	Value    string `json:"value"`
 	Note     string `json:"note"`
+}
+
+// Box is a rectangle in a document's viewport, in CSS pixels.
+type Box struct {
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+	// ScrollY is how far the document was scrolled then, if that is known.
+	ScrollY *float64 `json:"scrollY"`
 }
 
 // Pending is a call that was sent.

@@ -14,8 +14,9 @@ import (
 type Actions struct {
 	*run.BatchResult
 	// Asked counts the batch's actions.
-	Asked int
-	Album Album
+	Asked     int
+	Album     Album
+	TracePath string
 	// TakesFinal says that a picture was to be taken afterwards, and AskedForFinal that the call itself said so.
 	TakesFinal, AskedForFinal bool
 	Remarks                   Remarks
@@ -37,6 +38,7 @@ type actionsData struct {
 	State        State         `json:"state"`
 	Screenshots  []run.Picture `json:"screenshots,omitempty"`
 	ArtifactPath string        `json:"artifactPath,omitempty"`
+	TracePath    string        `json:"tracePath,omitempty"`
 }
 
 // Render returns the result.
@@ -57,7 +59,7 @@ func (o Actions) Render(form Form) *mcp.CallToolResult {
 			Status: o.Status, Message: r.line(o.Stopped, 1400), Guidance: sentences(did, o.Caveat, "Verify the outcome from the page text.", image, untrusted),
 			Failure: r.failure(o.Failure), Executed: o.Executed, Notes: r.remarks(o.Remarks), Receipts: r.receipts(o.Receipts),
 			FinalPage: r.page(o.Page, size), Outputs: outputs, State: r.state(o.Now, 8, 200), ArtifactPath: o.Album.Final,
-			Screenshots: textkit.Last(o.Pictures, maxNamedImages),
+			Screenshots: textkit.Last(o.Pictures, maxNamedImages), TracePath: o.TracePath,
 		}
 	})
 	return form.result(out, images...)

@@ -20,7 +20,16 @@ function withTarget(id, verified, step) {
   if (!el?.isConnected) return { stale: true };
   arm();
   subject = el;
-  return step(el);
+  const before = boxOf(el);
+  const result = step(el);
+  const box = boxOf(el);
+  return { ...result, box: subject === el ? box : boxOf(subject ?? el), moved: box.x !== before.x || box.y !== before.y };
+}
+
+/** Where a person sees an element. @param {Element} el @returns {Box} */
+function boxOf(el) {
+  const { x, y, width, height } = (facesOf(el)[0] ?? el).getBoundingClientRect();
+  return { x, y, width, height, scrollY };
 }
 
 /** The boxes of a phrase inside el. @param {Element} el @param {string} phrase @returns {DOMRect[] | undefined} */
@@ -98,7 +107,7 @@ function locate(id, verified, phrase, purpose, again) {
  * @returns {Reach}
  */
 function through(frameId, x, y, dragging) {
-  const frame = [...elementOfId.values()].find((el) => frameIdOf.get(el) === frameId);
+  const frame = frameWithId(frameId);
   if (!frame?.isConnected) return { stale: true };
   const place = () => {
     const origin = frameOrigin(frame);
@@ -108,6 +117,19 @@ function through(frameId, x, y, dragging) {
   const hit = elementAt(place());
   if (hit === frame || dragging) return place();
   return { covered: hit !== null, refused: hit ? `it is covered by ${describeElement(hit)}` : "it is out of view" };
+}
+
+/** @param {string} frameId @returns {Element | undefined} */
+function frameWithId(frameId) {
+  return [...elementOfId.values()].find((el) => frameIdOf.get(el) === frameId);
+}
+
+/** Turns a box in a child frame into one in this document. @param {string} frameId @param {Box} box @returns {Reach} */
+function boxThrough(frameId, box) {
+  const frame = frameWithId(frameId);
+  if (!frame?.isConnected) return { stale: true };
+  const { x, y, scale } = frameOrigin(frame);
+  return { box: { x: x + box.x * scale, y: y + box.y * scale, width: box.width * scale, height: box.height * scale, scrollY } };
 }
 
 /** Brings a target to the middle of the view, through every frame. @param {number} id @param {boolean} verified @returns {Reach} */

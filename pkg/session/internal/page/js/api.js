@@ -42,7 +42,7 @@ function nameTimeZone(timeZone) {
 Object.assign(globalThis, {
   jev: {
     read, nameFrame, listSuspects, adoptRoots, elementsOf, matchesSelector, storeItems, storedItems, nameTimeZone,
-    arm, locate, through, reveal, scrollPane, pointerArrival, pressArrival, expectNoPress, releasePointer,
+    arm, locate, through, boxThrough, reveal, scrollPane, pointerArrival, pressArrival, expectNoPress, releasePointer,
     focusOn, atFocus, inspectField, beginEntry, offerClipboard, readBack, enterSegment, checkSegment,
     expectKeys, releaseKeys, keysTaken, awaitCaret, hideBoxes,
     pick, inspectPicker, listOptions, leavePicker, beginSweep, sweepOn, endLane,

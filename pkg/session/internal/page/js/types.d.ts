@@ -197,6 +197,9 @@ interface Reach {
   width?: number;
   height?: number;
   scrolled?: boolean;
+  /** Where the target now is, and whether the call moved it there. */
+  box?: Box;
+  moved?: boolean;
   /** The document will see the pointer arrive at that point. */
   watched?: boolean;
   /** What was looked for is not there: the pointer on its target, a taker for a paste or a file, a pane to scroll. */
@@ -224,6 +227,13 @@ interface Reach {
   password?: boolean;
   value?: string;
   note?: string;
+}
+
+interface Box extends Spot {
+  width: number;
+  height: number;
+  /** How far the document was scrolled when the box was there. */
+  scrollY: number;
 }
 
 type Purpose = "click" | "drag" | "hover";

@@ -1,0 +1,70 @@
+package run
+
+import (
+	"sync"
+	"time"
+
+	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/trace"
+)
+
+// filmGrace is how long a stop waits for the pictures of its last steps to be drawn.
+const filmGrace = 60 * time.Millisecond
+
+type filmer interface {
+	Film() (stop func())
+}
+
+// film saves the frames that a surface gives its actions, while the run goes on.
+type film struct {
+	// surface is nil if none are wanted, or it has none.
+	surface filmer
+	store   func(jpeg []byte) (string, error)
+	// halt is nil while the surface is not being filmed.
+	halt   func()
+	saving sync.WaitGroup
+}
+
+func newFilm(s Surface, opts Options) *film {
+	f := &film{store: opts.SaveFrame}
+	if opts.SaveFrame != nil {
+		f.surface, _ = s.(filmer)
+	}
+	return f
+}
+
+func (f *film) start() {
+	if f.surface != nil && f.halt == nil {
+		f.halt = f.surface.Film()
+	}
+}
+
+// stop returns once every frame has been recorded.
+func (f *film) stop() {
+	if f.halt == nil {
+		return
+	}
+	halt := sync.OnceFunc(f.halt)
+	hurry := time.AfterFunc(filmGrace, halt)
+	f.saving.Wait()
+	hurry.Stop()
+	halt()
+	f.halt = nil
+}
+
+// keepFrame records the last action's frame when that comes. One that cannot be saved is left out:
+// the folder's fault is told with the run's other files.
+func (j *journal) keepFrame(frames <-chan action.Frame) {
+	if frames == nil || j.film.halt == nil {
+		return
+	}
+	ref := j.ref
+	j.film.saving.Go(func() {
+		for frame := range frames {
+			path, err := j.film.store(frame.JPEG)
+			if err == nil {
+				j.write(&trace.Evidence{Ref: ref, Screenshot: path, Box: frame.Target})
+			}
+		}
+	})
+}

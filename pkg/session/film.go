@@ -1,0 +1,118 @@
+package session
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
+)
+
+const (
+	// drawTime is about how long the browser takes to draw what a page has settled on.
+	drawTime = 12 * time.Millisecond
+	// framePatience is how long a frame is waited for. A page that does not change draws none.
+	framePatience = 300 * time.Millisecond
+)
+
+// Film gives each action's outcome a Frame, until stop is called. No action waits for its frame,
+// which is one that the browser draws anyway.
+func (s *Session) Film() (stop func()) { return s.attend(&s.tabs.audience.filmers) }
+
+// sighting is where an action's target was seen.
+type sighting struct {
+	box page.Box
+	// within lists the frames around it, from the inside out.
+	within []embedding
+}
+
+type embedding struct {
+	doc   *page.Document
+	frame string
+}
+
+// sight notes where a page script found the action's target, in the part at an index. A target that has moved is filmed again.
+func (a *act) sight(r page.Result, at int) {
+	if r.Box == nil || a.sent {
+		return
+	}
+	if a.seen != nil && !r.Moved && a.seen.box.X == r.Box.X && a.seen.box.Y == r.Box.Y {
+		return
+	}
+	a.seen = &sighting{box: *r.Box}
+	for parts := a.reader.parts; parts[at].parent >= 0; at = parts[at].parent {
+		a.seen.within = append(a.seen.within, embedding{parts[parts[at].parent].doc, string(parts[at].frame)})
+	}
+	if r.Moved {
+		a.tab.locked(func() { a.tab.stirredAt, a.tab.settledAt = time.Now(), time.Now().Add(drawTime) })
+	}
+	a.film()
+}
+
+// film sets out to get the picture of the page as the action finds it.
+func (a *act) film() {
+	t, seen := a.tab, a.seen
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.set.audience.filmers == 0 || t.life.Err() != nil {
+		return
+	}
+	frames := make(chan action.Frame, 1)
+	a.outcome.Frame = frames
+	changed := slices.MaxFunc([]time.Time{t.stirredAt, t.main.committed}, time.Time.Compare)
+	due := t.settledAt.Add(drawTime)
+	t.work(func() {
+		defer close(frames)
+		box := seen.inTab(t)
+		s := t.shotAt(due, func(s *shot) bool {
+			return s.drawn.After(changed) && (box.ScrollY == nil || math.Abs(s.scrollY-*box.ScrollY) < 2)
+		})
+		if s == nil {
+			return
+		}
+		frames <- action.Frame{JPEG: s.jpeg, Target: [4]float64{box.X / s.width, box.Y / s.height, box.Width / s.width, box.Height / s.height}}
+	})
+}
+
+// inTab returns the target's box in the tab's viewport. It is empty if there is no target, or its frame has gone.
+func (s *sighting) inTab(t *tab) page.Box {
+	if s == nil {
+		return page.Box{}
+	}
+	ctx, cancel := context.WithTimeout(t.life, framePatience)
+	defer cancel()
+	box := s.box
+	for _, outer := range s.within {
+		r, _ := t.call(ctx, outer.doc, "boxThrough", outer.frame, box)
+		if r.Box == nil {
+			return page.Box{}
+		}
+		box = *r.Box
+	}
+	return box
+}
+
+// shotAt returns what the tab shows when a time is due. If that frame does not fit, it
+// returns the next that does, or nil if none comes.
+func (t *tab) shotAt(due time.Time, fits func(*shot) bool) *shot {
+	_, _ = t.await(t.life, due, func() bool { return false })
+	asked := time.Now()
+	var best, last *shot
+	_, _ = t.await(t.life, asked.Add(framePatience), func() bool {
+		if s := t.cast.newest; s != nil {
+			isLater, arrived := s.drawn.After(asked), last != nil && s != last
+			if fits(s) && (best == nil || !isLater) {
+				best = s
+			}
+			if best != nil && (arrived || isLater) {
+				return true
+			}
+			last = s
+		}
+		t.cast.ask()
+		return t.set.audience.filmers == 0
+	})
+	return best
+}

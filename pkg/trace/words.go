@@ -1,0 +1,103 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jev-mcp/jev-mcp/internal/catalog"
+	"github.com/jev-mcp/jev-mcp/internal/timeline"
+)
+
+// verbs holds a person's words for the operations whose own names will not do.
+var verbs = map[string]string{
+	"TYPE_TEXT": "Fill", "SELECT": "Choose", "DOUBLE_CLICK": "Double-click", "HOVER": "Hover over", "MOVE": "Move the pointer",
+	"PRESS_ENTER": "Press Enter", "PRESS_ESCAPE": "Press Escape", "KEYPRESS": "Press",
+	"DIALOG_ACCEPT": "Accept the dialog", "DIALOG_DISMISS": "Dismiss the dialog",
+	"NAVIGATE": "Go to", "BACK": "Go back", "FORWARD": "Go forward", "TAB": "Switch or close tab", "VIEWPORT": "Resize the page to",
+	"UPLOAD": "Upload to", "DROP": "Drop on", "CANCEL_DRAG": "Put it back", "SCREENSHOT": "Take a screenshot",
+	"EVALUATE": "Run JavaScript", "REQUESTS": "List the requests",
+	"CHOOSE": "Choose the next step", "WRITE": "Write the text for", "CHECK": "Run the checks",
+}
+
+// words says what is done, as a person would.
+func (i Intent) words() string {
+	verb := verbs[i.Operation]
+	if verb == "" && i.Operation != "" {
+		verb = strings.ToUpper(i.Operation[:1]) + strings.ToLower(strings.ReplaceAll(i.Operation[1:], "_", " "))
+	}
+	parts := []string{verb, i.Target, i.Input}
+	switch {
+	case i.Operation == "TYPE_TEXT" && i.Target == "":
+		parts = []string{"Type", strings.TrimPrefix(i.Input, "with ")}
+	case strings.HasPrefix(verb, "Press") && i.Target != "":
+		parts = []string{verb, i.Input, "in", i.Target}
+	case i.Operation == "WAIT" && i.Target != "" && !strings.HasPrefix(i.Target, "until "):
+		parts = []string{verb, "until", i.Target}
+	}
+	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+}
+
+// optionWords says what picking an option does. The label of one with no target says so itself.
+func optionWords(id, label string) string {
+	operation, _, hasTarget := strings.Cut(id, ":")
+	if !hasTarget {
+		return cmp.Or(label, id)
+	}
+	return Intent{Operation: operation, Target: cmp.Or(label, id)}.words()
+}
+
+func optionsOf(options []Option) (list []timeline.Option) {
+	for _, o := range options {
+		list = append(list, timeline.Option{ID: o.ID, Words: optionWords(o.ID, o.Label)})
+	}
+	return list
+}
+
+// expectation says what a check looks for, or returns "" for one that is not known.
+func expectation(spec string) string {
+	kind, value, _ := strings.Cut(spec, ":")
+	row := catalog.CheckOf(kind)
+	subject := ""
+	if row.Separator != "" {
+		subject, value, _ = strings.Cut(value, row.Separator)
+	}
+	return strings.NewReplacer("SUBJECT", subject, "VALUE", value).Replace(row.Expects)
+}
+
+// toldPassword matches what a goal gives as a password: a quoted text, or a word that is more than letters.
+var toldPassword = regexp.MustCompile(`(?i)(\bpass(?:word|wort|code|phrase)(?: is | ?[:=] ?| ))("[^"]+"|'[^']+'|“[^”]+”|[^\s{]*[\d!#$%&*+@^_][^\s,;]*)`)
+
+// titleOf names a run by its goal. A password there is not known to be one until it is typed, so what looks like one is hidden.
+func titleOf(goal, form, address string) string {
+	if goal != "" {
+		return toldPassword.ReplaceAllStringFunc(goal, func(told string) string {
+			if strings.Contains(told, "{{") {
+				return told
+			}
+			return toldPassword.FindStringSubmatch(told)[1] + "•••"
+		})
+	}
+	title := cmp.Or(map[string]string{"script": "A script", formActions: "Actions"}[form], "A plan")
+	if address != "" {
+		title += " at " + address
+	}
+	return title
+}
+
+func duration(ms int64) string {
+	switch {
+	case ms < 1000:
+		return fmt.Sprintf("%d ms", ms)
+	case ms < 60_000:
+		return fmt.Sprintf("%.1f s", float64(ms)/1000)
+	}
+	return (time.Duration(ms) * time.Millisecond).Round(time.Second).String()
+}
+
+func cost(usd float64) string {
+	return "$" + strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(usd, 'f', 6, 64), "0"), ".")
+}
