@@ -82,6 +82,9 @@ func newSite(t *testing.T) *site {
 	mux.HandleFunc("POST /invalid", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, `{"postcode":"must have five digits"}`, http.StatusUnprocessableEntity)
 	})
+	mux.HandleFunc("POST /stock", func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"error":"no <b>stock</b> service"}`, http.StatusInternalServerError)
+	})
 	mux.HandleFunc("/huge", hugePage)
 	mux.HandleFunc("/stall", func(_ http.ResponseWriter, r *http.Request) {
 		s.stalled <- struct{}{}

@@ -161,6 +161,9 @@ func (r *Run) Await(dialog string) {
 	r.Verdict = cmp.Or(r.Pending, r.Verdict)
 	r.Waiting = cmp.Or(r.Waiting, new(Waiting))
 	r.Waiting.Dialog = dialog
+	if r.Waiting.Deed != "" {
+		r.Said = append(r.Said, "Tell your agent whether you agree. This page only shows.")
+	}
 	if r.Waiting.Deed+r.Waiting.Question+dialog == "" {
 		r.Waiting = nil
 	}
@@ -169,7 +172,7 @@ func (r *Run) Await(dialog string) {
 // Abandon shows the run as one that will not go on.
 func (r *Run) Abandon() {
 	if r.Pending != "" {
-		r.Said = []string{"It was not resumed, and waits for nothing now."}
+		r.Said = append(r.Said, "It was not resumed, and waits for nothing now.")
 	}
 	r.Waiting = nil
 	for _, row := range r.Rows {

@@ -31,11 +31,11 @@ func (r *Run) Answer(a policy.Answer, err error) {
 	r.budget.evaluations++
 	switch {
 	case errors.Is(err, ErrAskCaller) && o.step != nil:
-		r.halt = asking(NeedsDecision, o.step.failureWithHint(r.vault))
+		r.halt = asking(NeedsDecision, o.step.failureWithHint(r.vault)).inShort(o.step.failure(r.vault))
 	case errors.Is(err, ErrAskCaller) && r.showChecks:
-		r.halt = asking(NeedsDecision, "A check fails: "+r.reader.failing()).inShort("A check fails, and the agent is to pick what comes next.")
+		r.halt = asking(NeedsDecision, "A check fails: "+r.reader.failing()).inShort("The agent was asked what to do about the failing check.")
 	case errors.Is(err, ErrAskCaller):
-		r.halt = asking(NeedsDecision, "The next step is yours to pick.").inShort("The agent is to pick what comes next.")
+		r.halt = asking(NeedsDecision, "The next step is yours to pick.").inShort("The agent was asked for the next step.")
 	default:
 		r.judge(o, a, err, policy.Floor{Confidence: r.opts.ConfidenceFloor, Probability: r.opts.MinProbability})
 	}
@@ -93,7 +93,8 @@ func (r *Run) carryOut(ctx context.Context, p *pick) (*Question, *ending) {
 		const why = "The chooser asks for a review: the next step may be consequential, or the page shows sensitive data or a warning."
 		return nil, asking(NeedsReview, why+" Ask the user, then resume with a choice or a plan.").inShort(why)
 	case p.Op == policy.Blocked && stuck != nil:
-		return nil, asking(Blocked, "The chooser found no way forward. "+stuck.failureWithHint(r.vault))
+		const lost = "The chooser found no way forward. "
+		return nil, asking(Blocked, lost+stuck.failureWithHint(r.vault)).inShort(lost + stuck.failure(r.vault))
 	case p.Op == policy.Blocked:
 		return nil, asking(Blocked, "The chooser found no way forward.")
 	case p.verdict.Outcome == policy.OutcomeEscalate:

@@ -39,11 +39,11 @@ func (e *executor) attempt(ctx context.Context, s *step, gated bool) (*trouble, 
 	t, end := e.try(ctx, s, gated)
 	switch isRecorded := e.journal.ref > ref; {
 	case isRecorded && t != nil:
-		s.missed = t.String()
+		s.missed = t.reason
 	case isRecorded && end != nil:
 		s.missed = end.message
 	case t != nil:
-		e.journal.notDone(s, statusMissed, t.String())
+		e.journal.notDone(s, statusMissed, t.reason)
 	case end != nil && end.thrown != "":
 		s.missed = "" // It was waited for anew.
 		e.journal.notDone(s, statusMissed, end.thrown)

@@ -82,7 +82,7 @@ func (r *Run) waiting(end *ending, result *Result) *trace.Waiting {
 	case r.pick.needsText():
 		w.Question = "What is to be typed into " + r.scene().Subject(r.pick.offer.Offer, r.pick.Candidate) + "?"
 	case q.Mends:
-		w.Question, w.Options = "What is to be done in place of the step that failed?", optionsOf(q.Options)
+		w.Question, w.Options, w.Mends = "What is to be done in place of the step that failed?", optionsOf(q.Options), true
 	default:
 		w.Question, w.Options = "What is the next step?", optionsOf(q.Options)
 	}

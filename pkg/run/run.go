@@ -223,7 +223,7 @@ func (r *Run) ask() (*Question, *ending) {
 	stuck := r.agenda.stuck()
 	switch {
 	case stuck != nil && (r.opts.PlanOnly || stuck.trouble.final):
-		return nil, &ending{status: Blocked, message: stuck.failureWithHint(r.vault)}
+		return nil, &ending{status: Blocked, gist: stuck.failure(r.vault), message: stuck.failureWithHint(r.vault)}
 	case stuck != nil && stuck.picks >= maxHealingPicks:
 		return nil, asking(Blocked, fmt.Sprintf("%s is still not done after %d picks: %s", stuck.describe(r.vault), stuck.picks, stuck.trouble))
 	case r.opts.PlanOnly && r.reader.Page.Dialog != nil:

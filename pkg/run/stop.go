@@ -67,7 +67,7 @@ func (end *ending) inShort(gist string) *ending {
 
 func paused(asks bool) *ending {
 	end := &ending{status: Paused, resumable: true, asks: asks, message: "The call's time (callBudgetMs) ran out, but not the run's. Resume to go on."}
-	return end.inShort("The call's time ran out. The run goes on if the agent resumes it.")
+	return end.inShort("The call's time ran out before the run was over.")
 }
 
 // interrupted ends a run for a surface's error, or because ctx has ended.

@@ -125,10 +125,8 @@ func (f *fold) decision(s *Step) {
 	f.dropPick()
 	d := cmp.Or(s.Decision, new(Decision))
 	operation := cmp.Or(s.Operation, map[string]string{"done": "DONE", "stuck": "STUCK"}[d.Outcome], "CLICK")
-	intent := Intent{Operation: operation}
-	if s.Operation == "" || strings.Contains(orZero(d.Pick), ":") {
-		intent.Target = cmp.Or(orZero(d.Label), s.Target)
-	}
+	label := cmp.Or(orZero(d.Label), s.Target)
+	words := optionWords(operation+":", label)
 	var r *row
 	switch {
 	case d.Outcome == "error":
@@ -140,14 +138,14 @@ func (f *fold) decision(s *Step) {
 	case remarks[operation] != "":
 		r = f.add(timeline.Remark, remarks[operation])
 	case d.Outcome == "escalate":
-		r = f.addStep(timeline.Skipped, intent.words())
+		r = f.addStep(timeline.Skipped, words)
 		r.Reason = "The chooser was not sure enough: " + d.Reason
 	case operation == "DRAG":
-		r = f.add(timeline.Remark, "Pick up "+intent.Target)
+		r = f.add(timeline.Remark, "Pick up "+strings.TrimPrefix(label, "drag "))
 	case operation == "CANCEL_DRAG":
-		r = f.add(timeline.Remark, intent.words())
+		r = f.add(timeline.Remark, words)
 	default:
-		r = f.addStep(timeline.Current, intent.words())
+		r = f.addStep(timeline.Current, words)
 		f.picked = r
 	}
 	if r.State == timeline.Remark && s.Operation == "" {
@@ -239,7 +237,7 @@ func (f *fold) action(a *Act) {
 		r.Tags = append(r.Tags, fmt.Sprintf("line %d", a.Line))
 	}
 	if r.act == nil && a.Batch && f.stop != nil && f.stop.Form != formActions {
-		r.Tags = append(r.Tags, "by the agent, while the run stood")
+		r.Tags = append(r.Tags, "by jev_actions")
 	}
 	r.act, f.byRef[a.Ref] = a, r
 	r.State, r.Reason = cmp.Or(actStates[a.Status], timeline.Failed), a.Reason

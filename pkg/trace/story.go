@@ -47,6 +47,8 @@ type Waiting struct {
 	// Question is answered with one of the Options or, if there are none, with text.
 	Question string   `json:"question,omitempty"`
 	Options  []Option `json:"options,omitempty"`
+	// Mends says that it is about a written step that failed.
+	Mends bool `json:"mends,omitempty"`
 	// Dialog describes the native dialog that holds the page.
 	Dialog   string    `json:"dialog,omitempty"`
 	Approval *Approval `json:"approval,omitempty"`

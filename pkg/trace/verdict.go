@@ -42,6 +42,10 @@ func verdictOf(e *Episode) verdict {
 		return verdict{timeline.Plain, "Done", ""}
 	case e.Form == formActions:
 		return verdict{timeline.Bad, "Stopped early", ""}
+	case e.Status == "needs_decision" && e.Form != "" && e.Waiting != nil && e.Waiting.Mends:
+		return verdict{timeline.Bad, "A step failed", "A step failed"}
+	case e.Status == "needs_decision" && e.Form != "" && e.Ahead == nil && slices.ContainsFunc(e.Checks, func(c Check) bool { return !c.Passed }):
+		return verdict{timeline.Bad, "A check fails", "A check fails"}
 	case isKnown:
 		return v
 	case e.Reached: // A trace of jev-browser-pilot has no status.
@@ -125,7 +129,7 @@ func (f *fold) conclude(view *timeline.Run, e *Episode) {
 		check := timeline.Check{Tone: timeline.Bad, Spec: c.Spec, Expected: expectation(c.Spec), Found: c.Detail}
 		if c.Passed {
 			check.Tone = timeline.Good
-		} else if v.pending != "" {
+		} else if v.pending != "" && v.tone != timeline.Bad {
 			check.Tone = timeline.Plain
 		}
 		view.Checks = append(view.Checks, check)
@@ -201,7 +205,7 @@ func causesOf(rows []*timeline.Row) (causes []timeline.Cause) {
 	return causes
 }
 
-// actions counts those that were done, and decisions the questions that were put.
+// counts returns how many actions were done, and how many questions were put.
 func (r run) counts() (actions, decisions int) {
 	for _, record := range r.records {
 		if record.kind() == kindAct {

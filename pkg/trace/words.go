@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/internal/timeline"
@@ -18,7 +20,7 @@ var verbs = map[string]string{
 	"PRESS_ENTER": "Press Enter", "PRESS_ESCAPE": "Press Escape", "KEYPRESS": "Press",
 	"DIALOG_ACCEPT": "Accept the dialog", "DIALOG_DISMISS": "Dismiss the dialog",
 	"NAVIGATE": "Go to", "BACK": "Go back", "FORWARD": "Go forward", "TAB": "Switch or close tab", "VIEWPORT": "Resize the page to",
-	"UPLOAD": "Upload to", "DROP": "Drop on", "CANCEL_DRAG": "Put it back", "SCREENSHOT": "Take a screenshot",
+	"UPLOAD": "Upload to", "SCREENSHOT": "Take a screenshot",
 	"EVALUATE": "Run JavaScript", "REQUESTS": "List the requests",
 	"CHOOSE": "Choose the next step", "WRITE": "Write the text for", "CHECK": "Run the checks",
 }
@@ -41,13 +43,17 @@ func (i Intent) words() string {
 	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
 }
 
-// optionWords says what picking an option does. The label of one with no target says so itself.
+// optionWords says what picking an option does. Most labels say so themselves.
 func optionWords(id, label string) string {
 	operation, _, hasTarget := strings.Cut(id, ":")
-	if !hasTarget {
-		return cmp.Or(label, id)
+	switch {
+	case label == "":
+		return id
+	case hasTarget && (operation == "CLICK" || operation == "SELECT"):
+		return Intent{Operation: operation, Target: label}.words()
 	}
-	return Intent{Operation: operation, Target: cmp.Or(label, id)}.words()
+	first, size := utf8.DecodeRuneInString(label)
+	return string(unicode.ToUpper(first)) + label[size:]
 }
 
 func optionsOf(options []Option) (list []timeline.Option) {

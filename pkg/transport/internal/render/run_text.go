@@ -57,6 +57,8 @@ func (o Run) story(form Form, image string) *story {
 func (o Run) advice() string {
 	steps := textkit.Count(o.Executed, "step")
 	switch q := o.Question; {
+	case o.Status == run.Verified && o.Executed == 0 && len(o.Replay.Plan) > 0:
+		return "Every check passed after your actions."
 	case o.Status == run.Verified && o.Executed == 0:
 		return "Every check passed with no action taken."
 	case o.Status == run.Verified:
