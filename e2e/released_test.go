@@ -151,7 +151,7 @@ func TestReleasedTraceMakesAReport(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	page := string(must(os.ReadFile(report)))
-	for _, want := range []string{"2 of 2 goals reached", "Save profile", "Ecuador", "Click Next until the last step", "text-contains:is step 1."} {
+	for _, want := range []string{"All 2 runs passed", "Save profile", "Ecuador", "Click Next until the last step", "text-contains:is step 1."} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the report lacks %q", want)
 		}

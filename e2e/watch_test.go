@@ -123,7 +123,7 @@ func TestAFailureIsExplained(t *testing.T) {
 
 	tells := func(o *loopback.Onlooker) {
 		o.Sees(verdictCard,
-			"A check fails", "pass", `the field "Deliver to" holds "12 Kiln Lane"`, `Expected the page says "Cart: 2"`, "Found the text is not on the page",
+			"A check fails", `fail Expected the page says "Cart: 2"`, "Found the text is not on the page", `pass Expected the field "Deliver to" holds "12 Kiln Lane"`,
 			"Likely cause", "POST /stock 500", `{"error":"no <b>stock</b> service"}`, "Step 4", "Matcha")
 		o.Sees(stepRows, "Open "+s.url, `1 Click button "Add" in row: Oolong`, "POST /record?what=Oolong 200", `new text "Cart: 1"`,
 			`2 Fill textbox "Deliver to" with "12 Kiln Lane"`, "3 Press Tab", `4 Click button "Add" in row: Matcha`, "POST /stock 500")

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/pkg/action"
@@ -61,13 +60,12 @@ func (a *act) film() {
 	}
 	frames := make(chan action.Frame, 1)
 	a.outcome.Frame = frames
-	changed := slices.MaxFunc([]time.Time{t.stirredAt, t.main.committed}, time.Time.Compare)
-	due := t.settledAt.Add(drawTime)
+	loaded, stirred, due := t.main.committed, t.stirredAt, t.settledAt.Add(drawTime)
 	t.work(func() {
 		defer close(frames)
 		box := seen.inTab(t)
-		s := t.shotAt(due, func(s *shot) bool {
-			return s.drawn.After(changed) && (box.ScrollY == nil || math.Abs(s.scrollY-*box.ScrollY) < 2)
+		s := t.shotAt(stirred, due, func(s *shot) bool {
+			return s.drawn.After(loaded) && (box.ScrollY == nil || math.Abs(s.scrollY-*box.ScrollY) < 2)
 		})
 		if s == nil {
 			return
@@ -94,16 +92,16 @@ func (s *sighting) inTab(t *tab) page.Box {
 	return box
 }
 
-// shotAt returns what the tab shows when a time is due. If that frame does not fit, it
-// returns the next that does, or nil if none comes.
-func (t *tab) shotAt(due time.Time, fits func(*shot) bool) *shot {
+// shotAt returns what the tab shows when a time is due, or nil if no frame fits. One from before
+// the page was last stirred is only taken if no other follows it, as then nothing changed.
+func (t *tab) shotAt(stirred, due time.Time, fits func(*shot) bool) *shot {
 	_, _ = t.await(t.life, due, func() bool { return false })
 	asked := time.Now()
 	var best, last *shot
 	_, _ = t.await(t.life, asked.Add(framePatience), func() bool {
 		if s := t.cast.newest; s != nil {
 			isLater, arrived := s.drawn.After(asked), last != nil && s != last
-			if fits(s) && (best == nil || !isLater) {
+			if fits(s) && s.drawn.After(stirred) && (best == nil || !isLater) {
 				best = s
 			}
 			if best != nil && (arrived || isLater) {
@@ -114,5 +112,8 @@ func (t *tab) shotAt(due time.Time, fits func(*shot) bool) *shot {
 		t.cast.ask()
 		return t.set.audience.filmers == 0
 	})
+	if best == nil && last != nil && fits(last) {
+		return last
+	}
 	return best
 }

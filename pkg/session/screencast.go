@@ -21,7 +21,7 @@ const watchEvery = 66 * time.Millisecond
 type screencast struct {
 	to                 devtools.Target
 	attaching, running bool
-	// newest is nil until a frame has come.
+	// newest is nil until a frame has come since it was last started.
 	newest *shot
 	// unanswered is the acknowledgement that newest is owed, if any.
 	unanswered *cdppage.ScreencastFrameAckParams
@@ -46,7 +46,7 @@ func (ts *tabSet) tune() {
 			c.attaching = true
 			devtools.Post(ts.root, target.AttachToTarget, target.AttachToTargetParams{TargetID: target.ID(t.main.id), Flatten: new(true)})
 		case wanted:
-			c.running, c.unanswered = true, nil
+			c.running, c.newest, c.unanswered = true, nil, nil
 			devtools.Post(c.to, cdppage.StartScreencast, cdppage.StartScreencastParams{
 				Format: "jpeg", Quality: new(int64(60)), MaxWidth: 1600, MaxHeight: 1200, MaxFramesInFlight: 1, SendLastFrame: new(true),
 			})

@@ -3,13 +3,11 @@ package stream_test
 import (
 	"bytes"
 	"context"
-	"flag"
 	"image/color"
 	"image/png"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"testing"
 
@@ -20,8 +18,6 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 	"github.com/jev-mcp/jev-mcp/pkg/stream"
 )
-
-var picture = flag.String("picture", "", "save a picture of the viewer to this file")
 
 const shop = `<!doctype html><title>Tea &lt;i&gt;shop&lt;/i&gt;</title><body style="font: 22px system-ui; padding: 40px 80px"><h1>Tea shop</h1>
 <p><button onclick="console.log('<b>added</b>'); fetch('/stock')">Add &lt;u&gt;Sencha&lt;/u&gt; to cart</button>
@@ -35,6 +31,7 @@ func (c *inOrder) Choose(_ context.Context, q policy.Question) (policy.Answer, e
 	return policy.Answer{Choice: q.Options[c.next-1].ID, Probability: new(1 - 0.12*float64(c.next))}, nil
 }
 
+// A program that feeds the viewer only steps, and no records, still has them shown.
 func TestRunSeenInABrowser(t *testing.T) {
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/" {
@@ -75,7 +72,7 @@ func TestRunSeenInABrowser(t *testing.T) {
 	}
 	_, err = user.Act(t.Context(), action.Action{Type: action.Navigate, URL: v.URL()})
 	noError(t, err)
-	sees("No run yet", "live")
+	sees("No run yet")
 
 	const goal = "Order <em>green</em> tea"
 	feed.Begin(goal)
@@ -83,20 +80,16 @@ func TestRunSeenInABrowser(t *testing.T) {
 	noError(t, err)
 	feed.End(result.Status, result.Message)
 	// Markup would not be there to read, had it been taken as markup.
-	sees(goal, "Tea <i>shop</i>", site.URL, "Add <u>Sencha</u> to cart", "88%", "76%", "needs review", "Stopped before", "<b>added</b>", "/stock 503")
+	sees(goal, "Tea <i>shop</i>", site.URL, "Add <u>Sencha</u> to cart", "88%", "76%", "Waiting for you", "Stopped before", "<b>added</b>", "/stock 503")
 
-	var shot []byte
 	until(t, "the page's new colour", func() bool {
-		shot, err = user.Screenshot(t.Context())
+		shot, err := user.Screenshot(t.Context())
 		noError(t, err)
 		seen, err := png.Decode(bytes.NewReader(shot))
 		noError(t, err)
-		c := color.RGBAModel.Convert(seen.At(600, 400)).(color.RGBA)
+		c := color.RGBAModel.Convert(seen.At(1000, 350)).(color.RGBA)
 		return int(c.G) > int(c.R)+25
 	})
-	if *picture != "" {
-		noError(t, os.WriteFile(*picture, shot, 0o600))
-	}
 	entries, _ := user.Logs(0)
 	for _, e := range entries {
 		if e.Level == "error" {
@@ -104,5 +97,5 @@ func TestRunSeenInABrowser(t *testing.T) {
 		}
 	}
 	noError(t, v.Close())
-	sees("disconnected")
+	sees("This view was closed")
 }

@@ -1,9 +1,11 @@
 package stream_test
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -16,6 +18,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 	"github.com/jev-mcp/jev-mcp/pkg/stream"
+	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -133,22 +136,46 @@ func TestWorksOnlyWhileWatched(t *testing.T) {
 }
 
 func TestStalledViewerHoldsNothingUp(t *testing.T) {
+	for _, route := range []string{"events", "view"} {
+		s, v := startStage(t)
+		s.feed.Begin("a goal")
+		_, body := get(t, v.URL()+route, "")
+		// Far more than a socket buffers, while the viewer reads nothing.
+		frame := make([]byte, 1<<20)
+		for i := range 1000 {
+			s.frames <- frame
+			s.feed.Step(run.Step{Step: i})
+			s.feed.Record(&trace.Act{Ref: i})
+		}
+		s.feed.End(run.Verified, "the last word")
+		s.feed.Record(&trace.Episode{Message: "the last word"})
+		var got []byte
+		for chunk := make([]byte, 1<<20); !bytes.Contains(got[max(0, len(got)-2<<20):], []byte("the last word")); {
+			n, err := body.Read(chunk)
+			noError(t, err)
+			got = append(got, chunk[:n]...)
+		}
+		if frames := bytes.Count(got, []byte("event: frame")); frames > 100 {
+			t.Errorf("%s: %d frames were kept for a viewer that was not reading", route, frames)
+		}
+	}
+}
+
+func TestAFeedForgetsItsOldestRuns(t *testing.T) {
 	s, v := startStage(t)
-	_, body := get(t, v.URL()+"events", "")
-	// Far more than a socket buffers, while the viewer reads nothing.
-	frame := make([]byte, 1<<20)
-	for i := range 1000 {
-		s.frames <- frame
-		s.feed.Step(run.Step{Step: i})
+	for i := range 25 {
+		s.feed.Begin("")
+		s.feed.Record(&trace.Episode{Goal: fmt.Sprintf("Goal %d.", i)})
 	}
-	s.feed.End(run.Verified, "the last word")
-	var got []byte
-	for chunk := make([]byte, 1<<20); !bytes.Contains(got[max(0, len(got)-2<<20):], []byte("the last word")); {
-		n, err := body.Read(chunk)
-		noError(t, err)
-		got = append(got, chunk[:n]...)
+	_, body := get(t, v.URL()+"view", "")
+	events := bufio.NewScanner(body)
+	events.Buffer(nil, 1<<20)
+	for !strings.Contains(events.Text(), "Goal 24.") {
+		if !events.Scan() {
+			t.Fatalf("the runs never came: %v", events.Err())
+		}
 	}
-	if frames := bytes.Count(got, []byte("event: frame")); frames > 100 {
-		t.Errorf("%d frames were kept for a viewer that was not reading", frames)
+	if runs := events.Text(); !strings.Contains(runs, "Goal 5.") || strings.Contains(runs, "Goal 4.") {
+		t.Errorf("want the newest 20 runs in %s", runs)
 	}
 }

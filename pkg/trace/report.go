@@ -21,7 +21,7 @@ func (t *Trace) WriteReport(w io.Writer, title string) error {
 	sortFailuresFirst(report.Runs)
 	report.Tone, report.Verdict = overall(report.Runs)
 	if len(report.Runs) == 1 || report.Tone == timeline.Bad {
-		worst := slices.MinFunc(report.Runs, func(a, b *timeline.Run) int { return cmp.Compare(urgency(a), urgency(b)) })
+		worst := slices.MinFunc(report.Runs, func(a, b *timeline.Run) int { return cmp.Compare(urgency(a.Tone), urgency(b.Tone)) })
 		telling(worst).Picked = true
 	}
 	if t.CutOff {
@@ -33,17 +33,17 @@ func (t *Trace) WriteReport(w io.Writer, title string) error {
 	return report.Write(w)
 }
 
-func urgency(r *timeline.Run) int {
-	return slices.Index([]timeline.Tone{timeline.Bad, timeline.Open, timeline.Plain, timeline.Good}, r.Tone)
+func urgency(tone timeline.Tone) int {
+	return slices.Index([]timeline.Tone{timeline.Bad, timeline.Open, timeline.Plain, timeline.Good}, tone)
 }
 
 // sortFailuresFirst keeps the runs of a flow together, and in their order.
 func sortFailuresFirst(runs []*timeline.Run) {
 	ranks := map[*timeline.Run]int{}
 	for start := 0; start < len(runs); {
-		end, worst := start+1, urgency(runs[start])
+		end, worst := start+1, urgency(runs[start].Tone)
 		for ; end < len(runs) && runs[start].Flow != "" && runs[end].Flow == runs[start].Flow; end++ {
-			worst = min(worst, urgency(runs[end]))
+			worst = min(worst, urgency(runs[end].Tone))
 		}
 		for ; start < end; start++ {
 			ranks[runs[start]] = worst

@@ -2,27 +2,37 @@ package trace_test
 
 import (
 	"bytes"
+	"fmt"
 	"image"
+	"image/jpeg"
 	"image/png"
+	"math/rand/v2"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/internal/testkit/loopback"
+	"github.com/jev-mcp/jev-mcp/internal/timeline"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
-	"github.com/jev-mcp/jev-mcp/pkg/observe"
-	"github.com/jev-mcp/jev-mcp/pkg/session"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
 
-func render(t *testing.T, path string) []byte {
+func render(t testing.TB, path string) []byte {
 	t.Helper()
 	var page bytes.Buffer
 	if err := read(t, path).WriteReport(&page, "Nightly"); err != nil {
 		t.Fatal(err)
 	}
 	return page.Bytes()
+}
+
+// publish returns the address of a trace's report.
+func publish(t testing.TB, path string) string {
+	t.Helper()
+	dir := t.TempDir()
+	save(t, filepath.Join(dir, "report.html"), render(t, path))
+	return testkit.Serve(t, dir) + "/report.html"
 }
 
 func picture(t *testing.T) []byte {
@@ -34,68 +44,34 @@ func picture(t *testing.T) []byte {
 	return data.Bytes()
 }
 
-func inOrder(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	rest := strings.ToLower(text)
-	for _, part := range parts {
-		_, after, found := strings.Cut(rest, strings.ToLower(part))
-		if !found {
-			t.Fatalf("%q is missing or out of order in:\n%s", part, text)
-		}
-		rest = after
-	}
-}
-
 func TestReportInABrowser(t *testing.T) {
+	t.Parallel()
 	const markup = `</pre><img src="/x" onerror="document.title='run'"><button>Injected</button>`
-	dir := t.TempDir()
 	shot := save(t, filepath.Join(t.TempDir(), "shot.png"), picture(t))
-	save(t, filepath.Join(dir, "ours.html"), render(t, write(t, trace.Options{}, checkout(markup, shot))))
-	save(t, filepath.Join(dir, "pilot.html"), render(t, filepath.Join("testdata", "jev-pilot.jsonl")))
-	site := testkit.Serve(t, dir)
+	o := loopback.Look(t, publish(t, write(t, trace.Options{}, checkout(markup, shot))))
+	o.Sees("main", "Failed", "Open the cart", "fail", "text-contains:Total", markup, "pass", "url-contains:cart", "2 actions · 2 decisions by jev",
+		`1 Fill textbox "Search"`, `2 Click button "Cart"`, "The chooser says that the goal is met")
+	o.Click("label", "Cart")
+	o.Click("summary", "What the chooser was shown")
+	o.Sees(".steps .pane", "100 ms", "2 of 9 candidates", "$0.00005", "75%", "20%", "5%", markup)
+	o.Holds(`document.title == "Nightly" && !document.querySelector("button, script, a, img:not([src^='data:image/png'])")`)
+	o.Holds(`document.querySelector(":checked ~ .pane img").naturalWidth == 1280`)
 
-	s, err := session.Open(t.Context(), session.Options{Browser: loopback.Browser(), Width: 375, Height: 720})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = s.Close() })
-	after := func(a action.Action) *observe.Observation {
-		t.Helper()
-		if _, err := s.Act(t.Context(), a); err != nil {
-			t.Fatal(err)
-		}
-		page, err := s.Observe(t.Context())
-		if err != nil {
-			t.Fatal(err)
-		}
-		return page
-	}
+	// Each step stands under its own goal, and the failure comes first.
+	o.Do(action.Action{Type: action.Navigate, URL: publish(t, filepath.Join("testdata", "jev-pilot.jsonl"))})
+	o.Click("summary", "Alpha")
+	o.Sees("main", "1 of 2 runs failed", "Open the Omega appendix", "url-contains:omega", "nothing leads there",
+		"Open the Alpha report", "url-contains:alpha", `Click a "Alpha report"`)
 
-	page := after(action.Action{Type: action.Navigate, URL: site + "/ours.html"})
-	inOrder(t, page.ViewText(), "Not reached", "Open the cart", "pass", "url-contains:cart")
-	inOrder(t, page.Text(), "fail", "text-contains:Total", markup, "Steps", `textbox "Search"`, "written step",
-		`button "Cart"`, "100 ms", "$0.00005", "75%", "20%", "5%", "2 of 9 candidates", "DONE")
-	if page.Title != "Nightly" || len(page.Notes) > 0 {
-		t.Errorf("title %q, notes %q", page.Title, page.Notes)
-	}
-	for selector, want := range map[string]bool{
-		`button, script, a:not([href^="#"]), img:not([src^="data:image/png"])`: false,
-		".result img": true, ".step img": true, ".run li:nth-child(3)": true, ".run li:nth-child(4)": false,
-	} {
-		if got, err := s.Matches(t.Context(), selector); err != nil || got != want {
-			t.Errorf("%s: %t, %v", selector, got, err)
-		}
-	}
-
-	// Each step stands under its own goal.
-	page = after(action.Action{Type: action.Navigate, URL: site + "/pilot.html"})
-	inOrder(t, page.Text(), "1 of 2 goals reached", "url-contains:alpha", "url-contains:omega",
-		"Steps: Open the Alpha report", `a "Alpha report"`, "95%", "Steps: Open the Omega appendix", "nothing leads there")
+	o.Do(action.Action{Type: action.Navigate, URL: publish(t, filepath.Join(testkit.Root(), "testdata", "released", "20b4229", "trace.jsonl"))})
+	o.Click("summary", "Complete the profile")
+	o.Click("summary", "Click Next")
+	o.Sees("main", "All 2 runs passed", `1 Fill textbox "Email"`, `4 Choose option "Ecuador"`, `6 Click button "Save profile"`, `1 Click link "Next"`)
 }
 
 func TestReportTakesInPicturesOnly(t *testing.T) {
 	moved := write(t, trace.Options{}, checkout("", filepath.Join(t.TempDir(), "screenshots", "1.png")))
-	if page := render(t, moved); !bytes.Contains(page, []byte("2 screenshots could not be found")) {
+	if page := render(t, moved); !bytes.Contains(page, []byte("1 screenshot could not be found")) {
 		t.Error("missing screenshots are not mentioned")
 	}
 	beside := filepath.Join(filepath.Dir(moved), "screenshots", "1.png")
@@ -104,7 +80,74 @@ func TestReportTakesInPicturesOnly(t *testing.T) {
 		t.Error("a file that is no picture was taken in")
 	}
 	save(t, beside, picture(t))
-	if n := bytes.Count(render(t, moved), []byte("data:image/png")); n != 2 {
-		t.Errorf("%d pictures, want 2", n)
+	if page := render(t, moved); !bytes.Contains(page, []byte("data:image/png")) || bytes.Contains(page, []byte("could not be found")) {
+		t.Error("a picture that was moved with its trace is not found")
+	}
+}
+
+func TestWhatLooksLikeAPasswordIsInNoTitle(t *testing.T) {
+	for goal, want := range map[string]string{
+		`Sign in with the password "open sesame", then pay`: "Sign in with the password •••, then pay",
+		"user ann, Password: hunter2; then pay":             "user ann, Password: •••; then pay",
+		`Sign in with the password "{{ANN}}"`:               `Sign in with the password "{{ANN}}"`,
+		"Open the password settings":                        "Open the password settings",
+	} {
+		records := trace.Trace{Records: []trace.Record{&trace.Episode{Goal: goal}}}
+		if got := timeline.RunsOf(records.Timeline())[0].Title; got != want {
+			t.Errorf("%q is shown as %q", goal, got)
+		}
+	}
+}
+
+// longRun writes the trace of 1,000 steps, each with lines and a picture of its own. The pictures come to 60 MB.
+// An error in step 300 fails it.
+func longRun(t testing.TB) string {
+	t.Helper()
+	noise, random := image.NewGray(image.Rect(0, 0, 1280, 720)), rand.New(rand.NewPCG(1, 2))
+	for i := range 1280 * 80 {
+		noise.Pix[i] = uint8(random.UintN(256))
+	}
+	var frame bytes.Buffer
+	if err := jpeg.Encode(&frame, noise, &jpeg.Options{Quality: 60}); err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	var records []trace.Record
+	for n := 1; n <= 1000; n++ {
+		// The bytes after a JPEG's end make it differ from the others.
+		path := save(t, filepath.Join(dir, fmt.Sprint(n, ".jpg")), fmt.Append(frame.Bytes(), n))
+		lines := []trace.Line{{Source: "console", Text: "log: saving"}, {Source: "request", Text: fmt.Sprintf("POST /rows/%d 200", n)}}
+		if n == 300 {
+			lines[1] = trace.Line{Source: "request", Text: "POST /rows/300 500", Error: true}
+		}
+		records = append(records,
+			&trace.Act{Move: trace.Move{Step: n, Operation: "CLICK", Target: fmt.Sprintf(`button "Save" in row: %d`, n), Status: "executed"}, Ref: n, Note: "it is gone"},
+			&trace.Evidence{Ref: n, Screenshot: path, Box: [4]float64{.1, .2, .1, .1}}, &trace.Evidence{Ref: n, Lines: lines, Receipt: lines[1].Text})
+	}
+	return write(t, trace.Options{}, append(records, &trace.Episode{Status: "check_failed", Form: "script"}))
+}
+
+func TestALongReportKeepsThePictureThatMatters(t *testing.T) {
+	t.Parallel()
+	path := longRun(t)
+	if size := len(render(t, path)); size > 25<<20 {
+		t.Errorf("the report has %d bytes", size)
+	}
+	o := loopback.Look(t, publish(t, path))
+	o.Sees(".verdict, .notice", "Likely cause", "POST /rows/300 500", "1000 actions", "did not fit")
+	o.Holds(`document.querySelectorAll(".steps > li").length == 1000`)
+	o.Holds(`document.querySelector("#step0-300:checked ~ .pane img")?.naturalWidth == 1280`)
+}
+
+// BenchmarkOpeningALongReport times a report of 1,000 steps, from the request until it has loaded and been drawn.
+func BenchmarkOpeningALongReport(b *testing.B) {
+	address := publish(b, longRun(b))
+	o := loopback.Look(b, "about:blank")
+	for b.Loop() {
+		o.Do(action.Action{Type: action.Navigate, URL: address})
+		o.Holds(`new Promise(done => requestAnimationFrame(() => setTimeout(done, 0, document.readyState == "complete")))`)
+		if !strings.HasPrefix(o.Text("h1"), "Failed") {
+			b.Fatal("the report is not shown")
+		}
 	}
 }

@@ -46,7 +46,7 @@ func checkout(text, screenshot string) []trace.Record {
 	}
 }
 
-func write(t *testing.T, opts trace.Options, records []trace.Record) string {
+func write(t testing.TB, opts trace.Options, records []trace.Record) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "runs", "run.jsonl")
 	w, err := trace.Create(path, opts)
@@ -62,7 +62,7 @@ func write(t *testing.T, opts trace.Options, records []trace.Record) string {
 	return path
 }
 
-func read(t *testing.T, path string) *trace.Trace {
+func read(t testing.TB, path string) *trace.Trace {
 	t.Helper()
 	got, err := trace.ReadFile(path)
 	if err != nil {
@@ -80,7 +80,7 @@ func contents(t *testing.T, path string) []byte {
 	return data
 }
 
-func save(t *testing.T, path string, data []byte) string {
+func save(t testing.TB, path string, data []byte) string {
 	t.Helper()
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600)); err != nil {
 		t.Fatal(err)

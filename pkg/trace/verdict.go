@@ -134,6 +134,7 @@ func (f *fold) conclude(view *timeline.Run, e *Episode) {
 		}
 		view.Checks = append(view.Checks, check)
 	}
+	slices.SortStableFunc(view.Checks, func(a, b timeline.Check) int { return cmp.Compare(urgency(a.Tone), urgency(b.Tone)) })
 	if f.picked != nil && f.picked.State != timeline.Held {
 		f.picked.State = timeline.Ahead
 	}

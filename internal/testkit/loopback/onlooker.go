@@ -20,11 +20,11 @@ var pictures = flag.String("pictures", "", "save pictures of the viewer and the 
 // Onlooker is a person's own browser, in which they read the viewer or a report.
 type Onlooker struct {
 	*session.Session
-	t *testing.T
+	t testing.TB
 }
 
 // Look opens an address in a new browser, 1280 pixels wide.
-func Look(t *testing.T, address string) *Onlooker {
+func Look(t testing.TB, address string) *Onlooker {
 	t.Helper()
 	s, err := session.Open(t.Context(), session.Options{Browser: Browser(), DevOrigins: []string{"http://127.0.0.1:*"}, Height: 800})
 	if err != nil {

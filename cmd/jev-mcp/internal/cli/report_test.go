@@ -1,17 +1,15 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
 	"github.com/jev-mcp/jev-mcp/internal/testkit/loopback"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
-	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
 func TestReportsOfRealRunsInABrowser(t *testing.T) {
@@ -31,33 +29,45 @@ func TestReportsOfRealRunsInABrowser(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	browser, err := session.Open(t.Context(), session.Options{Browser: loopback.Browser()})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = browser.Close() }()
+	o := loopback.Look(t, "about:blank")
 	reports := testkit.Serve(t, u.dir)
-	const firstStep = `link "Cities"|decided in|tokens in|$0.0|90%|What the chooser was shown`
-	for _, c := range []struct{ name, trace, inOrder, pictures string }{
-		{"mcp", served, "Reached|pass|Editing Quito|" + firstStep + "|in row: Quito", ".result img"},
-		{"cli", in("cli.jsonl"), "Not reached|fail|Editing Cusco|" + firstStep + "|BLOCKED", "body:has(.result img) .step img"},
-		{"cut", in("cut.jsonl"), "Unfinished|cut off|" + firstStep + "|in row: Quito", "body:not(:has(.result img))"},
+	for _, c := range []struct {
+		name, trace string
+		inOrder     []string
+	}{
+		{"mcp", served, []string{"Passed", "pass", "Editing Quito", `link "Cities"`, "in row: Quito"}},
+		{"cli", in("cli.jsonl"), []string{"Blocked", "fail", "Editing Cusco", `link "Cities"`, "no way forward"}},
+		{"cut", in("cut.jsonl"), []string{"Unfinished", "cut off", `link "Cities"`, "in row: Quito"}},
 	} {
 		if out, err := exec.CommandContext(t.Context(), "jev-mcp", "report", "--trace", c.trace, "--out", in(c.name+".html")).CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", c.name, err, out)
 		}
-		if _, err := browser.Act(t.Context(), action.Action{Type: action.Navigate, URL: reports + "/" + c.name + ".html"}); err != nil {
-			t.Fatal(err)
-		}
-		page, err := browser.Observe(t.Context())
-		if err != nil {
-			t.Fatal(err)
-		}
-		if want := "(?is)" + strings.ReplaceAll(regexp.QuoteMeta(c.inOrder), `\|`, ".*"); !regexp.MustCompile(want).MatchString(page.Text()) {
-			t.Errorf("%s: want %s in:\n%s", c.name, want, page.Text())
-		}
-		if found, err := browser.Matches(t.Context(), c.pictures); !found || strings.Contains(page.Text(), "could not be found") {
-			t.Errorf("%s: pictures are missing (%v)", c.name, err)
-		}
+		o.Do(action.Action{Type: action.Navigate, URL: reports + "/" + c.name + ".html"})
+		o.Sees("main", c.inOrder...)
+		o.Click("label", `link "Cities"`)
+		o.Sees(".steps .pane", "decided in", "tokens in", "$0.0", "90%", "What the chooser was shown")
+		o.Holds(`document.querySelector(":checked ~ .pane img")?.naturalWidth > 0`)
+		o.Lacks("could not be found")
 	}
+}
+
+func TestAReportOfManyFlowsOpensOnTheFailures(t *testing.T) {
+	t.Parallel()
+	site := testkit.Serve(t, filepath.Join("testdata", "app"))
+	u := newUser(t, map[string]any{})
+	args := []string{"--report", filepath.Join(u.dir, "all.html")}
+	for _, city := range []string{"Oslo", "Atlantis", "Quito"} {
+		const flow = `{"start": "%s/cities.html", "tasks": [{"plan": [{"type": "click", "target": "Edit", "within": "%s"}], "verify": ["text-contains:Editing %[2]s"]}]}`
+		path := filepath.Join(u.dir, city+".json")
+		if err := os.WriteFile(path, fmt.Appendf(nil, flow, site, city), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		args = append(args, path)
+	}
+	u.run(1, args...)
+	o := loopback.Look(t, testkit.Serve(t, u.dir)+"/all.html")
+	o.Sees("main", "1 of 3 runs failed", "Blocked", "Atlantis.json", `Click "Edit" within "Atlantis" failed`, "Passed", "Oslo.json", "Passed", "Quito.json")
+	o.Holds(`[...document.querySelectorAll(".run")].map(run => run.open).join() == "true,false,false"`)
+	o.Sees(".steps .pane", "Atlantis")
+	o.Audit("report-flows", "summary")
 }
