@@ -22,6 +22,7 @@ func openai(t *testing.T) (obj, *testkit.ModelServer) {
 }
 
 func TestOpenAIPolicyChoosesAndWrites(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	server, model := openai(t)
 	// The host's model, which would write "wool socks", is not asked.
@@ -33,6 +34,7 @@ func TestOpenAIPolicyChoosesAndWrites(t *testing.T) {
 }
 
 func TestWhoWritesUnderSystemOne(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	settings, _ := typesafe(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		reply := searchingModel(r)
@@ -60,6 +62,7 @@ func TestWhoWritesUnderSystemOne(t *testing.T) {
 }
 
 func TestUnsurePickGoesToTheCaller(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	settings, _ := typesafe(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		return testkit.ModelReply{Choice: r.Find(`"Next"`), Probability: []float64{0.4, 0.9}[min(r.N, 1)]}
@@ -86,6 +89,7 @@ func TestHostsModelThatHangsPausesTheRun(t *testing.T) {
 }
 
 func TestDecide(t *testing.T) {
+	t.Parallel()
 	c := newMachine(t, obj{"policy": "keyword"}).stdio(host{})
 	options := []obj{{"id": 1, "label": "Contact"}, {"id": 2, "label": "Pricing"}}
 	r := c.call("jev_decide", obj{"goal": "See the pricing", "state": "Home", "options": options}).ok().says("Pricing")

@@ -10,6 +10,7 @@ import (
 )
 
 func TestBusyThenStopped(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	run := c.start("jev_run", s.open("/stall"))
 	await(t, s.stalled, "the request")
@@ -34,6 +35,7 @@ func TestBusyThenStopped(t *testing.T) {
 }
 
 func TestCancellationFreesTheBrowser(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	asked := make(chan struct{}, 1)
 	settings, _ := typesafe(t, func(testkit.ModelRequest) testkit.ModelReply {
@@ -65,6 +67,7 @@ func TestCancellationFreesTheBrowser(t *testing.T) {
 }
 
 func TestServerThatNeverAnswersEndsWithTheBudget(t *testing.T) {
+	t.Parallel()
 	s, m := newSite(t), newMachine(t, nil)
 	c := m.stdio(host{})
 	c.call("jev_run", s.open("/step/0")).is("done_unverified")
@@ -75,6 +78,7 @@ func TestServerThatNeverAnswersEndsWithTheBudget(t *testing.T) {
 }
 
 func TestChooserFailuresTakeNoActionAndResume(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	faults := []testkit.ModelReply{
 		{Status: http.StatusTooManyRequests},
@@ -100,6 +104,7 @@ func TestChooserFailuresTakeNoActionAndResume(t *testing.T) {
 }
 
 func TestRubbishFromTheHostsModel(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	c := newMachine(t, nil).stdio(host{model: func(_, _ string) (string, error) { return "As a language model, I cannot click.", nil }})
 	r := c.call("jev_run", s.walk(1)).is("interrupted")
@@ -108,6 +113,7 @@ func TestRubbishFromTheHostsModel(t *testing.T) {
 }
 
 func TestUnwritableOutputNeverFailsARun(t *testing.T) {
+	t.Parallel()
 	s, m := newSite(t), newMachine(t, nil)
 	// A folder under a file cannot be made, even by root.
 	m.configure(obj{"outputDir": filepath.Join(m.write("file", ""), "out"), "recordVideo": true})

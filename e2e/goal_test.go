@@ -38,6 +38,7 @@ func reachedBuiltInTypes(t *testing.T, r result) {
 }
 
 func TestPythonDocsBySystemOne(t *testing.T) {
+	t.Parallel()
 	settings, model := typesafe(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		return testkit.ModelReply{Choice: firstOffered(r.Options, docsPath...)}
 	})
@@ -61,11 +62,13 @@ func TestPythonDocsBySystemOne(t *testing.T) {
 }
 
 func TestPythonDocsBySampling(t *testing.T) {
+	t.Parallel()
 	c := newMachine(t, nil).official("v1", "stdio", host{model: picking(docsPath...)})
 	reachedBuiltInTypes(t, c.call("jev_run", docsGoal(t)))
 }
 
 func TestPythonDocsByTheCaller(t *testing.T) {
+	t.Parallel()
 	c := newMachine(t, nil).official("v1", "stdio", host{})
 	r := c.call("jev_run", docsGoal(t))
 	for _, link := range []string{docsPath[1], docsPath[0]} {
@@ -78,6 +81,7 @@ func TestPythonDocsByTheCaller(t *testing.T) {
 }
 
 func TestEarlyDoneFailsTheCheck(t *testing.T) {
+	t.Parallel()
 	settings, model := typesafe(t, testkit.ModelScript("DONE"))
 	r := newMachine(t, settings).official("v1", "stdio", host{}).call("jev_run", docsGoal(t)).is("check_failed")
 	if r.PlanPath != "" || r.Checks[0].Passed || r.Resume == "" {
@@ -89,6 +93,7 @@ func TestEarlyDoneFailsTheCheck(t *testing.T) {
 }
 
 func TestSixtyDecisionsBySampling(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	r := newMachine(t, nil).stdio(host{model: picking(`"Next"`)}).call("jev_run", s.walk(60)).is("verified")
 	s.saw(t, steps(60)...)
@@ -98,6 +103,7 @@ func TestSixtyDecisionsBySampling(t *testing.T) {
 }
 
 func TestDeclinedSamplingFallsBackToTheCaller(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	var asked atomic.Int32
 	c := newMachine(t, nil).stdio(host{model: func(_, _ string) (string, error) {
@@ -127,6 +133,7 @@ func (s *site) search() obj {
 }
 
 func TestFieldText(t *testing.T) {
+	t.Parallel()
 	t.Run("by sampling", func(t *testing.T) {
 		s := newSite(t)
 		newMachine(t, nil).stdio(host{model: searching}).call("jev_run", s.search()).is("verified")
@@ -143,6 +150,7 @@ func TestFieldText(t *testing.T) {
 }
 
 func TestResumeTokens(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	c.call("jev_run", obj{"goal": "Click Next"}).is("needs_decision").says("no page is open")
 	first := c.call("jev_run", s.walk(9)).is("needs_decision")
@@ -174,6 +182,7 @@ func TestResumeTokens(t *testing.T) {
 }
 
 func TestAnswerThatRepeatsThePlanDoesNoStepTwice(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	plan := []obj{click("Next"), click("Onward"), click("Next")}
 	r := c.call("jev_run", obj{"url": s.url + "/step/0", "plan": plan}).is("needs_decision")
@@ -215,6 +224,7 @@ func TestCallBudgetPausesAndResumes(t *testing.T) {
 }
 
 func TestOneCallSignsInAndUploadsAtPhoneWidth(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	r := newMachine(t, nil).stdio(host{}).call("jev_run", obj{
 		"url": s.url + "/login.html#/profile.html",

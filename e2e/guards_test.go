@@ -55,6 +55,7 @@ func TestPasswordsAppearNowhere(t *testing.T) {
 }
 
 func TestReviewAndApprove(t *testing.T) {
+	t.Parallel()
 	s, m := newSite(t), newMachine(t, nil)
 	c := m.stdio(host{})
 	pickOrder := func() result {
@@ -74,6 +75,7 @@ func TestReviewAndApprove(t *testing.T) {
 }
 
 func TestAllowedOriginsApplyFromTheNextCall(t *testing.T) {
+	t.Parallel()
 	allowed, other, m := newSite(t), newSite(t), newMachine(t, nil)
 	c := m.stdio(host{})
 	c.call("jev_run", other.open("/step/0")).is("done_unverified")
@@ -88,6 +90,7 @@ func TestAllowedOriginsApplyFromTheNextCall(t *testing.T) {
 }
 
 func TestBadSettingsAreACallsError(t *testing.T) {
+	t.Parallel()
 	s, m := newSite(t), newMachine(t, obj{"policy": "oracle"})
 	c := m.stdio(host{})
 	c.call("jev_run", s.open("/step/0")).refused("policy")
@@ -103,6 +106,7 @@ func TestBadSettingsAreACallsError(t *testing.T) {
 }
 
 func TestHumanCheckStopsPicksPlansAndTargets(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	settings, model := typesafe(t, testkit.ModelScript("not a robot"))
 	c := newMachine(t, settings).stdio(host{})

@@ -11,6 +11,7 @@ import (
 )
 
 func TestSamplingOnEveryTransport(t *testing.T) {
+	t.Parallel()
 	for _, transport := range []string{"stdio", "sse", "http"} {
 		t.Run(transport, func(t *testing.T) {
 			s := newSite(t)
@@ -29,6 +30,7 @@ func TestSamplingOnEveryTransport(t *testing.T) {
 }
 
 func TestRevision2026PausesBeforeTheRoundLimit(t *testing.T) {
+	t.Parallel()
 	for _, transport := range []string{"stdio", "http"} {
 		t.Run(transport, func(t *testing.T) {
 			s := newSite(t)
@@ -53,11 +55,13 @@ func TestRevision2026PausesBeforeTheRoundLimit(t *testing.T) {
 }
 
 func TestProbingClientFallsBackOnSSE(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	newMachine(t, nil).official("v2", "sse", host{model: picking(`"Next"`)}).call("jev_run", s.walk(2)).is("verified")
 }
 
 func TestClientThatCancelsOrDropsEndsItsRun(t *testing.T) {
+	t.Parallel()
 	for _, way := range [][2]string{{"v1", "sse"}, {"v1", "http"}, {"v2-2026", "http"}} {
 		t.Run(way[0]+" "+way[1], func(t *testing.T) {
 			s, m := newSite(t), newMachine(t, nil)
@@ -84,6 +88,7 @@ func TestClientThatCancelsOrDropsEndsItsRun(t *testing.T) {
 }
 
 func TestHTTPGuards(t *testing.T) {
+	t.Parallel()
 	const hello = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"e2e","version":"1"}}}`
 	for _, transport := range []string{"sse", "http"} {
 		open, closed := newMachine(t, nil).listen(transport), newMachine(t, nil, "JEV_MCP_TOKEN=sesame").listen(transport)
@@ -123,6 +128,7 @@ func TestHTTPGuards(t *testing.T) {
 }
 
 func TestServeRefusesBadFlags(t *testing.T) {
+	t.Parallel()
 	for want, args := range map[string][]string{
 		"JEV_MCP_TOKEN":      {"--transport", "http", "--listen", "0.0.0.0:0"},
 		"HOST:PORT":          {"--transport", "sse", "--listen", "8931"},
@@ -141,6 +147,7 @@ func npmCommand(t *testing.T, name string) string {
 }
 
 func TestInspectorCompletesAGoal(t *testing.T) {
+	t.Parallel()
 	s, m := newSite(t), newMachine(t, obj{"policy": "keyword"}, "MCP_INSPECTOR_SECRET_STORE=memory")
 	cmd := m.command(testkit.Node(), npmCommand(t, "mcp-inspector"), "--cli", testkit.Binary(t), "-e", "JEV_MCP_CONFIG="+m.config,
 		"--method", "tools/call", "--tool-name", "jev_run",
@@ -156,6 +163,7 @@ func TestInspectorCompletesAGoal(t *testing.T) {
 
 // The suite's other scenarios call tools, prompts and resources of its own fixture server.
 func TestConformance(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, nil)
 	address := m.listen("http")
 	for _, scenario := range []string{"server-initialize", "ping", "tools-list", "server-sse-multiple-streams", "dns-rebinding-protection"} {

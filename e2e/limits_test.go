@@ -12,6 +12,7 @@ import (
 )
 
 func TestNewTabFlowOutlastsTheTabLimit(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	var r result
 	for range 22 {
@@ -30,6 +31,7 @@ func TestNewTabFlowOutlastsTheTabLimit(t *testing.T) {
 }
 
 func TestLogsPageForwardFromTheFirstEntry(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	c.call("jev_run", obj{"url": s.url + "/tabs.html", "plan": []obj{click("Log")}})
 	if r := c.call("jev_logs", obj{"limit": 10}); r.Logs[0].ID != 492 || r.Omitted != 491 {
@@ -45,6 +47,7 @@ func TestLogsPageForwardFromTheFirstEntry(t *testing.T) {
 }
 
 func TestResumeObeysNewLimits(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	for _, tc := range []struct {
 		first, then int
@@ -61,6 +64,7 @@ func TestResumeObeysNewLimits(t *testing.T) {
 }
 
 func TestHangingChooserPausesForEveryClient(t *testing.T) {
+	t.Parallel()
 	for _, version := range []string{"v1", "v2-2026"} {
 		s := newSite(t)
 		settings, model := typesafe(t, func(testkit.ModelRequest) testkit.ModelReply { return testkit.ModelReply{Hang: true} })
@@ -98,6 +102,7 @@ func TestOutputCapHoldsWhileTheBrowserStaysOpen(t *testing.T) {
 }
 
 func TestAScreenshotThatFailsIsTold(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	c.call("jev_run", obj{"url": s.url + "/tabs.html"})
 	r := c.call("jev_actions", do(click("Alert"))).ok().says("no screenshot: a dialog is open")
@@ -107,6 +112,7 @@ func TestAScreenshotThatFailsIsTold(t *testing.T) {
 }
 
 func TestReadShowsAChangeBetweenPages(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	for i := range 2 {
 		c.call("jev_run", obj{"url": fmt.Sprint(s.url, "/step/", i)})

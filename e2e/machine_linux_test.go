@@ -30,6 +30,7 @@ func browserless(t *testing.T) string {
 }
 
 func TestFirstRunDownloadsABrowser(t *testing.T) {
+	t.Parallel()
 	installed := must(browserfind.Find(testkit.BrowserPath()))
 	var downloads atomic.Int32
 	release := make(chan struct{})
@@ -68,6 +69,7 @@ func TestFirstRunDownloadsABrowser(t *testing.T) {
 }
 
 func TestFullDiskNeverFailsARun(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	r := c.call("jev_run", s.walk(1)).is("needs_decision")
 	// From here on the server can make files, but write nothing to them.

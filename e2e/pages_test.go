@@ -11,6 +11,7 @@ import (
 
 // Every call also checks the size of its result.
 func TestGoalReachesItsControlOnAHugePage(t *testing.T) {
+	t.Parallel()
 	goals := []struct {
 		goal  string
 		picks []string
@@ -52,6 +53,7 @@ func TestGoalReachesItsControlOnAHugePage(t *testing.T) {
 }
 
 func TestReadingAHugePage(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	r := c.call("jev_run", obj{"url": s.url + "/huge", "verify": []string{"text-contains:Owner4321"}}).is("verified")
 	if r.says("Owner4321 | 12963 pages"); strings.Contains(r.FinalPage.Text, "Owner4321") || len(r.FinalPage.Elsewhere) != 1 {
@@ -68,6 +70,7 @@ func TestReadingAHugePage(t *testing.T) {
 
 // Go's decoder would hide half a pair, so this looks at what the TypeScript client passes on.
 func TestBrokenSurrogatesBecomeReplacementCharacters(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).official("v1", "stdio", host{})
 	c.call("jev_run", obj{"goal": "Press it", "url": s.url + "/surrogates.html"}).is("needs_decision").says("title \uFFFD", "caption \uFFFD", "value \uFFFD")
 	c.call("jev_state", obj{"find": "caption", "read": true}).ok().says("caption \uFFFD")
@@ -79,6 +82,7 @@ func TestBrokenSurrogatesBecomeReplacementCharacters(t *testing.T) {
 }
 
 func TestPlanStepThatDoesNotMatchGoesToTheCaller(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, nil)
 	c := m.stdio(host{})
 	r := c.call("jev_run", obj{

@@ -42,6 +42,7 @@ func (c *client) browserProcesses() []int {
 }
 
 func TestNoBrowserOutlivesTheServer(t *testing.T) {
+	t.Parallel()
 	for name, tc := range map[string]struct {
 		duringCall bool
 		signal     os.Signal
@@ -74,6 +75,7 @@ func TestNoBrowserOutlivesTheServer(t *testing.T) {
 }
 
 func TestVideoIsFinishedByStopAndByShutdown(t *testing.T) {
+	t.Parallel()
 	s, m := newSite(t), newMachine(t, obj{"recordVideo": true})
 	c := m.stdio(host{model: picking(`"Next"`)})
 	c.call("jev_run", s.walk(3)).is("verified")
@@ -99,6 +101,7 @@ func TestVideoIsFinishedByStopAndByShutdown(t *testing.T) {
 }
 
 func TestKilledBrowserIsReportedAndReplaced(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	kill := func() {
 		for _, pid := range c.browserProcesses() {
@@ -123,6 +126,7 @@ func TestKilledBrowserIsReportedAndReplaced(t *testing.T) {
 
 // The client fails a test on any line of stdout that is not a message.
 func TestChattyBrowserStaysOffStdout(t *testing.T) {
+	t.Parallel()
 	s, m := newSite(t), newMachine(t, nil)
 	wrapper := m.write("chatty browser", fmt.Sprintf("#!/bin/sh\necho Welcome\necho Warning >&2\nexec %q \"$@\"\n", must(browserfind.Find(testkit.BrowserPath()))))
 	m.env = append(m.env, "JEV_MCP_BROWSER="+wrapper)
@@ -133,12 +137,14 @@ func TestChattyBrowserStaysOffStdout(t *testing.T) {
 }
 
 func TestWrongBrowserPathIsAnError(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	newMachine(t, nil, "JEV_MCP_BROWSER=/no/such/browser").stdio(host{}).call("jev_run", s.open("/step/0")).refused("/no/such/browser")
 	s.saw(t)
 }
 
 func TestSessionsShareOneBrowserThatEndsWithTheLast(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	c.call("jev_run", in("a", s.open("/step/0")))
 	browser := c.browserProcesses()[0]

@@ -11,6 +11,7 @@ import (
 func read(target string) obj { return obj{"type": "read", "target": target} }
 
 func TestOneCallActsAndReads(t *testing.T) {
+	t.Parallel()
 	s, m := newSite(t), newMachine(t, nil)
 	c := m.stdio(host{})
 	r := c.call("jev_run", obj{"url": s.url + "/step/1"}).is("done_unverified").says("# This is step 1.")
@@ -38,6 +39,7 @@ func TestOneCallActsAndReads(t *testing.T) {
 }
 
 func TestLongReadGoesOnWhereItWasCut(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	first := c.call("jev_actions", obj{"actions": []obj{{"type": "navigate", "url": s.url + "/huge"}, read("table")}}).ok().Outputs[0]
 	rows := strings.Count(first.Value, "\n") + 1

@@ -45,6 +45,7 @@ func TestReceiptsSayWhatEachStepCaused(t *testing.T) {
 }
 
 func TestAReloadThatNoStepAskedForIsNamed(t *testing.T) {
+	t.Parallel()
 	s, mux := newPages(t, map[string]string{"/form": `<label>Name <input></label><button>Save</button><script>new EventSource("/hot").onmessage = () => location.reload()</script>`})
 	edits := make(chan struct{})
 	mux.HandleFunc("/hot", func(w http.ResponseWriter, r *http.Request) {

@@ -76,6 +76,7 @@ func (s *toolSchema) admits(t *testing.T, path string, old *toolSchema) {
 }
 
 func TestReleasedArgumentsAreStillTaken(t *testing.T) {
+	t.Parallel()
 	schemas := func(data []byte) map[string]*toolSchema {
 		byName := map[string]*toolSchema{}
 		for _, tool := range readJSON[struct {
@@ -119,6 +120,7 @@ func keepsFields(t *testing.T, path string, got, old any) {
 }
 
 func TestReleasedCallsReturnTheirFields(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), releasedMachine(t).stdio(host{})
 	calls := strings.ReplaceAll(string(must(os.ReadFile(released("calls.json")))), "http://127.0.0.1:3000", s.url)
 	for _, call := range readJSON[[]struct {
@@ -136,6 +138,7 @@ func TestReleasedCallsReturnTheirFields(t *testing.T) {
 }
 
 func TestReleasedPlanReplays(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	replay := releasedMachine(t).command(testkit.Binary(t), "run", "--task-file", released("plan.json"), "--start", s.url+"/login.html#/profile.html")
 	if out, err := replay.CombinedOutput(); err != nil || strings.Contains(string(out), "warning") {

@@ -10,6 +10,7 @@ import (
 )
 
 func TestASecretIsHiddenHoweverAFieldCutsOrQuotesIt(t *testing.T) {
+	t.Parallel()
 	secrets := map[string]string{"LONG": strings.Repeat("k3Yq9-zX", 3) + strings.Repeat("w7Rt2_mB", 5), "QUOTED": `pa"ss\w0rd'<&>-77x`}
 	s, _ := newPages(t, map[string]string{"/keys": `<label>Key <input oninput="echo(this.value)"></label><label>Short <input maxlength=20></label>
 		<label>Tiny <input maxlength=6></label><p id=halves></p><button id=named></button>
@@ -41,6 +42,7 @@ func TestASecretIsHiddenHoweverAFieldCutsOrQuotesIt(t *testing.T) {
 }
 
 func TestAPasswordThatIsAnOrdinaryWord(t *testing.T) {
+	t.Parallel()
 	const form = `<form method=post action=/home><label>Password <input type=password name=word></label><button>Enter</button></form>`
 	for _, login := range []string{"/admin/login", "/login"} {
 		t.Run(login, func(t *testing.T) {
@@ -69,6 +71,7 @@ func TestAPasswordThatIsAnOrdinaryWord(t *testing.T) {
 }
 
 func TestWhatASavedPlanKeepsOfSecretsAndTheirLikes(t *testing.T) {
+	t.Parallel()
 	s, _ := newPages(t, map[string]string{"/": `<label>User <input></label><label>Password <input type=password></label>`})
 	c := newMachine(t, obj{"secrets": obj{"KEY": obj{"env": "KEY", "origins": []string{s.url}}}}, "KEY=xkqzpwmrtvbn").stdio(host{})
 	c.call("jev_run", obj{"url": s.url + "/home/{{KEY}}"})
@@ -78,6 +81,7 @@ func TestWhatASavedPlanKeepsOfSecretsAndTheirLikes(t *testing.T) {
 }
 
 func TestALoginInAnAddressIsASecret(t *testing.T) {
+	t.Parallel()
 	const secret, escaped = "s3same/open now", "s3same%2Fopen%20now"
 	s, mux := newPages(t, nil)
 	other, otherMux := newPages(t, nil)

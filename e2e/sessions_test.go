@@ -18,6 +18,7 @@ func in(session string, args obj) obj {
 func do(actions ...obj) obj { return obj{"actions": actions} }
 
 func TestTwoUsersSignInAndActAtOnce(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	users := []string{"ada", "bo"}
 	var runs []pending
@@ -47,6 +48,7 @@ func TestTwoUsersSignInAndActAtOnce(t *testing.T) {
 }
 
 func TestEachSessionHasItsOwnStoppedRun(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	a := c.call("jev_run", in("a", s.walk(1))).is("needs_decision")
 	b := c.call("jev_run", in("b", s.walk(1))).is("needs_decision")
@@ -59,6 +61,7 @@ func TestEachSessionHasItsOwnStoppedRun(t *testing.T) {
 }
 
 func TestNinthSessionAndBadNames(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	var runs []pending
 	for i := range 9 {
@@ -89,6 +92,7 @@ func TestNinthSessionAndBadNames(t *testing.T) {
 }
 
 func TestCallsOfOneTurnRunInOrder(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	c.call("jev_run", obj{"url": s.url + "/step/0"})
 	var looks [][]pending
@@ -108,6 +112,7 @@ func TestCallsOfOneTurnRunInOrder(t *testing.T) {
 }
 
 func TestRoundsKeepTheirPlace(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	c := newMachine(t, nil).official("v2-2026", "stdio", host{model: picking(`"Next"`)})
 	run, after := c.start("jev_run", s.walk(3)), c.start("jev_actions", do(click("Next")))
@@ -119,6 +124,7 @@ func TestRoundsKeepTheirPlace(t *testing.T) {
 }
 
 func TestAHungSessionHoldsUpOnlyItself(t *testing.T) {
+	t.Parallel()
 	s, m := newSite(t), newMachine(t, nil)
 	c := m.stdio(host{model: picking(`"Next"`)})
 	hung := c.start("jev_run", in("hung", obj{"url": s.url + "/stall"}))
@@ -137,6 +143,7 @@ func TestAHungSessionHoldsUpOnlyItself(t *testing.T) {
 }
 
 func TestAnotherClientsDriveIsTold(t *testing.T) {
+	t.Parallel()
 	const told = "Another client has driven"
 	for _, transport := range []string{"sse", "http"} {
 		s, m := newSite(t), newMachine(t, nil)
@@ -161,6 +168,7 @@ func TestAnotherClientsDriveIsTold(t *testing.T) {
 }
 
 func TestURLAloneShowsThePageAndActionsStartABrowser(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{model: picking(`"Next"`)})
 	r := c.call("jev_run", obj{"url": s.url + "/step/0"}).is("done_unverified").says("The page is open.", "This is step 0.")
 	if r.Decisions != 0 || r.Resume != "" {

@@ -17,6 +17,7 @@ const listPage = `<title>Errands</title><nav><a href=/list>Errands</a> <a href=/
 <label>Day <select><option>Friday<option>Saturday</select></label><ul id=list><li>Post the parcel<li>Collect the key</ul>`
 
 func TestTheTextFormIsChosenByFlagSettingOrVariable(t *testing.T) {
+	t.Parallel()
 	flagged := newMachine(t, obj{"results": "both"})
 	for name, c := range map[string]*client{
 		"flag":     connect(t, flagged.command(testkit.Binary(t), "--results", "text"), host{}),
@@ -35,6 +36,7 @@ func TestTheTextFormIsChosenByFlagSettingOrVariable(t *testing.T) {
 }
 
 func TestSizesOnASmallPage(t *testing.T) {
+	t.Parallel()
 	s, _ := newPages(t, map[string]string{"/list": listPage})
 	c := textClient(t)
 	var long []obj
@@ -55,6 +57,7 @@ func TestSizesOnASmallPage(t *testing.T) {
 }
 
 func TestSizesOnThePythonDocsIndex(t *testing.T) {
+	t.Parallel()
 	c, docs := textClient(t), &site{url: testkit.PythonDocs(t)}
 	for _, path := range []string{"/index.html", "/genindex-all.html"} {
 		c.call("jev_run", obj{"url": docs.url + path}).is("done_unverified").within(2500).says("[e")
@@ -71,6 +74,7 @@ func TestSizesOnThePythonDocsIndex(t *testing.T) {
 }
 
 func TestAResultShowsWhatChangedForItsOwnClient(t *testing.T) {
+	t.Parallel()
 	s, _ := newPages(t, map[string]string{"/list": listPage, "/other": `<nav><a href=/list>Errands</a> <a href=/other>Settings</a></nav><p>Quiet hours`})
 	m := newMachine(t, obj{"results": "text"})
 	address := m.listen("http")
@@ -90,6 +94,7 @@ func TestAResultShowsWhatChangedForItsOwnClient(t *testing.T) {
 }
 
 func TestAResultDoesNotRepeatItsOwnRead(t *testing.T) {
+	t.Parallel()
 	s, _ := newPages(t, map[string]string{"/": `<main><h1>Invoices</h1><p>Alder Books owes 84.50<p id=elm>Elm and Company owes 312.00</p>
 		<button onclick="note.textContent = 'Exported'">Export</button> <button onclick="elm.remove()">Settle</button></main><p id=note>`})
 	c := textClient(t)
@@ -105,6 +110,7 @@ func TestAResultDoesNotRepeatItsOwnRead(t *testing.T) {
 }
 
 func TestAChangeSaysWhatWentAndWhere(t *testing.T) {
+	t.Parallel()
 	s, _ := newPages(t, map[string]string{"/": `<h2>Pears</h2><p>In stock</p><h2>Plums</h2><p id=plums>In stock</p><button onclick="plums.textContent = 'Sold out'">Sell</button>`})
 	c := textClient(t)
 	c.call("jev_run", obj{"url": s.url})
@@ -112,6 +118,7 @@ func TestAChangeSaysWhatWentAndWhere(t *testing.T) {
 }
 
 func TestWhatADialogCoversIsShownOnceItCloses(t *testing.T) {
+	t.Parallel()
 	var rows string
 	for i := range 20 {
 		rows += fmt.Sprintf("<p>Shelf %d holds the seed trays and the labels <button>Count</button>", i)
@@ -123,6 +130,7 @@ func TestWhatADialogCoversIsShownOnceItCloses(t *testing.T) {
 }
 
 func TestMenusAreLeftOutOfTheContent(t *testing.T) {
+	t.Parallel()
 	menu := `<nav><table><tr><td><a href=/a>Customers</a></table>` + strings.Repeat(`<p><a href=/b>Orders of another year</a></p>`, 12) + `</nav>`
 	s, _ := newPages(t, map[string]string{"/": `<p>Welcome</p>` + menu + `<h1>Stock</h1><table><tr><td>Pens<td>17</table>`})
 	c := textClient(t)
@@ -133,6 +141,7 @@ func TestMenusAreLeftOutOfTheContent(t *testing.T) {
 }
 
 func TestAnyControlAnswersAQuestion(t *testing.T) {
+	t.Parallel()
 	var links strings.Builder
 	for i := range 60 {
 		fmt.Fprintf(&links, `<button onclick="post('status=200&n=%d')">%[1]d</button> `, i)

@@ -23,6 +23,7 @@ import (
 var update = flag.Bool("update", false, "rewrite testdata/tools.json")
 
 func TestToolList(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, obj{"policy": "keyword"})
 	c := m.stdio(host{})
 	raw := c.request("tools/list", obj{})
@@ -86,6 +87,7 @@ func checkSafeSubset(t *testing.T, path string, value any) {
 }
 
 func TestBadArgumentsAreNamedAndNothingIsDone(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	page := s.url + "/step/0"
 	for _, tc := range []struct {
@@ -127,6 +129,7 @@ func TestBadArgumentsAreNamedAndNothingIsDone(t *testing.T) {
 }
 
 func TestNearlyRightArgumentsAreTaken(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	for _, text := range []any{"007", 42, json.Number("12345678901234567890.50")} {
 		plan := []obj{{"type": "type", "target": "Search", "text": text, "submit": "true", "within": nil}}
@@ -139,6 +142,7 @@ func TestNearlyRightArgumentsAreTaken(t *testing.T) {
 }
 
 func TestImagesOnlyWhenDeclaredAndWithinLimits(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	c := newMachine(t, obj{"viewport": obj{"width": 2560, "height": 1600}}).stdio(host{experimental: obj{"imageInput": obj{}}})
 	check := func(r result, format string) {
@@ -161,6 +165,7 @@ func TestImagesOnlyWhenDeclaredAndWithinLimits(t *testing.T) {
 
 // Every call checks the size of its result; this page tries to break that.
 func TestResultsStayBoundedAndFenced(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	var checks []string
 	for i := range 50 {
@@ -188,6 +193,7 @@ func TestResultsStayBoundedAndFenced(t *testing.T) {
 }
 
 func TestFindAndRead(t *testing.T) {
+	t.Parallel()
 	c := newMachine(t, nil).stdio(host{})
 	c.call("jev_run", obj{"plan": []obj{{"type": "navigate", "url": testkit.PythonDocs(t) + "/library/index.html"}}}).is("done_unverified")
 
@@ -218,6 +224,7 @@ func TestFindAndRead(t *testing.T) {
 }
 
 func TestLogs(t *testing.T) {
+	t.Parallel()
 	s, c := newSite(t), newMachine(t, nil).stdio(host{})
 	c.call("jev_run", s.open("/shop.html")).is("done_unverified")
 	holds(t, c.act(click("Check address")).says("validation failed", "POST /invalid 422", "five digits").structured, "1 console error, 1 failed request")

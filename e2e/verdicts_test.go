@@ -53,6 +53,7 @@ func holds(t *testing.T, text string, parts ...string) {
 }
 
 func TestRequestAndErrorChecks(t *testing.T) {
+	t.Parallel()
 	s, _ := newPages(t, map[string]string{"/notes": savePage})
 	m := newMachine(t, obj{"results": "text"})
 	c := m.stdio(host{})
@@ -78,6 +79,7 @@ func TestRequestAndErrorChecks(t *testing.T) {
 }
 
 func TestTheFirstLineSaysWhatAVerdictIsWorth(t *testing.T) {
+	t.Parallel()
 	s, _ := newPages(t, map[string]string{
 		"/notes": savePage, "/login": `<h1>Sign in</h1><input type=password aria-label=Password>`,
 		"/eager": savePage + `<script>post("status=200")</script>`, "/polls": savePage + `<script>setInterval(post, 100, "status=200")</script>`,
@@ -98,6 +100,7 @@ func TestTheFirstLineSaysWhatAVerdictIsWorth(t *testing.T) {
 }
 
 func TestWhichFailuresOutweighPassingChecks(t *testing.T) {
+	t.Parallel()
 	s, mux := newPages(t, map[string]string{
 		"/notes": savePage, "/login": `<h1>Sign in</h1><input type=password aria-label=Password>`,
 		"/data": `<h1>Invoices</h1><script>fetch("/reply?status=500").then(() => document.body.append("Hm."))</script>`,
@@ -136,6 +139,7 @@ func TestWhichFailuresOutweighPassingChecks(t *testing.T) {
 }
 
 func TestTheExitCodeAndJUnitFollowTheVerdict(t *testing.T) {
+	t.Parallel()
 	s, _ := newPages(t, map[string]string{"/notes": savePage})
 	m := newMachine(t, nil)
 	for button, check := range map[string]string{"Remove": "text-absent:Invoice 7", "Hope": "text-contains:Saved"} {
@@ -151,6 +155,7 @@ func TestTheExitCodeAndJUnitFollowTheVerdict(t *testing.T) {
 }
 
 func TestARunNeverStartsOnThePageBefore(t *testing.T) {
+	t.Parallel()
 	const form = `<label>Name <input></label><button onclick="post('status=200&on=' + location.pathname); this.after('Saved')">Save</button>`
 	s, _ := newPages(t, map[string]string{"/old": form + `<script>onbeforeunload = (e) => e.preventDefault()</script>`, "/new": form})
 	c := newMachine(t, nil).stdio(host{})
@@ -173,6 +178,7 @@ func TestARunNeverStartsOnThePageBefore(t *testing.T) {
 }
 
 func TestASlowDownloadHoldsUpOnlyItsOwnStep(t *testing.T) {
+	t.Parallel()
 	s, mux := newPages(t, map[string]string{"/files": `<a href=/big>Export</a> <button onclick="post('status=200'); this.after('Pinned')">Pin</button>`})
 	pinned := make(chan struct{})
 	mux.HandleFunc("/big", func(w http.ResponseWriter, r *http.Request) {
