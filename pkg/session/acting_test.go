@@ -71,6 +71,7 @@ addEventListener("pointerdown", () => log("seen"), true)</script>`)
 }
 
 func TestP06PointsThatHit(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<body onclick="log(event.target.id || event.target.localName)" style="margin:0">
 <p style="width:20ch;font:16px/3 monospace">aaaaaaaaaaaaaa <a id=split href=# onclick="return false">two words</a> b</p>
 <button id=edge style="position:absolute;top:710px;height:60px">Edge</button>`)
@@ -79,6 +80,7 @@ func TestP06PointsThatHit(t *testing.T) {
 }
 
 func TestP07IdsNeverMove(t *testing.T) {
+	t.Parallel()
 	const page = `<ul id=list></ul><a href=/>Again</a>
 <button onclick="list.prepend(row('Zeta'))">Insert</button>
 <button onclick="list.children[1].remove()">Remove</button>
@@ -106,6 +108,7 @@ list.append(...["Alpha", "Beta", "Gamma"].map(row))</script>`
 }
 
 func TestP08TypingReplaces(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<form onsubmit="log(full.value, empty.value, tracked, model); return false">
 <input id=full aria-label=Full value=old><input id=empty aria-label=Empty><input id=react aria-label=Tracked>
 <div id=editor contenteditable aria-label=Editor>draft</div><input aria-label=Short maxlength=3><button>Send</button></form>
@@ -127,6 +130,7 @@ editor.onbeforeinput = (e) => { e.preventDefault();
 }
 
 func TestP09AnyScript(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<textarea id=f aria-label=Text onkeydown="keys.push(event.key)"></textarea>
 <button onclick="log(f.value); log(keys.join('')); keys = []">Show</button><script>keys = []</script>`)
 	const text = "Aą č!日本語 👩‍💻 שלום z"
@@ -138,6 +142,7 @@ func TestP09AnyScript(t *testing.T) {
 }
 
 func TestP10DatesAndTimes(t *testing.T) {
+	t.Parallel()
 	site := serve(t, map[string]string{"/": `<body oninput="log('input')" onchange="log(event.target.value)">
 <input type=date aria-label=Day><input type=time aria-label=Hour><input type=month aria-label=Month><input type=datetime-local aria-label=Both>`})
 	for _, locale := range []string{"en-US", "de-DE"} {
@@ -157,6 +162,7 @@ func TestP10DatesAndTimes(t *testing.T) {
 }
 
 func TestP11Selects(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<select aria-label=City oninput="log('input')" onchange="log(value)" onclick="log('click')">
 <option value=1>Lima<option value=2>Quito<option value=3 disabled>Cusco
 <optgroup label=France><option value=4>Paris</optgroup><optgroup label=Texas><option value=5>Paris</optgroup></select>`)
@@ -170,6 +176,7 @@ func TestP11Selects(t *testing.T) {
 }
 
 func TestP12InnerPanes(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<body style="margin:0;height:100vh;overflow:hidden;display:flex">
 <nav aria-label=Sidebar style="width:200px;overflow:auto"><div style="height:3000px"></div><button onclick="log('side')">Side end</button></nav>
 <main style="flex:1;overflow:auto"><div style="height:3000px"></div><button onclick="log('main')">Main end</button></main>`)
@@ -189,6 +196,7 @@ func TestP12InnerPanes(t *testing.T) {
 }
 
 func TestScrollingFeedsLazyAndVirtualLists(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<div id=pane aria-label=People style="height:300px;overflow:auto"><div id=rows style="height:30000px;position:relative"></div></div>
 <div id=feed style="padding-top:1000px"></div><p id=end>…</p>
 <script>
@@ -204,6 +212,7 @@ new IntersectionObserver(async ([e]) => { if (!e.isIntersecting) return;
 }
 
 func TestP17BrokenText(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<button id=b onclick="log('hit')"></button><input id=f aria-label=Field><div id=more></div>
 <script>document.title = b.textContent = f.value = "half \ud83d here"; console.error("half \ud83d here");
 for (const cap of [60, 80, 120, 400]) more.appendChild(document.createElement("button")).textContent = "x".repeat(cap - 1) + "😀😀";
@@ -263,6 +272,7 @@ new EventSource("/changes").onmessage = () => { changes.shift()(); navigator.sen
 }
 
 func TestKeysCoordinatesAndButtons(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<input id=f aria-label=Field value=abc style="position:absolute;left:0;top:0" onchange="log(value)">
 <div style="position:absolute;left:300px;top:300px;width:99px;height:99px" onmousedown="log(event.button, event.shiftKey)" oncontextmenu="return false"></div>
 <div style="height:3000px"></div><script>onscrollend = () => log("scrolled", scrollY)</script>`)
@@ -275,6 +285,7 @@ func TestKeysCoordinatesAndButtons(t *testing.T) {
 }
 
 func TestHistory(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<title>One</title><a href=/two>Next</a><script>log("one")</script>`, "/two", `<title>Two</title><a href=#part>Part</a><script>log("two")</script>`)
 	var seen []string
 	for _, step := range []string{`"click","target":"Next"`, `"click","target":"Part"`, `"back"`, `"back"`, `"forward"`, `"reload"`} {
@@ -286,6 +297,7 @@ func TestHistory(t *testing.T) {
 }
 
 func TestNativeDrag(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<div draggable=true ondragstart="event.dataTransfer.setData('text/plain', 'card 7')" style="width:99px">Write docs</div>
 <div style="margin:200px;height:99px" ondragover="return false" ondrop="log(event.dataTransfer.getData('text/plain')); return false">Finished</div>`)
 	d.do(`{"type":"drag","target":"Write docs","to":"Finished"}`)
@@ -293,6 +305,7 @@ func TestNativeDrag(t *testing.T) {
 }
 
 func TestUploads(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<script>async function got(where, [f]) { log(where, f.name, f.type, await f.text()) }</script>
 <label>Photo <input type=file onchange="got('plain', files)"></label>
 <p><button onclick="nextSibling.click()">Attach</button><input type=file hidden onchange="got('hidden', files)"></p>
@@ -305,6 +318,7 @@ func TestUploads(t *testing.T) {
 }
 
 func TestViewportNamesWhatOverflows(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<main><p>Fits</p><table id=prices style="width:600px"><tr><td>Prices</table></main><script>onresize = () => log(innerWidth)</script>`)
 	same(t, "notes", d.look().Notes, nil)
 	has(t, d.do(`{"type":"viewport","width":375,"height":667}`).Notes, "375", "table#prices")
@@ -312,6 +326,7 @@ func TestViewportNamesWhatOverflows(t *testing.T) {
 }
 
 func TestAriaSliderTakesAValue(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<div role=slider tabindex=0 aria-label=Volume aria-valuenow=2 aria-valuemax=9 style="height:9px"
 onkeydown="this.ariaValueNow -= {ArrowUp: -1, ArrowDown: 1}[event.key]; log(this.ariaValueNow)"></div>`)
 	d.do(`{"type":"type","target":"Volume","text":"5"},{"type":"type","target":"Volume","text":"4"}`)
@@ -325,6 +340,7 @@ func TestEveryActionOfTheTableHasItsCode(t *testing.T) {
 }
 
 func TestClosingTheLastTabLeavesABlankOne(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<script>log(document.cookie); document.cookie = "k=1"</script>`)
 	has(t, d.do(`{"type":"tab","options":{"close":"true"}}`).Notes, "last tab")
 	same(t, "tabs", d.State().Tabs, []session.TabInfo{{Title: d.State().Title, URL: "about:blank"}})

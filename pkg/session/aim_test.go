@@ -24,6 +24,7 @@ func TestAClickWaitsForAFrameThatIsSlowToDraw(t *testing.T) {
 }
 
 func TestAClickIsWithheldFromAnotherDocument(t *testing.T) {
+	t.Parallel()
 	const veil = `id=veil style="position:fixed;inset:0;width:100%;height:100%;visibility:hidden"`
 	const buy = `<button onpointermove="top.veil.style.visibility = 'visible'" onclick="log('buy')">Buy</button>`
 	for name, html := range map[string]string{
@@ -52,6 +53,7 @@ onclick="log('buy')">Buy</button>`)
 }
 
 func TestAClickThatArrivesIsNotCalledAMiss(t *testing.T) {
+	t.Parallel()
 	for _, sandbox := range []string{"", "allow-same-origin"} {
 		t.Run("in a frame with sandbox="+sandbox, func(t *testing.T) {
 			d := visit(t, fmt.Sprintf(`<iframe sandbox="%s" src=/mail></iframe>`, sandbox), "/mail", `<label><input type=checkbox> Agree</label>`)
@@ -67,6 +69,7 @@ func TestAClickThatArrivesIsNotCalledAMiss(t *testing.T) {
 }
 
 func TestAClickAfterASelectWasOpened(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<select aria-label=Size><option>S<option>L</select><button style="margin-left:200px" onclick="log('go')">Go</button>
 <iframe src="CROSS/ad"></iframe>`, "/ad", "Sale")
 	d.click("Size", "Go")

@@ -163,6 +163,7 @@ func TestHangs(t *testing.T) {
 }
 
 func TestLostTabOrBrowser(t *testing.T) {
+	t.Parallel()
 	eachBuild(t, func(t *testing.T, path string) {
 		f := startFaulty(t, session.Options{Browser: session.BrowserOptions{Path: path}, VideoDir: t.TempDir()})
 
@@ -256,6 +257,7 @@ func TestCancelledStartLeavesNothing(t *testing.T) {
 }
 
 func TestUnwritableVideoFolder(t *testing.T) {
+	t.Parallel()
 	file := filepath.Join(t.TempDir(), "file")
 	noError(t, os.WriteFile(file, nil, 0o600))
 	f := startFaulty(t, session.Options{VideoDir: filepath.Join(file, "videos")})

@@ -8,6 +8,7 @@ import (
 )
 
 func TestHumanCheckGate(t *testing.T) {
+	t.Parallel()
 	const box = `<label><input type=checkbox onclick="log('ticked')"> I'm not a robot</label>`
 	pages := map[string]string{
 		"/box":          `<h1>Sign up</h1><input aria-label=Name>` + box,
@@ -45,6 +46,7 @@ func TestHumanCheckGate(t *testing.T) {
 }
 
 func TestReviewGuardOnPages(t *testing.T) {
+	t.Parallel()
 	const form = `<form method=post onsubmit="log('done'); return false">`
 	d := start(t, session.Options{})
 	for name, c := range map[string]struct {
@@ -82,6 +84,7 @@ func TestReviewGuardOnPages(t *testing.T) {
 }
 
 func TestApprovalIsForOneUnchangedAction(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<h1>Transfer</h1><form onsubmit="log('paid', n.value); return false"><input id=n aria-label=Amount value=5><button>Pay</button></form>`)
 	chooser := &picker{picks: []string{`"Pay"`, `"Pay"`, `"Pay"`}}
 	r, result := d.pursue(chooser, taskOf(t, ""), run.Options{})

@@ -54,6 +54,7 @@ func TestNavigationOffTheAllowedOrigins(t *testing.T) {
 }
 
 func TestBlockedFrameIsNamedAndTheRunGoesOn(t *testing.T) {
+	t.Parallel()
 	eachBrowser(t, func(t *testing.T, b *session.Browser) {
 		out := newWitness(t)
 		home := serve(t, map[string]string{
@@ -74,6 +75,7 @@ func TestBlockedFrameIsNamedAndTheRunGoesOn(t *testing.T) {
 }
 
 func TestResourceOrigins(t *testing.T) {
+	t.Parallel()
 	const loads = `<img src="OUT/image"><script async src="OUT/script"></script><link rel=prefetch href="OUT/prefetch">
 		<iframe src="CROSS/inner?OUT"></iframe><script>
 		fetch("OUT/fetch", {mode: "no-cors"}).catch(() => {});
@@ -114,6 +116,7 @@ func TestResourceOrigins(t *testing.T) {
 }
 
 func TestOnlyWebAddressesOpen(t *testing.T) {
+	t.Parallel()
 	file := filepath.Join(t.TempDir(), "private.html")
 	noError(t, os.WriteFile(file, []byte("<p>Private words"), 0o600))
 	fileURL := "file://" + filepath.ToSlash(file)
@@ -143,6 +146,7 @@ func TestOnlyWebAddressesOpen(t *testing.T) {
 }
 
 func TestDownloadsWorkersAndFileChoosers(t *testing.T) {
+	t.Parallel()
 	eachBrowser(t, func(t *testing.T, b *session.Browser) {
 		home := serve(t, map[string]string{"/": `<a href="/report">Report</a> <a target=_blank href="/report">In a tab</a>
 			<a download=made.txt href="data:text/plain,made">Made</a>
@@ -179,6 +183,7 @@ func TestDownloadsWorkersAndFileChoosers(t *testing.T) {
 }
 
 func TestBadSettingsAreNamed(t *testing.T) {
+	t.Parallel()
 	for want, opts := range map[string]session.Options{
 		"allowedOrigins: origin":  {AllowedOrigins: []string{"https://*example.com"}},
 		"resourceOrigins: origin": {ResourceOrigins: []string{"cdn.example"}},

@@ -66,6 +66,7 @@ func TestFailedStartSaysWhyAndLeavesNothing(t *testing.T) {
 }
 
 func TestNamedProfile(t *testing.T) {
+	t.Parallel()
 	home := serve(t, map[string]string{"/": `<script>document.write("<p>was: " + document.cookie + " " + localStorage.k);
 		document.cookie = "k=1; max-age=1000"; localStorage.k = 2</script>`})
 	eachBuild(t, func(t *testing.T, path string) {

@@ -34,6 +34,7 @@ func asJSON(t testing.TB, values ...any) string {
 }
 
 func TestPrivateInputsAreNeverRead(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<form><input type=password id=p aria-label=Password value=zebra><input type=hidden name=csrf value=quokka>
 		<input type=file id=f aria-label=Photo><label>PIN <input type=password value=zebra></label>
 		<button type=button aria-labelledby="l p"><span id=l>Named</span></button>
@@ -100,6 +101,7 @@ func TestPasswordsAreNeverEchoed(t *testing.T) {
 }
 
 func TestSecretStaysOnItsOrigins(t *testing.T) {
+	t.Parallel()
 	const field = `<input type=password aria-label=%s oninput="log(location.origin)">`
 	d := visit(t, fmt.Sprintf(field, "Outer")+`<iframe src="CROSS/inner"></iframe><iframe sandbox=allow-scripts src="/boxed"></iframe>`+
 		`<input type=password aria-label=Trap onfocus="frames[0].focus(); frames[0].postMessage('', '*')">`,
@@ -131,6 +133,7 @@ func TestSecretStaysOnItsOrigins(t *testing.T) {
 }
 
 func TestStorageState(t *testing.T) {
+	t.Parallel()
 	eachBrowser(t, func(t *testing.T, b *session.Browser) {
 		home, other := serve(t, nil), newWitness(t)
 		home.HandleFunc("/{$}", func(w http.ResponseWriter, r *http.Request) {
@@ -157,6 +160,7 @@ func TestStorageState(t *testing.T) {
 }
 
 func TestStorageStateOfAnotherShape(t *testing.T) {
+	t.Parallel()
 	for content, want := range map[string]string{
 		`{"policy": "pi"}`:  "neither cookies nor origins",
 		`[{"name": "sid"}]`: "browser.storageState",

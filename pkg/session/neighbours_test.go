@@ -24,6 +24,7 @@ func neighbours(t testing.TB, path string, home *site, options ...session.Option
 }
 
 func TestARequestIsJudgedOnlyByItsOwnSession(t *testing.T) {
+	t.Parallel()
 	eachBuild(t, func(t *testing.T, path string) {
 		home := serve(t, map[string]string{
 			"/": `<a href="/next" target=_blank rel=noopener>Popup</a> <iframe src="CROSS/next"></iframe>
@@ -55,6 +56,7 @@ func TestARequestIsJudgedOnlyByItsOwnSession(t *testing.T) {
 
 // A sandboxed srcdoc frame gets a process of its own, and runs before we are attached to it.
 func TestAFrameThatAsksBeforeItIsKnownIsStillItsSessions(t *testing.T) {
+	t.Parallel()
 	home := serve(t, map[string]string{
 		"/":      `<iframe sandbox=allow-scripts srcdoc="<iframe src='SAME/inner'></iframe><iframe src='CROSS/inner'></iframe>"></iframe>`,
 		"/inner": `<p>Inner`,

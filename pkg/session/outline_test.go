@@ -33,6 +33,7 @@ func pages(t *testing.T, html map[string]string) (d *driver, show func(t *testin
 const pixel = `src="data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==" width=16 height=16`
 
 func TestOutline(t *testing.T) {
+	t.Parallel()
 	cases := map[string][2]string{
 		"a grid whose rows were moved": {
 			`<div role=grid><div role=rowgroup style="position:relative;height:60px">
@@ -118,6 +119,7 @@ func TestOutline(t *testing.T) {
 }
 
 func TestOneRuleOfVisibility(t *testing.T) {
+	t.Parallel()
 	hidden := []string{
 		`<span style="opacity:0">%</span>`, `<div style="opacity:0"><p style="position:fixed;top:0">%</p></div>`,
 		`<div style="transform:scale(0)">%</div>`, `<div style="scale:1 0">%</div>`, `<div style="content-visibility:hidden">%</div>`,
@@ -147,6 +149,7 @@ func TestOneRuleOfVisibility(t *testing.T) {
 }
 
 func TestWhatAPersonCanReachIsSeen(t *testing.T) {
+	t.Parallel()
 	const below = `<div style="height:3000px"></div>`
 	html := map[string]string{
 		"label":      `<div style="position:absolute;transform:translate(300px,20px);width:0;white-space:nowrap">%</div>`,
@@ -176,6 +179,7 @@ func TestWhatAPersonCanReachIsSeen(t *testing.T) {
 
 // Plans that were saved with these names must replay.
 func TestNamelessFieldGoesByTheTextNearestToIt(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<body oninput="log(event.target.id)"><p>Enter your nickname below.</p><input id=a>
 		<table><tr><th>Product<th>Packed<tr><td>Lamp<td><input id=b type=checkbox><tr><td>Desk<td><input id=c></table>
 		<div onclick="log('d')">Expand <span style="position:absolute;width:1px;height:1px;overflow:hidden">details</span></div>`)
@@ -185,6 +189,7 @@ func TestNamelessFieldGoesByTheTextNearestToIt(t *testing.T) {
 }
 
 func TestNames(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<style>.next::after{content:" page"}.sr{position:absolute;width:1px;height:1px;overflow:hidden}</style>
 <p><span id=label>Arrival</span> <span id=m role=spinbutton tabindex=0 aria-label=month aria-labelledby="m label">12</span>
 <p><span id=s>Status</span> <button role=combobox aria-labelledby="s v"><span id=v>all</span></button>
@@ -214,6 +219,7 @@ func TestNames(t *testing.T) {
 }
 
 func TestNoTwoControlsAreDescribedAlike(t *testing.T) {
+	t.Parallel()
 	long := strings.Repeat("word ", 30)
 	d := visit(t, `<div><details open><summary>By stock</summary><ul><li><a href=#1>All</a><li><a href=#2 onclick="log('stock')">No</a></ul></details></div>
 <div><details open><summary>By sale</summary><ul><li><a href=#3>All</a><li><a href=#4 onclick="log('sale')">No</a></ul></details></div>
@@ -232,6 +238,7 @@ func TestNoTwoControlsAreDescribedAlike(t *testing.T) {
 }
 
 func TestIDsOutliveChangesOfValue(t *testing.T) {
+	t.Parallel()
 	const row = `<tr><td><select><option>Tea<option>Jam</select><td><input type=number value=1 oninput="parentNode.nextSibling.textContent = value * 2.5"><td>2.5<td><a href=# onclick="log(parentNode.parentNode.rowIndex)">Remove</a>`
 	d := visit(t, `<table><tr><th>Product<th>Quantity<th>Total<th>Delete?`+row+row+`</table>`)
 	idsNow := func() (list []string) {
@@ -318,6 +325,7 @@ func TestTargets(t *testing.T) {
 }
 
 func TestReadAction(t *testing.T) {
+	t.Parallel()
 	note := strings.Repeat("line of text\n", 40) + "end"
 	d := visit(t, `<nav><a href=/o>Orders</a></nav><main><h1>Shop</h1><button onclick="rows.insertRow().insertCell().textContent = 'Lima'">Add</button>
 <h2>Orders</h2><table><caption>Late</caption><tbody id=rows><tr><td>Quito</table><h3>Archive</h3><p>None</p>

@@ -18,6 +18,7 @@ trailer<</Root 1 0 R>>`
 
 // The shell takes a PDF for a download, and full Chromium shows it.
 func TestAPDFIsCalledOne(t *testing.T) {
+	t.Parallel()
 	eachBrowser(t, func(t *testing.T, b *session.Browser) {
 		home := serve(t, map[string]string{"/": `<a href=/terms>Terms</a> <a target=_blank href=/terms>In a tab</a>`, "/framed": `<p>Read this<iframe src=/terms></iframe>`})
 		home.HandleFunc("/terms", func(w http.ResponseWriter, _ *http.Request) {

@@ -66,6 +66,7 @@ func repeated(n int, format string) (html string) {
 }
 
 func TestQuestions(t *testing.T) {
+	t.Parallel()
 	crowd := repeated(60, `<button>Report on tea %d</button>`)
 	d, show := pages(t, map[string]string{
 		"search": crowd + `<form onsubmit="log('sought', q.value); return false"><input id=q aria-label=Query><button>Go</button></form>`,
@@ -166,6 +167,7 @@ func TestQuestions(t *testing.T) {
 }
 
 func TestChooserTypesIntoMonaco(t *testing.T) {
+	t.Parallel()
 	const code = "function f() {\n  return <b>(1);\n}"
 	scripts := testkit.Serve(t, testkit.NodeModule(t, "monaco-editor")) + "/min/vs"
 	page := `<div id=box style="height:200px"></div><button onclick="log(JSON.stringify(editor.getValue()))">Keep</button><script src=%[1]s/loader.js></script><script>

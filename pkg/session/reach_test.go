@@ -40,6 +40,7 @@ func selfSigned(t *testing.T, handler http.HandlerFunc) string {
 }
 
 func TestInsecureOrigins(t *testing.T) {
+	t.Parallel()
 	eachBrowser(t, func(t *testing.T, b *session.Browser) {
 		var once sync.Once
 		socket := make(chan bool)

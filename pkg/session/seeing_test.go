@@ -8,6 +8,7 @@ import (
 )
 
 func TestP01ScriptedControls(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `
 <div id=card style="cursor:pointer"><span>Open</span> <span>card</span></div>
 <p id=plain>Plain handler</p>
@@ -23,6 +24,7 @@ card.addEventListener("click", () => log("card")); plain.onclick = () => log("pl
 }
 
 func TestP02StyledCheckboxes(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<body onchange="log(event.target.id, event.target.checked)">
 <p><input type=checkbox id=a style="display:none"><label for=a>Not displayed</label>
 <p><label style="position:relative"><input type=checkbox id=b checked style="opacity:0;position:absolute"><span style="position:relative;background:#eee">Transparent</span></label>
@@ -35,6 +37,7 @@ func TestP02StyledCheckboxes(t *testing.T) {
 }
 
 func TestP03ShadowRoots(t *testing.T) {
+	t.Parallel()
 	for _, mode := range []string{"open", "closed"} {
 		t.Run(mode, func(t *testing.T) {
 			d := visit(t, strings.ReplaceAll(`<chat-box></chat-box>
@@ -58,6 +61,7 @@ customElements.define("chat-box", class extends HTMLElement { constructor() { su
 }
 
 func TestP04Frames(t *testing.T) {
+	t.Parallel()
 	const inner = `<input id=f><button id=b onclick="log(location.search.slice(1), f.value)"></button>
 <script>f.ariaLabel = "Field " + location.search.slice(1); b.textContent = "Go " + location.search.slice(1)</script>`
 	other := serve(t, map[string]string{"/inner": inner})
@@ -76,6 +80,7 @@ func TestP04Frames(t *testing.T) {
 }
 
 func TestNamesFromWhatIsNear(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `
 <div>Postcode</div><input>
 <p>Town: <input></p>
@@ -91,6 +96,7 @@ func TestNamesFromWhatIsNear(t *testing.T) {
 }
 
 func TestStateIsShown(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<form><label>Email <input type=email required value=nobody></label>
 <label>Secret <input type=password value=hunter2></label><input type=hidden name=token value=abc123>
 <button disabled>Join</button></form>
@@ -110,6 +116,7 @@ func TestStateIsShown(t *testing.T) {
 }
 
 func TestTwinsCarryTheirPlace(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<body onclick="event.target.id && log(event.target.id)">
 <table><tr><td>Lima<td><button id=lima>Edit</button><tr><td>Quito<td><button id=quito>Edit</button></table>
 <div class=card><h3>Kettle</h3><p>Boils fast</p><button id=kettle>Add</button></div>
@@ -125,6 +132,7 @@ func TestTwinsCarryTheirPlace(t *testing.T) {
 }
 
 func TestHoverAndDoubleClickOnlyWhereTheyDoSomething(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<style>.menu a{display:none}.menu:hover a{display:block}</style>
 <div class=menu>Products<a href=# onclick="log('kettles')">Kettles</a></div>
 <p ondblclick="log('rename')">Draft</p><button>Plain</button>`)
@@ -135,6 +143,7 @@ func TestHoverAndDoubleClickOnlyWhereTheyDoSomething(t *testing.T) {
 }
 
 func TestTextIsWhatAPersonSees(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<h1>Orders</h1><p>One <b>bold</b>word<span hidden>hidden</span><span style="visibility:hidden">invisible</span>
 <div style="height:0;overflow:hidden">collapsed</div><textarea>typed</textarea><div contenteditable>also typed</div>
 <p style="margin-top:3000px">Far below`)

@@ -100,6 +100,7 @@ func TestP14BackgroundWorkCostsNothing(t *testing.T) {
 }
 
 func TestP15Dialogs(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<button onclick="alert('Hello'); log('alerted')">Alert</button>
 <button onclick="log('confirm', confirm('Sure?'))">Confirm</button><button onclick="log('prompt', prompt('Name?', 'Ann'))">Prompt</button>
 <button onclick="setTimeout(() => log('late', confirm('Later?')), 200)">Timer</button><a href=/loading>Load</a>
@@ -136,6 +137,7 @@ func TestP15Dialogs(t *testing.T) {
 }
 
 func TestP16PopupsAreFollowedAndLeft(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<title>Opener</title><a href="/tab?ms=200" target=_blank>Link</a><a href="CROSS/tab" target=_blank rel=noreferrer>Elsewhere</a>
 <button onclick="setTimeout(() => open('/tab', '', 'width=400,height=300'), 300)">Late</button>
 <button onclick="window.open().document.write('<title>Written</title><button onclick=window.close()>Done</button>')">Write</button>`,
@@ -154,6 +156,7 @@ func TestP16PopupsAreFollowedAndLeft(t *testing.T) {
 }
 
 func TestLogsExplainAFailure(t *testing.T) {
+	t.Parallel()
 	d := visit(t, `<button onclick="fetch('/orders', {method: 'POST'}).then(r => console.error('refused', {status: r.status})); missing()">Save</button>`)
 	d.site.HandleFunc("/orders", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")

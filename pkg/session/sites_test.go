@@ -87,6 +87,7 @@ func TestOnePlanInManyFrameworks(t *testing.T) {
 }
 
 func TestJQueryUI(t *testing.T) {
+	t.Parallel()
 	// Debian's demos refer to their scripts by absolute path, one of them outdated.
 	site := serve(t, nil)
 	site.Handle("/usr/share/", http.FileServer(http.Dir("/")))
