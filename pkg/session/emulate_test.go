@@ -2,6 +2,7 @@ package session_test
 
 import (
 	"bytes"
+	"image"
 	"image/png"
 	"net/http"
 	"path/filepath"
@@ -112,8 +113,11 @@ func TestScreenshotsOfATargetAndOfTheWholePage(t *testing.T) {
 			picture, err := png.Decode(bytes.NewReader(shot))
 			noError(t, err)
 			found[0], found[1] = picture.Bounds().Dx(), picture.Bounds().Dy()
+			// Unlike At, RGBA64At does not allocate for each pixel.
+			pixels := picture.(image.RGBA64Image)
 			for i := range found[0] * found[1] {
-				if r, g, _, _ := picture.At(i%found[0], i/found[0]).RGBA(); r>>8 < 8 && g>>8 > 184 {
+				pixel := pixels.RGBA64At(i%found[0], i/found[0])
+				if pixel.R>>8 < 8 && pixel.G>>8 > 184 {
 					found[2]++
 				}
 			}
