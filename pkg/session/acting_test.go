@@ -258,7 +258,7 @@ new EventSource("/changes").onmessage = () => { changes.shift()(); navigator.sen
 	})
 	site.HandleFunc("/changed", func(http.ResponseWriter, *http.Request) { changed <- true })
 	defer close(change)
-	d := start(t, session.Options{})
+	d := fresh(t, session.Options{})
 	d.open(site.URL)
 	if first, second := d.look(), d.look(); &first.Controls[0] != &second.Controls[0] {
 		t.Error("the unchanged page was read again")

@@ -15,7 +15,7 @@ var ownOrigins = []string{"http://127.0.0.1:*", "https://127.0.0.1:*"}
 // develop opens a site's first page as the user's own app.
 func develop(t testing.TB, pages map[string]string) *driver {
 	t.Helper()
-	return enter(t, launch(t, testkit.BrowserPath()), serve(t, pages), session.Options{DevOrigins: ownOrigins})
+	return enter(t, borrow(t, testkit.BrowserPath()), serve(t, pages), session.Options{DevOrigins: ownOrigins})
 }
 
 // returned does actions, and gives what the last that returns something did.

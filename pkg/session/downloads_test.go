@@ -85,7 +85,7 @@ func TestDownloadsAreSavedOnlyFromOwnOrigins(t *testing.T) {
 func TestASessionSavesAHundredDownloads(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	d := start(t, session.Options{DevOrigins: ownOrigins, DevDownloadDir: func() (string, error) { return dir, nil }})
+	d := fresh(t, session.Options{DevOrigins: ownOrigins, DevDownloadDir: func() (string, error) { return dir, nil }})
 	d.open(serve(t, map[string]string{"/": `<a download=a.txt href="data:text/plain,a">Get</a>`}).URL)
 	until(t, "the limit", func() bool {
 		d.eval(`for (let i = 0; i < 10; i++) document.links[0].click()`)

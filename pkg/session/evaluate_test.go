@@ -177,7 +177,7 @@ func TestJSChecksAndTheirLimits(t *testing.T) {
 func TestNoChooserIsOfferedOrAskedToMendATool(t *testing.T) {
 	t.Parallel()
 	home := serve(t, map[string]string{"/": codePage})
-	d := enter(t, launch(t, testkit.BrowserPath()), home, session.Options{})
+	d := enter(t, borrow(t, testkit.BrowserPath()), home, session.Options{})
 	for _, step := range []string{`{"type":"evaluate","text":"1"}`, `{"type":"mock","url":"/x"}`, `{"type":"screenshot","target":"Nothing"}`} {
 		chooser := &picker{}
 		_, result := d.pursue(chooser, taskOf(t, step), run.Options{})

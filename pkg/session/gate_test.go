@@ -24,7 +24,7 @@ func TestHumanCheckGate(t *testing.T) {
 		"/hidden":  `<h1>Sign up</h1><div hidden>` + box + `</div><button>Continue</button>`,
 	}
 	home := serve(t, pages)
-	d := start(t, session.Options{})
+	d := fresh(t, session.Options{})
 	d.site = home
 	for path, gated := range map[string]bool{
 		"/box": true, "/framed": true, "/interstitial": true, "/letters": true, "/below": true,
@@ -48,7 +48,7 @@ func TestHumanCheckGate(t *testing.T) {
 func TestReviewGuardOnPages(t *testing.T) {
 	t.Parallel()
 	const form = `<form method=post onsubmit="log('done'); return false">`
-	d := start(t, session.Options{})
+	d := fresh(t, session.Options{})
 	for name, c := range map[string]struct {
 		html  string
 		picks []string

@@ -51,11 +51,11 @@ func eachBuild(t *testing.T, test func(t *testing.T, path string)) {
 	}
 }
 
-// eachBrowser is eachBuild with the browser started.
+// eachBrowser is eachBuild with a borrowed browser.
 func eachBrowser(t *testing.T, test func(t *testing.T, b *session.Browser)) {
 	t.Helper()
 	eachBuild(t, func(t *testing.T, path string) {
-		test(t, launch(t, path))
+		test(t, borrow(t, path))
 	})
 }
 
@@ -71,10 +71,8 @@ func launch(t testing.TB, path string) *session.Browser {
 // enter opens a session in b, on a site's first page.
 func enter(t testing.TB, b *session.Browser, home *site, opts session.Options) *driver {
 	t.Helper()
-	s, err := b.NewSession(t.Context(), opts)
-	noError(t, err)
-	t.Cleanup(func() { noError(t, s.Close()) })
-	d := &driver{Session: s, t: t, site: home}
+	d := join(t, b, opts)
+	d.site = home
 	d.open(home.URL)
 	return d
 }

@@ -128,7 +128,7 @@ func visit(t testing.TB, html string, others ...string) *driver {
 		pages[pair[0]] = pair[1]
 	}
 	site := serve(t, pages)
-	d := start(t, session.Options{})
+	d := fresh(t, session.Options{})
 	d.site = site
 	d.open(site.URL)
 	return d

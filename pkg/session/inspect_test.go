@@ -43,7 +43,7 @@ func inspectAll(t *testing.T, files map[string]string, cases []inspection) {
 			http.ServeContent(w, r, path, time.Time{}, strings.NewReader(content))
 		})
 	}
-	d := start(t, session.Options{})
+	d := fresh(t, session.Options{})
 	d.site = site
 	d.act(action.Action{Type: action.Viewport, Width: 400, Height: 600})
 	for i, c := range cases {
@@ -200,7 +200,7 @@ func TestInspectLeavesThePageAsItWas(t *testing.T) {
 		r.URL.RawQuery = "ms=1050"
 		hold(r)
 	})
-	d := start(t, session.Options{})
+	d := fresh(t, session.Options{})
 	d.open(site.URL)
 	d.do(`{"type":"wait","check":"text-contains:Loaded"}`)
 	state := func() string {

@@ -78,7 +78,7 @@ func TestPasswordsAreNeverEchoed(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			hide := redact.New()
-			d := start(t, session.Options{Redact: hide.String})
+			d := fresh(t, session.Options{Redact: hide.String})
 			d.site = home
 			var traced bytes.Buffer
 			chooser := &picker{picks: append(c.picks, "Greet", "accept")}

@@ -16,13 +16,13 @@ var ids = regexp.MustCompile(`\be\d+\b`)
 // unnumbered writes every id as "e".
 func unnumbered(text string) string { return ids.ReplaceAllString(text, "e") }
 
-// pages serves several pages to one browser, which is quicker than a browser for each.
+// pages serves several pages to one session, which is quicker than a session for each.
 func pages(t *testing.T, html map[string]string) (d *driver, show func(t *testing.T, name string)) {
 	paths := map[string]string{}
 	for name, page := range html {
 		paths["/"+strings.ReplaceAll(name, " ", "-")] = page
 	}
-	d = start(t, session.Options{})
+	d = fresh(t, session.Options{})
 	d.site = serve(t, paths)
 	return d, func(t *testing.T, name string) {
 		d.t = t

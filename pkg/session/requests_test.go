@@ -124,7 +124,7 @@ func TestAFailedRequestNamesItsCause(t *testing.T) {
 	})
 	secure := httptest.NewTLSServer(home)
 	t.Cleanup(secure.Close)
-	outside, b := newWitness(t), launch(t, testkit.BrowserPath())
+	outside, b := newWitness(t), borrow(t, testkit.BrowserPath())
 	d := enter(t, b, home, session.Options{DevOrigins: ownOrigins, InsecureOrigins: []string{secure.URL}})
 	names := func(d *driver, arguments, cause string) {
 		t.Helper()

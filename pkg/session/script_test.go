@@ -145,7 +145,7 @@ func TestAScriptHasNoMorePowerThanAPlan(t *testing.T) {
 	outside := newWitness(t)
 	home := serve(t, map[string]string{"/": outside.in(`<input aria-label=Note onchange="log(this.value); out.append(this.value)"><p>{{KEY}}</p><table><tr><th>Key<tr><td id=out></table>
 		<a href=OUT/away>Away</a><button onclick="log('pressed')">Go</button>`)})
-	d := enter(t, launch(t, testkit.BrowserPath()), home, session.Options{AllowedOrigins: []string{home.URL}})
+	d := enter(t, borrow(t, testkit.BrowserPath()), home, session.Options{AllowedOrigins: []string{home.URL}})
 	opts := run.Options{Secrets: []run.Secret{{Name: "KEY", Value: "open-sesame-42", Allows: func(string) bool { return true }}}}
 
 	_, result := d.script(`type("Note", find("KEY")[0].text, {submit: true})`, opts)

@@ -92,7 +92,7 @@ func TestJQueryUI(t *testing.T) {
 	site := serve(t, nil)
 	site.Handle("/usr/share/", http.FileServer(http.Dir("/")))
 	site.Handle("/usr/share/nodejs/require.js", http.RedirectHandler("/usr/share/nodejs/requirejs/require.js", http.StatusFound))
-	d := start(t, session.Options{})
+	d := fresh(t, session.Options{})
 	demo := func(name string, try func(t *testing.T)) {
 		t.Run(name, func(t *testing.T) {
 			d.t = t

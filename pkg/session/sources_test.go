@@ -33,7 +33,7 @@ func TestErrorsUnderViteNameTheirSource(t *testing.T) {
 	t.Parallel()
 	dir := testkit.Project(t, "devapp")
 	address := testkit.Vite(t, dir)
-	d := start(t, session.Options{DevOrigins: ownOrigins})
+	d := fresh(t, session.Options{DevOrigins: ownOrigins})
 	has(t, d.do(`{"type":"navigate","url":%q}`, address+"/#/deliveries").Page.Text, "Deliveries")
 	has(t, d.click("Details for PW-1043").Receipts, "uncaught TypeError: Cannot read properties of null (reading 'name') (src/Deliveries.jsx:10) `setDetails(")
 	has(t, d.logged("error"), "(src/Deliveries.jsx:10:", "(src/Deliveries.jsx:17:")
@@ -42,7 +42,7 @@ func TestErrorsUnderViteNameTheirSource(t *testing.T) {
 
 func TestErrorsUnderWebpackNameTheirSource(t *testing.T) {
 	t.Parallel()
-	b := launch(t, testkit.BrowserPath())
+	b := borrow(t, testkit.BrowserPath())
 	for _, devtool := range []string{"source-map", "eval-source-map"} {
 		dir := testkit.Project(t, "webpack")
 		d := enter(t, b, &site{URL: testkit.DevServer(t, dir, "serve.cjs", devtool)}, session.Options{DevOrigins: ownOrigins})
