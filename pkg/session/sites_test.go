@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
-	"github.com/jev-mcp/jev-mcp/internal/testkit/loopback"
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
@@ -50,15 +49,6 @@ func TestOnePlanInManyFrameworks(t *testing.T) {
 		_, _ = w.Write(bytes.Replace(page, []byte("</head>"), []byte(seeded), 1))
 	})
 	address := site.URL
-	browser, err := session.Launch(t.Context(), loopback.Browser())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer browser.Close()
-	var task run.Task
-	if err := json.Unmarshal([]byte(todoPlan), &task.Plan); err != nil {
-		t.Fatal(err)
-	}
 	var pages []string
 	for pattern := range strings.FieldsSeq(*frameworks) {
 		found, _ := filepath.Glob(root + "/examples/" + pattern + "/index.html")
@@ -69,17 +59,14 @@ func TestOnePlanInManyFrameworks(t *testing.T) {
 	for _, page := range pages {
 		name := filepath.Base(filepath.Dir(page))
 		t.Run(name, func(t *testing.T) {
-			s, err := browser.NewSession(t.Context(), session.Options{})
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer s.Close()
-			task.URL = address + "/examples/" + name + "/"
-			result, err := run.Do(t.Context(), s, nil, task, run.Options{PlanOnly: true})
+			t.Parallel()
+			d := fresh(t, session.Options{})
+			task := run.Task{URL: address + "/examples/" + name + "/"}
+			noError(t, json.Unmarshal([]byte(todoPlan), &task.Plan))
+			result, err := run.Do(t.Context(), d.Session, nil, task, run.Options{PlanOnly: true})
 			if err != nil || result.Status != run.DoneUnverified {
 				t.Fatal(err, result.Message, result.Failure)
 			}
-			d := &driver{Session: s, t: t}
 			same(t, "active", todoNames.FindAllString(result.Page.Text, -1), []string{"Walk cat", "Call Ana"})
 			same(t, "completed", todoNames.FindAllString(d.click("Completed").Page.Text, -1), []string{"Buy milk"})
 		})
