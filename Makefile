@@ -16,6 +16,8 @@ demo: build
 	bin/jev-mcp demo
 
 # Most packages start browsers, so only two run at a time. Their tests mostly wait.
+# The race detector otherwise waits a second at every exit.
+test: export GORACE ?= atexit_sleep_ms=0
 test:
 	@scripts/setup test
 	go test -p 2 -parallel 3 -timeout 40m $(TESTFLAGS) $(PACKAGES)
