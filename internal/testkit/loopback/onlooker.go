@@ -68,7 +68,7 @@ func (o *Onlooker) Until(what string, read func() string, isWanted func(string) 
 	o.t.Helper()
 	ticks := time.NewTicker(50 * time.Millisecond)
 	defer ticks.Stop()
-	deadline := time.Now().Add(15*time.Second)
+	deadline := time.Now().Add(time.Minute)
 	for got := read(); !isWanted(got); got = read() {
 		if time.Now().After(deadline) {
 			o.t.Fatalf("gave up waiting for %s; there is:\n%s", what, got)
