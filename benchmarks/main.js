@@ -16,7 +16,7 @@ import { agentBrowser, devtools, playwright } from './tools/peers.js';
 // prepare installs what a tool needs, outside the timing, and returns the function that starts it.
 const allTools = [
   { name: 'jev', label: 'jev-mcp', kind: 'ours', prepare: () => jev(false) },
-  { name: 'jev-video', label: 'jev-mcp, video on (default)', kind: 'ours', prepare: () => jev(true) },
+  { name: 'jev-video', label: 'jev-mcp, recording (default)', kind: 'ours', prepare: () => jev(true) },
   { name: 'agent-browser', label: 'agent-browser', kind: 'peer', prepare: agentBrowser },
   { name: 'devtools', label: 'Chrome DevTools MCP', kind: 'peer', prepare: devtools },
   { name: 'playwright', label: 'Playwright MCP', kind: 'peer', prepare: () => playwright(false) },

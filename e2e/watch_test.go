@@ -330,7 +330,10 @@ func TestTheViewerOnlyShows(t *testing.T) {
 	view := c.call("jev_stream", obj{"action": "start"}).URL
 	final := "pictures/1/" + filepath.Base(r.FinalScreenshot.ArtifactPath)
 	status := func(method, address string) int {
-		response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), method, address, nil))))
+		response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), method, address, nil)))
+		if err != nil {
+			t.Fatal(err)
+		}
 		_ = response.Body.Close()
 		return response.StatusCode
 	}

@@ -3,16 +3,17 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from './connection.js';
 
-/** Writes the settings file, with video on or off and all else at its default, and returns its path. */
-export function settings(bench, recordVideo) {
+/** Writes the settings file, with video and step pictures both on or off and all else at its default, and returns its path. */
+export function settings(bench, recording) {
   const path = join(bench.home, 'config.json');
   const typesafe = { baseUrl: bench.model.url, apiKey: 'for-the-loopback-model' };
-  writeFileSync(path, JSON.stringify({ policy: 'typesafe', typesafe, browser: { path: bench.browser }, recordVideo }));
+  const pictures = { recordVideo: recording, stepPictures: recording };
+  writeFileSync(path, JSON.stringify({ policy: 'typesafe', typesafe, browser: { path: bench.browser }, ...pictures }));
   return path;
 }
 
-export const jev = (recordVideo) => async (bench) => {
-  const server = await connect(bench, bench.binary, [], { JEV_MCP_CONFIG: settings(bench, recordVideo) });
+export const jev = (recording) => async (bench) => {
+  const server = await connect(bench, bench.binary, [], { JEV_MCP_CONFIG: settings(bench, recording) });
   return {
     server,
     pids: () => [server.pid],
