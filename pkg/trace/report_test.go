@@ -99,6 +99,22 @@ func TestWhatLooksLikeAPasswordIsInNoTitle(t *testing.T) {
 	}
 }
 
+func TestACheckSaysWhatItExpects(t *testing.T) {
+	for spec, want := range map[string]string{
+		"request:POST /api?do=save = 2xx": "the request POST /api?do=save gets the status 2xx",
+		"field:Sum=a=b":                   `the field "Sum" holds "a=b"`,
+		" Text-Contains:a=b":              `the page says "a=b"`,
+		"file-contains:out.csv::Ann":      `the file out.csv holds "Ann"`,
+		"file-contains:out.csv":           "the file out.csv exists",
+		"unheard-of:x":                    "",
+	} {
+		records := trace.Trace{Records: []trace.Record{&trace.Episode{Checks: []trace.Check{{Spec: spec}}}}}
+		if got := timeline.RunsOf(records.Timeline())[0].Checks[0].Expected; got != want {
+			t.Errorf("%q is shown as %q", spec, got)
+		}
+	}
+}
+
 // longRun writes the trace of 1,000 steps, each with lines and a picture of its own. The pictures come to 60 MB.
 // An error in step 300 fails it.
 func longRun(t testing.TB) string {

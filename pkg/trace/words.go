@@ -66,12 +66,20 @@ func optionsOf(options []Option) (list []timeline.Option) {
 // expectation says what a check looks for, or returns "" for one that is not known.
 func expectation(spec string) string {
 	kind, value, _ := strings.Cut(spec, ":")
-	row := catalog.CheckOf(kind)
+	row := catalog.CheckOf(strings.ToLower(strings.TrimSpace(kind)))
 	subject := ""
 	if row.Separator != "" {
 		subject, value, _ = strings.Cut(value, row.Separator)
 	}
-	return strings.NewReplacer("SUBJECT", subject, "VALUE", value).Replace(row.Expects)
+	// A request's address may hold an equals sign of its own.
+	last := strings.LastIndex(value, "=")
+	switch {
+	case row.Kind == "request" && last >= 0:
+		subject, value = value[:last], strings.TrimSpace(value[last+1:])
+	case row.Kind == "file-contains" && value == "":
+		row.Expects = "the file SUBJECT exists"
+	}
+	return strings.NewReplacer("SUBJECT", strings.TrimSpace(subject), "VALUE", value).Replace(row.Expects)
 }
 
 // toldPassword matches what a goal gives as a password: a quoted text, or a word that is more than letters.
