@@ -157,6 +157,7 @@ func TestAPassAndItsScript(t *testing.T) {
 	for _, name := range []string{"viewer-pass", "report-pass"} {
 		o.Sees(verdictCard, "Passed", "A script at "+s.url, `pass Expected the page says "Cart: 2"`, "two teas", "2 actions")
 		o.Sees(stepRows, "Sencha", "line 1", `Click "Gift wrap" failed line 2`, "Oolong", "line 3", "The end")
+		o.Lacks("Earlier")
 		o.Audit(name, ".checks")
 		// The keyboard alone reaches the steps.
 		o.Until("the focus to reach a step", func() string { o.Press("Tab"); return o.Eval("document.activeElement.name") }, func(name string) bool { return name == "step" })

@@ -68,7 +68,7 @@ type Screen struct {
 type Console struct{ Errors, Others []Line }
 
 // Part returns the markup of one of the viewer's parts, which are named as their templates are.
-// hide is applied to all the text of data, which must be a pointer, and is changed.
+// hide is applied to all the text of data, which must be a pointer or a slice, and is changed.
 func Part(name string, data any, hide func(string) string) string {
 	if hide != nil {
 		hideAll(reflect.ValueOf(data), hide)

@@ -148,7 +148,7 @@ func (p *view) drawRuns() <-chan struct{} {
 	p.running = newest.Tone == timeline.Busy || newest.Current() != nil
 	p.draw("latest", "latest", newest)
 	p.draw("steps", "steps", newest)
-	p.draw("earlier", "earlier", &earlier)
+	p.draw("earlier", "earlier", earlier)
 	return newer
 }
 
