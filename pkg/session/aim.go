@@ -105,6 +105,7 @@ func (a *act) locate(ctx context.Context, id, purpose string) (page.Result, erro
 				return r, err
 			}
 		}
+		a.loseSight()
 	}
 }
 

@@ -40,14 +40,20 @@ func (a *act) sight(r page.Result, at int) {
 	if a.seen != nil && !r.Moved && a.seen.box.X == r.Box.X && a.seen.box.Y == r.Box.Y {
 		return
 	}
+	if r.Moved {
+		a.loseSight()
+	}
 	a.seen = &sighting{box: *r.Box}
 	for parts := a.reader.parts; parts[at].parent >= 0; at = parts[at].parent {
 		a.seen.within = append(a.seen.within, embedding{parts[parts[at].parent].doc, string(parts[at].frame)})
 	}
-	if r.Moved {
-		a.tab.locked(func() { a.tab.stirredAt, a.tab.settledAt = time.Now(), time.Now().Add(drawTime) })
-	}
 	a.film()
+}
+
+// loseSight notes that the page was scrolled, so that the target is filmed again where it is next found.
+func (a *act) loseSight() {
+	a.seen = nil
+	a.tab.locked(func() { a.tab.stirredAt, a.tab.settledAt = time.Now(), time.Now().Add(drawTime) })
 }
 
 // film sets out to get the picture of the page as the action finds it.

@@ -14,7 +14,8 @@ func TestAFrameMarksItsActionsTarget(t *testing.T) {
 	const style = `<style>button { width: 120px; height: 60px; border: 0; background: lime; color: lime }</style>`
 	home := serve(t, map[string]string{
 		"/": style + `<p style="margin-left: 500px"><button>Near</button></p><iframe src="CROSS/inner" style="margin: 100px 300px"></iframe>
-			<div style="height: 3000px"></div><button>Far</button><div style="height: 3000px"></div>`,
+			<div style="height: 3000px"></div><button style="margin-left: 40px">Far</button><div style="height: 3000px"></div><iframe src="CROSS/last"></iframe>`,
+		"/last":  style + `<button style="margin: 40px">Last</button>`,
 		"/inner": style + `<button style="margin: 40px">Framed</button>`,
 	})
 	eachBrowser(t, func(t *testing.T, b *session.Browser) {
@@ -26,7 +27,7 @@ func TestAFrameMarksItsActionsTarget(t *testing.T) {
 			t.Error("an action has a frame, though nobody films")
 		}
 		defer d.Film()()
-		for _, name := range []string{"Near", "Framed", "Far"} {
+		for _, name := range []string{"Near", "Framed", "Far", "Last"} {
 			// A busy machine may draw no frame in time, and then there is none.
 			var frame action.Frame
 			until(t, "a frame of "+name, func() bool {
