@@ -176,8 +176,8 @@ func TestStepsNowAndToCome(t *testing.T) {
 	never := obj{"type": "wait", "check": "text-contains:Sold out", "ms": 30_000}
 	waiting := c.start("jev_run", obj{"plan": []obj{addTea("Sencha"), never, fill("Deliver to", "Unsent")}, "verify": []string{"no-errors"}})
 	for range 2 {
-		o.Sees(verdictCard, "Running", `Now: Wait until "text-contains:Sold out"`, "not yet", "no-errors")
-		o.Sees(stepRows, "1 Click", `2 Wait until "text-contains:Sold out" now`, `3 Fill "Deliver to" to come`)
+		o.Sees(verdictCard, "Running", `Now: Wait until the page says "Sold out"`, "not yet", "no-errors")
+		o.Sees(stepRows, "1 Click", `2 Wait until the page says "Sold out" now`, `3 Fill "Deliver to" to come`)
 		o.Sees("#screen", "live")
 		o.Do(action.Action{Type: action.Reload})
 	}
@@ -194,7 +194,7 @@ func TestStepsNowAndToCome(t *testing.T) {
 	o.Sees("#console", "Errors", "coupon is not defined", "Console", "chatter")
 	for range 2 {
 		o.Sees(verdictCard, "Failed", "did not pass within 100 ms", "Likely cause", "exception", "coupon is not defined", "Use coupon")
-		o.Sees(stepRows, "Use coupon", `Wait until "text-contains:Sold out" failed`, `Click button "Chat" by jev_actions`, `Click "Gift wrap" failed`,
+		o.Sees(stepRows, "Use coupon", `Wait until the page says "Sold out" failed`, `Click button "Chat" by jev_actions`, `Click "Gift wrap" failed`,
 			`within "Sencha" skipped`, `within "Oolong" skipped`)
 		visitAt(o, m.reportOf(r.TracePath))
 	}
@@ -218,7 +218,7 @@ func TestWhatARunWaitsFor(t *testing.T) {
 	c.call("jev_actions", do(click("Start again"))).ok()
 	o.Sees(".waiting", "A dialog holds the page", "Empty the <b>cart</b>?")
 	c.call("jev_actions", do(obj{"type": "dialog", "accept": false})).ok()
-	o.Holds(`!document.querySelector(".waiting").innerText.includes("holds the page")`)
+	o.Holds(`!document.querySelector(".waiting")`)
 
 	answer(obj{"choice": r.option("TYPE_TEXT", "Deliver to"), "text": "12 Kiln Lane"})
 	order := r.option("Place order")
@@ -308,6 +308,9 @@ func TestSessionsAreSwitchedBetweenAndSecretsHidden(t *testing.T) {
 	showsColour(o, "pale")
 	if address := c.call("jev_stream", obj{"action": "status", "session": "ann"}).URL; address != o.State().URL {
 		t.Errorf("jev_stream gives %s for the view at %s", address, o.State().URL)
+	}
+	if address := c.call("jev_stream", obj{"action": "start", "session": "unused"}).URL; !strings.Contains(get(address), "jev-mcp live") {
+		t.Errorf("jev_stream gives %s, where there is no view", address)
 	}
 
 	r = c.call("jev_run", obj{"resume": r.Resume, "plan": []obj{fill("Email", "ann@example.test"), {"type": "type", "target": "Password", "text": password, "submit": true}}})

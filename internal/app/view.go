@@ -61,13 +61,15 @@ func (v *View) Stop() {
 }
 
 // URL returns the address of a session's view, or "" if the view is not being served.
+// A session that has had no browser has no view of its own, and gets the first.
 func (v *View) URL(session string) string {
+	hasOwn := slices.ContainsFunc(v.sessions(), func(s stream.Session) bool { return s.Name == session })
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	switch {
 	case v.live == nil:
 		return ""
-	case session == DefaultSession:
+	case session == DefaultSession || !hasOwn:
 		return v.live.URL()
 	}
 	return v.live.SessionURL(session)

@@ -133,8 +133,11 @@ type Picture struct {
 	Address template.URL
 }
 
-// IsMarked reports whether the picture has a mark.
-func (p Picture) IsMarked() bool { return p.Box[2] > 0 && p.Box[3] > 0 }
+// IsMarked reports whether the picture has a mark that can be seen.
+func (p Picture) IsMarked() bool {
+	left, top, width, height := p.Box[0], p.Box[1], p.Box[2], p.Box[3]
+	return min(left+width, 1) > max(left, 0) && min(top+height, 1) > max(top, 0)
+}
 
 // HasError reports whether the step caused an error.
 func (r *Row) HasError() bool {

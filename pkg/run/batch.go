@@ -40,6 +40,8 @@ type BatchResult struct {
 func Batch(ctx context.Context, s Surface, actions []action.Action, opts Options, pauseAt time.Time) (*BatchResult, error) {
 	started := time.Now()
 	r := newRun(s, Task{}, opts)
+	opts.Memory.takeOver(r.journal.recorder)
+	defer opts.Memory.handOver(r.journal.recorder)
 	result, err := r.Batch(ctx, actions, pauseAt)
 	if err != nil {
 		return nil, err
@@ -71,7 +73,11 @@ func (r *Run) Batch(ctx context.Context, actions []action.Action, pauseAt time.T
 	}
 	reader.journal.film.start()
 	e := &executor{vault: r.vault, reader: &reader, journal: reader.journal, budget: &budget{pauseAt: pauseAt}, dryRun: r.dryRun, wholeNames: r.wholeNames, render: r.render}
-	e.done = func(ctx context.Context, m *move, before *match.Page) { r.agenda.credit(ctx, &reader, m, before) }
+	tookHeld := false
+	e.done = func(ctx context.Context, m *move, before *match.Page) {
+		tookHeld = tookHeld || r.held.isDoneBy(m)
+		r.agenda.credit(ctx, &reader, m, before)
+	}
 
 	result := &BatchResult{Executed: []action.Kind{}}
 	steps := newSteps("action", r.sealed(actions), false)
@@ -99,6 +105,9 @@ func (r *Run) Batch(ctx context.Context, actions []action.Action, pauseAt time.T
 	result.Page, result.Notes = reader.summary(), e.journal.remarks(reader.Page)
 	result.Outputs, result.Pictures = e.journal.outputs, e.journal.camera.asked
 	e.journal.rest()
+	if tookHeld || reader.fresh && r.held.hasLapsed(reader.Page) {
+		e.journal.write(&trace.Evidence{Lapsed: true})
+	}
 	e.foretellBatch(nil)
 	return result, nil
 }

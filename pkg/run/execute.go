@@ -241,16 +241,14 @@ func (e *executor) send(ctx context.Context, m *move, a action.Action, before *m
 	}
 	isFirst := e.firstInput == nil && !catalog.ActionOf(m.Type).Ungated && before != nil
 	passed := isFirst && e.reader.passes(ctx)
-	ledger := e.journal.ledger
-	d := ledger.begin(m.deed(e.journal.executed+1, a.URL, e.vault))
-	d.ref = e.journal.ref
+	d := e.journal.begin(m.deed(e.journal.executed+1, a.URL, e.vault))
 	outcome, err := e.reader.act(ctx, a)
 	e.journal.keepFrame(outcome.Frame)
 	if isRefusal(err) {
-		ledger.retract()
+		e.journal.retract()
 		return nil, outcome, err
 	}
-	ledger.confirm(d, before)
+	e.journal.ledger.confirm(d, before)
 	if isFirst {
 		e.firstInput, e.reader.passedBefore = d, passed
 	}

@@ -57,7 +57,8 @@ type recorder struct {
 	// mu keeps calls of onRecord apart.
 	mu sync.Mutex
 	// ref counts the actions that have a record.
-	ref int
+	ref    int
+	trails []*trail
 }
 
 func (r *recorder) isKept() bool { return r.trace != nil || r.onRecord != nil }
@@ -130,9 +131,7 @@ func (j *journal) acted(a trace.Act, page *match.Page, d *deed) {
 	}
 	j.announce(shortAct(&a))
 	j.write(&a)
-	if a.Status != statusAttempted {
-		j.recordEvidence()
-	}
+	j.recordEvidence()
 }
 
 // notDone records a written step that was missed or skipped. One that is missed again for the same reason has one record.

@@ -20,8 +20,6 @@ type ledger struct {
 	// start is the id of the last effect before the run.
 	start int
 	deeds []*deed
-	// followed are the deeds whose evidence may still change.
-	followed []*deed
 	// told counts the deeds whose receipts were given.
 	told int
 	// lead is the action that led to the page, and its effects have ids above leadAfter.
@@ -57,10 +55,9 @@ func (l *ledger) since(id int) []observe.Effect {
 func (l *ledger) Caused() []observe.Effect { return l.since(l.start) }
 
 // begin adds a deed that is about to be done, and lays all that comes from now on to it.
-func (l *ledger) begin(d *deed) *deed {
+func (l *ledger) begin(d *deed) {
 	d.after = l.close()
-	l.deeds, l.followed = append(l.deeds, d), append(l.followed, d)
-	return d
+	l.deeds = append(l.deeds, d)
 }
 
 // confirm notes that the last deed was done.
@@ -85,7 +82,7 @@ func (l *ledger) lastLead() verdict.Step {
 
 // retract forgets the last deed, which sent no input.
 func (l *ledger) retract() {
-	l.deeds, l.followed = l.deeds[:len(l.deeds)-1], l.followed[:len(l.followed)-1]
+	l.deeds = l.deeds[:len(l.deeds)-1]
 	if n := len(l.deeds); n > l.told {
 		l.deeds[n-1].closed = false
 	}
@@ -101,13 +98,6 @@ func (l *ledger) close() (now int) {
 
 func (l *ledger) effectsOf(d *deed) []observe.Effect {
 	return slices.DeleteFunc(l.since(d.after), d.isOverBy)
-}
-
-func (l *ledger) consoleLinesOf(d *deed) []observe.Effect {
-	if l.console == nil {
-		return nil
-	}
-	return slices.DeleteFunc(l.console.ConsoleLines(d.after), d.isOverBy)
 }
 
 // siblings returns the effects of the step that caused one.

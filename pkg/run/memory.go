@@ -15,12 +15,14 @@ const goalsKept, pagesKept = 64, 64
 // Memory remembers the last ten actions of recent goals, so that a second run at a
 // goal, on a page that the first was on, does not repeat it. It also keeps what a read
 // step last rendered, for the next to page through, and the passwords that were typed, so that a
-// later run can name what shows one. The zero value is ready, and it is safe for concurrent use.
+// later run can name what shows one. With it, what comes late of a [Batch] is recorded by the next
+// that has the same trace. The zero value is ready, and it is safe for concurrent use.
 type Memory struct {
 	mu        sync.Mutex
 	goals     []remembered // oldest first
 	lastRead  outline.Cache
 	passwords vault.Typed
+	lastBatch *recorder
 }
 
 type remembered struct {

@@ -22,7 +22,7 @@ func (e *executor) openURL(ctx context.Context, url string) *ending {
 	}
 	e.journal.ref++
 	e.journal.write(&trace.Opening{Ref: e.journal.ref, URL: e.vault.Clean(url, evidence.MaxURL)})
-	d := e.journal.ledger.begin(&deed{kind: action.Navigate, label: "open", url: address, ref: e.journal.ref})
+	d := e.journal.begin(&deed{kind: action.Navigate, label: "open", url: address})
 	outcome, err := e.reader.act(ctx, action.Action{Type: action.Navigate, URL: address})
 	// An address that differs only after its # loads nothing, and the page would not meet what was set up for it.
 	if err == nil && e.journal.executed > 0 && strings.Contains(url, "#") && receipt.Arrival(e.journal.ledger.since(d.after)).Kind == "" {

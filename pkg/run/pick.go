@@ -105,6 +105,21 @@ func (p *pick) favourites() []question.Choice {
 	return list
 }
 
+// hasLapsed reports whether a pick is held that could not be approved on a page.
+func (p *pick) hasLapsed(page *match.Page) bool {
+	if p == nil {
+		return false
+	}
+	approved := *p
+	approved.approved = true
+	return approved.signature(p.offer.Page) != approved.signature(page)
+}
+
+// isDoneBy reports whether a pick is held that a move does too.
+func (p *pick) isDoneBy(m *move) bool {
+	return p != nil && p.Control != nil && p.Control.ID == m.target.ID && p.Kind() == m.Type
+}
+
 // signature is what must stay the same on a page for the pick to mean what it
 // meant. An approval also covers the address and what the form would send.
 func (p *pick) signature(page *match.Page) string {

@@ -13,7 +13,6 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/evidence"
 	"github.com/jev-mcp/jev-mcp/pkg/run/internal/vault"
-	"github.com/jev-mcp/jev-mcp/pkg/trace"
 )
 
 // Receipt says what there is to know of a step. It is redacted.
@@ -47,9 +46,6 @@ type deed struct {
 	notes []string
 	// idle says that the page looked the same afterwards, and picked that a model chose the action.
 	idle, picked bool
-	// ref is that of its records, and lines are its evidence as last recorded.
-	ref   int
-	lines []trace.Line
 }
 
 func (d *deed) isOverBy(e observe.Effect) bool { return d.closed && e.ID > d.until }

@@ -41,7 +41,7 @@ func TestEachStepHasOneRow(t *testing.T) {
 		"an action that fails": {broken, `{"type":"click","target":"Left"},{"type":"click","target":"Right"}`, nil,
 			"Interrupted", []string{`1 failed Click button "Left"`, `2 skipped Click "Right"`}},
 		"a wait that fails": {newSite("/", buttons), `{"type":"wait","check":"text-contains:Up","ms":1},{"type":"reload"}`, nil,
-			"Failed", []string{`1 failed Wait until "text-contains:Up"`, `2 skipped Reload`}},
+			"Failed", []string{`1 failed Wait until the page says "Up"`, `2 skipped Reload`}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var records trace.Trace

@@ -2,9 +2,7 @@ package run
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/jev-mcp/jev-mcp/internal/receipt"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
@@ -19,30 +17,6 @@ const (
 	lineSize       = 300
 	lineDetailSize = 1000
 )
-
-// consoleKeeper is a surface that keeps the console lines that are no errors.
-type consoleKeeper interface {
-	ConsoleLines(afterID int) []observe.Effect
-}
-
-// recordEvidence records what the deeds have caused, where that is news. A deed is followed
-// until a later one has begun and its own requests have ended.
-func (j *journal) recordEvidence() {
-	if !j.isKept() {
-		return
-	}
-	l := j.ledger
-	l.followed = slices.DeleteFunc(l.followed, func(d *deed) bool {
-		effects := l.effectsOf(d)
-		e := &trace.Evidence{Ref: d.ref, Receipt: strings.Join(caused(effects, j.vault), "; ")}
-		e.Lines, e.Omitted = linesOf(slices.Concat(effects, l.consoleLinesOf(d)), j.vault)
-		if !reflect.DeepEqual(e.Lines, d.lines) {
-			d.lines = e.Lines
-			j.write(e)
-		}
-		return d.closed && !slices.ContainsFunc(effects, func(e observe.Effect) bool { return e.Open && !e.Aside })
-	})
-}
 
 // linesOf puts effects into words, in order. Each sort has a limit of its own, so that chatter pushes out no error and no write.
 func linesOf(effects []observe.Effect, v *vault.Vault) (lines []trace.Line, omitted int) {

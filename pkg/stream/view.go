@@ -36,8 +36,10 @@ type view struct {
 
 	frames *latest[[]byte]
 	leave  func()
-	// movedAt is when the picture last changed, and running says that a run or a batch is under way.
-	movedAt time.Time
+	// pictured says that a frame has been sent, and movedAt is when another last replaced it.
+	pictured bool
+	movedAt  time.Time
+	// running says that a run or a batch is under way.
 	running bool
 
 	console  timeline.Console
@@ -92,10 +94,14 @@ func (v *Viewer) view(out *sender, r *http.Request, s Session) {
 
 func (p *view) sendFrame() (newer <-chan struct{}) {
 	jpeg, newer := p.frames.get()
-	if jpeg != nil {
-		p.movedAt = time.Now()
-		p.out.send("frame", jpeg)
+	if jpeg == nil {
+		return newer
 	}
+	if p.pictured {
+		p.movedAt = time.Now()
+	}
+	p.pictured = true
+	p.out.send("frame", jpeg)
 	return newer
 }
 

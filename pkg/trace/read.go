@@ -174,7 +174,6 @@ func (t *Trace) runs() []run {
 	}
 	steps := open.steps()
 	open.result.tally(steps)
-	open.result.Decisions = len(steps)
 	for _, step := range steps {
 		open.result.Goal = step.Goal
 		open.result.StartURL = cmp.Or(open.result.StartURL, step.URL)

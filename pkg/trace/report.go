@@ -70,7 +70,7 @@ func overall(runs []*timeline.Run) (timeline.Tone, string) {
 
 // telling returns the row that says most about how a run ended: the one that failed it, or else the last with a picture.
 func telling(r *timeline.Run) *timeline.Row {
-	if len(r.Causes) > 0 {
+	if r.Tone == timeline.Bad && len(r.Causes) > 0 {
 		return r.Causes[0].Row
 	}
 	pictured := new(timeline.Row)

@@ -90,6 +90,10 @@ func TestWhatLooksLikeAPasswordIsInNoTitle(t *testing.T) {
 		`Sign in with the password "open sesame", then pay`: "Sign in with the password •••, then pay",
 		"user ann, Password: hunter2; then pay":             "user ann, Password: •••; then pay",
 		`Sign in with the password "{{ANN}}"`:               `Sign in with the password "{{ANN}}"`,
+		"with the password: horse":                          "with the password: •••",
+		"Set the password to correct-horse":                 "Set the password to •••",
+		"with password `Tiger`":                             "with password •••",
+		"See that a password is required.":                  "See that a password is required.",
 		"Open the password settings":                        "Open the password settings",
 	} {
 		records := trace.Trace{Records: []trace.Record{&trace.Episode{Goal: goal}}}
@@ -112,6 +116,29 @@ func TestACheckSaysWhatItExpects(t *testing.T) {
 		if got := timeline.RunsOf(records.Timeline())[0].Checks[0].Expected; got != want {
 			t.Errorf("%q is shown as %q", spec, got)
 		}
+	}
+}
+
+func TestARejectedFormIsACause(t *testing.T) {
+	records := trace.Trace{Records: []trace.Record{
+		&trace.Act{Move: trace.Move{Operation: "CLICK", Status: "attempted"}, Ref: 1, URL: "/list"},
+		&trace.Act{Move: trace.Move{Operation: "CLICK", Status: "executed"}, Ref: 1, URL: "/add"},
+		&trace.Evidence{Ref: 1, Screenshot: "list.jpg", Box: [4]float64{.1, .1, .1, .1}},
+		&trace.Evidence{Ref: 1, Lines: []trace.Line{{Source: "message", Text: "Welcome"}}},
+		&trace.Act{Move: trace.Move{Operation: "CLICK"}, Ref: 2},
+		&trace.Evidence{Ref: 2, Screenshot: "add.jpg", Box: [4]float64{.1, 4.9, .1, .1}},
+		&trace.Evidence{Ref: 2, Lines: []trace.Line{{Source: "request", Text: "POST /add 200"}, {Source: "message", Text: "A name is required"}}},
+		&trace.Episode{Status: "check_failed"},
+	}}
+	run := timeline.RunsOf(records.Timeline())[0]
+	if len(run.Causes) != 1 || run.Causes[0].Text != "A name is required" {
+		t.Errorf("the causes are %+v", run.Causes)
+	}
+	if got := run.Rows[0].URL; got != "/list" {
+		t.Errorf("the picture of /list is said to be of %s", got)
+	}
+	if run.Rows[1].Picture.IsMarked() {
+		t.Error("a mark outside its picture is said to be there")
 	}
 }
 

@@ -24,6 +24,8 @@ type row struct {
 	// before and after are pictures, and box marks the target in the first.
 	before, after string
 	box           [4]float64
+	// from is the address before it.
+	from string
 	// isStep says that it has a number.
 	isStep bool
 }
@@ -38,6 +40,9 @@ type fold struct {
 	stop    *Episode
 	running bool
 	opened  bool
+	// judged is the last row that the stop knew of, and lapsed says that its approval is no longer to be had.
+	judged *row
+	lapsed bool
 	// outlook is the run's newest, and batch that of a batch under way.
 	outlook, batch *Outlook
 }
@@ -105,6 +110,7 @@ func (f *fold) goOn() {
 func (f *fold) episode(e *Episode) {
 	f.stop, f.running, f.outlook, f.batch = e, false, nil, nil
 	last := f.last()
+	f.judged, f.lapsed = last, false
 	last.after = cmp.Or(last.after, e.FinalScreenshot)
 	if f.picked == nil || e.Status != "needs_review" {
 		return
@@ -239,6 +245,9 @@ func (f *fold) action(a *Act) {
 	if r.act == nil && a.Batch && f.stop != nil && f.stop.Form != formActions {
 		r.Tags = append(r.Tags, "by jev_actions")
 	}
+	if a.Status == "attempted" {
+		r.from = a.URL
+	}
 	r.act, f.byRef[a.Ref] = a, r
 	r.State, r.Reason = cmp.Or(actStates[a.Status], timeline.Failed), a.Reason
 	r.Effect, r.Receipt, r.URL = a.Note, a.Receipt, cmp.Or(a.URL, r.URL)
@@ -280,6 +289,9 @@ func (f *fold) rowOf(a *Act) *row {
 func (f *fold) evidence(e *Evidence) {
 	r := f.byRef[e.Ref]
 	switch {
+	case e.Lapsed:
+		f.lapsed = true
+		f.dropPick()
 	case e.Ref == 0:
 		f.last().after = e.Screenshot
 	case r == nil:
@@ -326,7 +338,7 @@ func (f *fold) finish() (rows []*timeline.Row) {
 		own := timeline.Picture{Path: timeline.Path(r.before), Box: r.box, Caption: "The page just before this step, with its target marked"}
 		switch {
 		case own.IsMarked():
-			r.Picture = own
+			r.Picture, r.URL = own, cmp.Or(r.from, r.URL)
 		case r.after != "":
 			r.Picture = timeline.Picture{Path: timeline.Path(r.after), Caption: "The page at this point"}
 		case r.State == timeline.Ahead || r.State == timeline.Skipped && r.step == nil:

@@ -9,7 +9,7 @@ type Opening struct {
 
 // Evidence adds to the Act or Opening that last had the same Ref. There may be several
 // for one, as a reply comes late: newer lines replace the older. One with no Ref
-// has a picture of the page after a batch.
+// is about the page after a batch.
 type Evidence struct {
 	Header
 	Ref int `json:"ref"`
@@ -22,6 +22,8 @@ type Evidence struct {
 	// width and height of the action's target, as fractions of the picture.
 	Screenshot string     `json:"screenshot,omitempty"`
 	Box        [4]float64 `json:"box,omitzero"`
+	// Lapsed says that the batch has done the action that its run held for approval, or changed what that would do.
+	Lapsed bool `json:"lapsed,omitempty"`
 }
 
 // Line is a request, a console line or another thing that a page did.

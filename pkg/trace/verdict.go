@@ -44,6 +44,8 @@ func verdictOf(e *Episode) verdict {
 		return verdict{timeline.Bad, "Stopped early", ""}
 	case e.Status == "needs_decision" && e.Form != "" && e.Waiting != nil && e.Waiting.Mends:
 		return verdict{timeline.Bad, "A step failed", "A step failed"}
+	case e.Status == "needs_decision" && e.Waiting != nil && e.Waiting.Dialog != "":
+		return v
 	case e.Status == "needs_decision" && e.Form != "" && e.Ahead == nil && slices.ContainsFunc(e.Checks, func(c Check) bool { return !c.Passed }):
 		return verdict{timeline.Bad, "A check fails", "A check fails"}
 	case isKnown:
@@ -95,8 +97,8 @@ func (r run) timeline() *timeline.Run {
 			row.Shown = strings.ReplaceAll(row.Shown, textkit.Line(row.step.Goal, 300), view.Title)
 		}
 	}
-	if view.Tone == timeline.Bad {
-		view.Causes = causesOf(view.Rows)
+	if isOver && view.Tone != timeline.Good {
+		view.Causes = causesOf(f.rows[:f.rowsJudged()], view.Tone == timeline.Bad)
 	}
 	return view
 }
@@ -125,6 +127,7 @@ func (f *fold) conclude(view *timeline.Run, e *Episode) {
 	v := verdictOf(e)
 	view.Tone, view.Verdict, view.Pending, view.Returned = v.tone, v.words, v.pending, e.Returned
 	view.Said, view.Waiting = explain(e), waitingOf(e.Waiting)
+	f.catchUp(view)
 	for _, c := range e.Checks {
 		check := timeline.Check{Tone: timeline.Bad, Spec: c.Spec, Expected: expectation(c.Spec), Found: c.Detail}
 		if c.Passed {
@@ -149,6 +152,24 @@ func (f *fold) conclude(view *timeline.Run, e *Episode) {
 	if e.FinalScreenshot != "" {
 		end := f.add(timeline.Remark, "The end")
 		end.after, end.URL = e.FinalScreenshot, e.FinalURL
+	}
+}
+
+// rowsJudged counts the rows up to the run's stop. Those after it are of batches, which cannot explain it.
+func (f *fold) rowsJudged() int { return slices.Index(f.rows, f.judged) + 1 }
+
+// catchUp takes back what batches beside a stopped run have outdated.
+func (f *fold) catchUp(view *timeline.Run) {
+	if !slices.ContainsFunc(f.rows[f.rowsJudged():], (*row).changesPage) && !f.lapsed {
+		return
+	}
+	view.Said = append(view.Said, "The agent has acted on the page since. This is how the run stood before that.")
+	switch {
+	case f.lapsed:
+		view.Waiting, view.Pending = nil, verdicts["needs_decision"].pending
+		view.Said = append(view.Said, "The action that was held no longer waits for approval.")
+	case view.Waiting != nil && view.Waiting.Deed == "":
+		view.Waiting = nil
 	}
 }
 
@@ -190,30 +211,39 @@ func waitingOf(w *Waiting) *timeline.Waiting {
 	return view
 }
 
-// causesOf returns the errors that are likeliest to explain a failure: those of the latest steps, and a
-// step's requests and exceptions before what it logged.
-func causesOf(rows []*timeline.Row) (causes []timeline.Cause) {
-	for _, row := range slices.Backward(rows) {
-		for _, logged := range []bool{false, true} {
-			for _, line := range row.Lines {
-				isNew := !slices.ContainsFunc(causes, func(c timeline.Cause) bool { return c.Text == line.Text })
-				if line.Error && (line.Source == "console") == logged && isNew && len(causes) < mostCauses {
-					causes = append(causes, timeline.Cause{Line: line, Row: row})
-				}
+// causesOf returns the latest steps' errors, and a step's requests and exceptions before what it logged.
+// For a failure, what the page said to its last action follows: a form may be rejected with no error.
+func causesOf(rows []*row, failed bool) (causes []timeline.Cause) {
+	add := func(r *row, isWanted func(timeline.Line) bool) {
+		for _, line := range r.Lines {
+			isNew := !slices.ContainsFunc(causes, func(c timeline.Cause) bool { return c.Text == line.Text })
+			if isWanted(line) && isNew && len(causes) < mostCauses {
+				causes = append(causes, timeline.Cause{Line: line, Row: &r.Row})
 			}
 		}
+	}
+	var last *row
+	for _, r := range slices.Backward(rows) {
+		add(r, func(l timeline.Line) bool { return l.Error && l.Source != "console" })
+		add(r, func(l timeline.Line) bool { return l.Error })
+		if last == nil && r.changesPage() {
+			last = r
+		}
+	}
+	if failed && last != nil && !last.HasError() {
+		add(last, func(l timeline.Line) bool { return l.Source == "message" })
 	}
 	return causes
 }
 
-// counts returns how many actions were done, and how many questions were put.
+// counts returns how many actions were done, and how many choices were made.
 func (r run) counts() (actions, decisions int) {
 	for _, record := range r.records {
 		if record.kind() == kindAct {
 			actions++
 		}
 	}
-	return actions, r.result.Decisions
+	return actions, len(r.steps())
 }
 
 func (r run) facts() []string {

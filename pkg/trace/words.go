@@ -3,7 +3,6 @@ package trace
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
+	"github.com/jev-mcp/jev-mcp/internal/redact"
 	"github.com/jev-mcp/jev-mcp/internal/timeline"
 )
 
@@ -37,8 +37,10 @@ func (i Intent) words() string {
 		parts = []string{"Type", strings.TrimPrefix(i.Input, "with ")}
 	case strings.HasPrefix(verb, "Press") && i.Target != "":
 		parts = []string{verb, i.Input, "in", i.Target}
-	case i.Operation == "WAIT" && i.Target != "" && !strings.HasPrefix(i.Target, "until "):
-		parts = []string{verb, "until", i.Target}
+	case i.Operation == "WAIT" && i.Target != "":
+		check := strings.TrimPrefix(i.Target, "until ")
+		spec := strings.TrimSuffix(strings.TrimPrefix(check, `"`), `"`)
+		parts = []string{verb, "until", cmp.Or(expectation(spec), check)}
 	}
 	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
 }
@@ -82,18 +84,10 @@ func expectation(spec string) string {
 	return strings.NewReplacer("SUBJECT", strings.TrimSpace(subject), "VALUE", value).Replace(row.Expects)
 }
 
-// toldPassword matches what a goal gives as a password: a quoted text, or a word that is more than letters.
-var toldPassword = regexp.MustCompile(`(?i)(\bpass(?:word|wort|code|phrase)(?: is | ?[:=] ?| ))("[^"]+"|'[^']+'|“[^”]+”|[^\s{]*[\d!#$%&*+@^_][^\s,;]*)`)
-
-// titleOf names a run by its goal. A password there is not known to be one until it is typed, so what looks like one is hidden.
+// titleOf names a run by its goal, if it has one.
 func titleOf(goal, form, address string) string {
 	if goal != "" {
-		return toldPassword.ReplaceAllStringFunc(goal, func(told string) string {
-			if strings.Contains(told, "{{") {
-				return told
-			}
-			return toldPassword.FindStringSubmatch(told)[1] + "•••"
-		})
+		return redact.Told(goal)
 	}
 	title := cmp.Or(map[string]string{"script": "A script", formActions: "Actions"}[form], "A plan")
 	if address != "" {
