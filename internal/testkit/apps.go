@@ -35,7 +35,7 @@ var (
 	WordPress = App{"wordpress", "/wp-login.php", "Username or Email Address", "Password", []string{
 		"/", "/wp-admin/", "/wp-admin/edit.php", "/wp-admin/edit-comments.php", "/wp-admin/edit-tags.php?taxonomy=category",
 		"/wp-admin/options-general.php", "/wp-admin/post.php?post=5&action=edit",
-	}, "selector:#wpadminbar"}
+	}, "selector:body:not(.block-editor-page) #wpadminbar, .edit-post-header button"}
 	MediaWiki = App{"mediawiki", "/index.php?title=Special:UserLogin", "Username", "Password", []string{
 		"/index.php?title=Larkspur_Island", "/index.php?title=Larkspur_Island&action=history", "/index.php?title=Ferry_timetable&action=edit",
 		"/index.php?title=Special:RecentChanges", "/index.php?title=Special:Preferences", "/index.php?search=herons&fulltext=1",
