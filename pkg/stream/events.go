@@ -73,8 +73,7 @@ func (v *Viewer) events(out *sender, r *http.Request, s Session) {
 		case <-newProgress:
 			var h history
 			h, newProgress = src.Feed.history.get()
-			data, _ := redact.JSON(h.current.progress, src.Redact, "status") // plain data
-			out.send("run", json.RawMessage(data))
+			out.send("run", h.current.progress.hidden(src.Redact))
 		case <-refresh.C:
 			if v.find(s.Name).Source != src {
 				return
@@ -92,4 +91,15 @@ func (v *Viewer) events(out *sender, r *http.Request, s Session) {
 			refresh.Reset(time.Duration(v.interval.Load()))
 		}
 	}
+}
+
+// hidden returns a run's progress as JSON, without secrets. hide may be nil.
+func (p progress) hidden(hide func(string) string) json.RawMessage {
+	// Known secrets go first: a guess that took part of one would leave the rest unknown.
+	if hide != nil {
+		p.Goal = hide(p.Goal)
+	}
+	p.Goal = redact.Told(p.Goal)
+	data, _ := redact.JSON(p, hide, "status") // plain data
+	return data
 }

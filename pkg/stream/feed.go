@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/jev-mcp/jev-mcp/internal/redact"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 	"github.com/jev-mcp/jev-mcp/pkg/trace"
@@ -61,7 +60,7 @@ func (f *Feed) Begin(goal string) {
 		if h.current.id > 0 {
 			h.earlier = textkit.Last(append(h.earlier, h.current), maxRuns-1)
 		}
-		h.current = entry{id: h.current.id + 1, progress: progress{Goal: redact.Told(goal), Status: "running"}}
+		h.current = entry{id: h.current.id + 1, progress: progress{Goal: goal, Status: "running"}}
 	})
 }
 

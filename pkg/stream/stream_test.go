@@ -69,7 +69,8 @@ func startStage(t *testing.T) (*stage, *stream.Viewer) {
 			s.uses.Add(1)
 			return []session.LogEntry{{ID: afterID + 1}}
 		},
-		Feed: &s.feed,
+		Redact: strings.NewReplacer("open sesame", "{{PASSWORD}}").Replace,
+		Feed:   &s.feed,
 	}, 0)
 	noError(t, err)
 	t.Cleanup(func() { noError(t, v.Close()) })
@@ -109,6 +110,26 @@ func TestOnlyTheTokenOpensIt(t *testing.T) {
 		status, body := get(t, c.address, c.host)
 		if text, _ := io.ReadAll(body); status != c.status || !strings.Contains(string(text), c.body) {
 			t.Errorf("%+v: %d %s", c, status, text)
+		}
+	}
+}
+
+func TestAnEventHidesTheGoalsPassword(t *testing.T) {
+	for goal, want := range map[string]string{
+		"Sign in with the password: open sesame": `"goal":"Sign in with the password: {{PASSWORD}}"`,
+		"Sign in with the password Zebra77":      `"goal":"Sign in with the password •••"`,
+	} {
+		s, v := startStage(t)
+		s.feed.Begin(goal)
+		_, body := get(t, v.URL()+"events", "")
+		lines := bufio.NewScanner(body)
+		for lines.Scan() {
+			if strings.Contains(lines.Text(), `"goal"`) {
+				break
+			}
+		}
+		if !strings.Contains(lines.Text(), want) {
+			t.Errorf("%q is sent as %s", goal, lines.Text())
 		}
 	}
 }
