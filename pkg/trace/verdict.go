@@ -239,11 +239,14 @@ func causesOf(rows []*row, failed bool) (causes []timeline.Cause) {
 // counts returns how many actions were done, and how many choices were made.
 func (r run) counts() (actions, decisions int) {
 	for _, record := range r.records {
-		if record.kind() == kindAct {
+		switch record.kind() {
+		case kindAct:
 			actions++
+		case kindStep:
+			decisions++
 		}
 	}
-	return actions, len(r.steps())
+	return actions, decisions
 }
 
 func (r run) facts() []string {
