@@ -104,6 +104,8 @@ func TestBadArgumentsAreNamedAndNothingIsDone(t *testing.T) {
 		{"jev_run", obj{"url": page, "goal": "g", "maxSteps": 0}, "maxSteps"},
 		{"jev_run", obj{"url": page, "goal": "g", "minProbability": 2}, "minProbability"},
 		{"jev_run", obj{"url": page, "goal": "g", "verfy": []string{"text-contains:x"}}, "verfy"},
+		{"jev_run", obj{"url": page, "goal": "g", "wait_for_previous": true, "checks": []string{"text-contains:x"}}, "checks: is unknown"},
+		{"jev_state", obj{"wait_for_previous": true, "wait_for": "Saved"}, "wait_for: is unknown"},
 		{"jev_run", obj{"url": page, "goal": "g", "verify": []string{"url-regex:("}}, "verify"},
 		{"jev_run", obj{"url": page, "goal": "g", "verify": []string{"file-contains:config.json::x"}}, "file-contains"},
 		{"jev_run", obj{"url": page, "goal": "g", "choice": "DONE"}, "choice"},
@@ -126,6 +128,14 @@ func TestBadArgumentsAreNamedAndNothingIsDone(t *testing.T) {
 	c.call("jev_run", s.open("/step/0")).is("done_unverified")
 	c.call("jev_actions", obj{"actions": []obj{click("Next"), {"type": "scroll"}}}).refused("actions[1]")
 	s.saw(t, "step 0")
+}
+
+func TestArgumentsThatHostsAddAreTaken(t *testing.T) {
+	t.Parallel()
+	s, c := newSite(t), newMachine(t, nil).stdio(host{})
+	c.call("jev_run", obj{"url": s.url + "/step/0", "verify": "text-contains:step 0", "wait_for_previous": true}).is("verified")
+	c.call("jev_actions", obj{"actions": []obj{click("Next")}, "task_progress": "- [x] Open the page", "toolCallId": "call_1"})
+	s.saw(t, steps(1)...)
 }
 
 func TestNearlyRightArgumentsAreTaken(t *testing.T) {

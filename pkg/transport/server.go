@@ -1,14 +1,8 @@
 package transport
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"log/slog"
-	"maps"
-	"reflect"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -19,7 +13,6 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/app"
 	"github.com/jev-mcp/jev-mcp/internal/app/choosers"
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
-	"github.com/jev-mcp/jev-mcp/internal/input"
 	"github.com/jev-mcp/jev-mcp/pkg/transport/internal/render"
 	"github.com/jev-mcp/jev-mcp/pkg/transport/internal/wire"
 )
@@ -97,37 +90,6 @@ func define[In any](s *toolServer, name, doc string, hints mcp.ToolAnnotation, h
 			return result, nil
 		},
 	}
-}
-
-func decode(request mcp.CallToolRequest, into any) error {
-	args := request.Params.Arguments
-	if raw := request.Params.RawArguments; len(raw) > 0 {
-		// The raw form keeps a number's digits, which may be text to type.
-		var err error
-		if args, err = input.Read("arguments", bytes.NewReader(raw)); err != nil {
-			return err
-		}
-	}
-	unknown, err := input.Decode(args, into)
-	// A misspelt "verify" must not pass for a run with no checks. Some hosts invent an
-	// argument for jev_stop, which is harmless unless it was meant to name the session.
-	if request.Params.Name == stopTool {
-		unknown = slices.DeleteFunc(unknown, func(key string) bool { return key != "name" && !input.Resembles(key, "session") })
-	}
-	if len(unknown) == 0 {
-		return err
-	}
-	// The error lists what would have been known in that place.
-	known := schemaOf(reflect.TypeOf(into))
-	for list := range strings.SplitSeq(unknown[0], ".") {
-		if name, _, isItem := strings.Cut(list, "["); isItem && known.Properties[name] != nil && known.Properties[name].Items != nil {
-			known = known.Properties[name].Items
-		}
-	}
-	if len(known.Properties) == 0 {
-		return err
-	}
-	return fmt.Errorf("%s: is unknown; the fields are %s", unknown[0], strings.Join(slices.Sorted(maps.Keys(known.Properties)), ", "))
 }
 
 // configure reads the settings for a call, and hides what is secret in them.
