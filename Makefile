@@ -6,7 +6,7 @@ TESTFLAGS ?=
 # The two longest start first.
 PACKAGES ?= ./pkg/session ./e2e ./...
 
-.PHONY: build demo test lint dist bench
+.PHONY: build demo test test-hosts lint dist bench
 
 build:
 	go build -o bin/ ./cmd/jev-mcp
@@ -21,6 +21,11 @@ test: export GORACE ?= atexit_sleep_ms=0
 test:
 	@scripts/setup test
 	go test -p 2 -parallel 3 -timeout 40m $(TESTFLAGS) $(PACKAGES)
+
+# The hosts get a network of their own, with only loopback.
+test-hosts: build
+	@scripts/setup hosts
+	go test -tags hosts -parallel 2 -timeout 20m -exec 'bwrap --dev-bind / / --unshare-net --die-with-parent' $(TESTFLAGS) ./e2e/hosts
 
 # env makes the older make of macOS search the PATH above. With -trimpath, vet shares its builds with dist.
 lint:
