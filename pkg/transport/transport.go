@@ -84,7 +84,7 @@ func Serve(ctx context.Context, opts Options) error {
 	if opts.Transport == SSE {
 		handler, path = wire.SSE(server.MCP()), wire.SSEPath
 	} else {
-		handler, path = wire.Streamable(server.MCP(), log), wire.HTTPPath
+		handler, path = wire.Streamable(ctx, server.MCP(), log), wire.HTTPPath
 	}
 	fmt.Fprintf(stderr, "jev-mcp: listening on http://%s%s\n", listener.Addr(), path)
 	return wire.Serve(ctx, listener, handler, settings.Token, log)

@@ -20,8 +20,10 @@ import (
 const (
 	// maxBody leaves room for an upload's base64.
 	maxBody = 16 << 20
-	// sessionIdle is how long a silent client's session is remembered.
-	sessionIdle   = 24 * time.Hour
+	// sessionIdle is how long a session is remembered once its client has no stream open.
+	sessionIdle = 24 * time.Hour
+	// pingInterval is that of the pings by which mcp-go counts an open stream as use of its session.
+	pingInterval  = time.Minute
 	headerTimeout = 10 * time.Second
 	shutdownGrace = 3 * time.Second
 )
@@ -45,15 +47,18 @@ func Listen(ctx context.Context, address, token string) (net.Listener, error) {
 	return new(net.ListenConfig).Listen(ctx, "tcp", address)
 }
 
-// Streamable returns the handler of the streamable HTTP transport.
-func Streamable(srv *server.MCPServer, log *slog.Logger) http.Handler {
+// Streamable returns the handler of the streamable HTTP transport, which keeps its sessions until ctx ends.
+func Streamable(ctx context.Context, srv *server.MCPServer, log *slog.Logger) http.Handler {
 	streamable := server.NewStreamableHTTPServer(srv,
 		server.WithStateful(true),
 		server.WithSessionIdleTTL(sessionIdle),
+		server.WithHeartbeatInterval(pingInterval),
+		server.WithHTTPContextFunc(allowStream),
 		server.WithMaxRequestBodyBytes(maxBody),
 		server.WithDisableLocalhostProtection(true), // guard does it for both transports
 		server.WithStreamableHTTPLogger(log),
 	)
+	context.AfterFunc(ctx, func() { _ = streamable.Shutdown(ctx) }) // It has no listener that could fail.
 	mux := http.NewServeMux()
 	mux.HandleFunc(HTTPPath, func(w http.ResponseWriter, r *http.Request) {
 		// Without sessions, request ids are not unique among callers, and one
@@ -70,7 +75,7 @@ func Streamable(srv *server.MCPServer, log *slog.Logger) http.Handler {
 // Serve serves h on ln until ctx ends, which also cancels every request.
 func Serve(ctx context.Context, ln net.Listener, h http.Handler, token string, log *slog.Logger) error {
 	srv := &http.Server{
-		Handler:           guard(h, token),
+		Handler:           guard(keepAlive(h), token),
 		ReadHeaderTimeout: headerTimeout,
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),

@@ -1,6 +1,7 @@
 // Package wire carries an MCP server over stdio, SSE and streamable HTTP,
 // and evens out their differences: on each of them sampling works, progress
-// arrives before the result, calls keep their order, and a client that goes away cancels its call.
+// arrives before the result, calls keep their order, an idle client stays connected, and
+// one that goes away cancels its call.
 package wire
 
 import (
