@@ -88,6 +88,49 @@ func TestHostsModelThatHangsPausesTheRun(t *testing.T) {
 	c.call("jev_run", obj{"resume": r.Resume, "choice": r.option(`"Next"`)}).is("verified")
 }
 
+func TestHostsModelThatSpendsItsTokensThinking(t *testing.T) {
+	t.Parallel()
+	cutOff := func(text string) obj {
+		return obj{"result": obj{"role": "assistant", "model": "scripted", "stopReason": "maxTokens", "content": obj{"type": "text", "text": text}}}
+	}
+	m := newMachine(t, nil)
+	address := m.listen("http")
+	for _, tc := range []struct {
+		client string
+		cutOff obj
+	}{
+		{"v2-2026", cutOff("I could say BLOCKED, but")},
+		{"v1", cutOff("")},
+		{"v1", obj{"error": obj{"code": -32603, "message": "MCP sampling result did not contain text content"}}},
+	} {
+		s := newSite(t)
+		c := m.relay(tc.client, "http", address, host{model: picking(`"Next"`), thinking: 5000, cutOff: tc.cutOff})
+		m.configure(nil)
+		c.call("jev_run", s.walk(2)).is("verified")
+		s.saw(t, steps(2)...)
+		m.configure(obj{"samplingMaxTokens": 4500})
+		c.call("jev_run", s.walk(2)).is("needs_decision").says("4500 tokens", "samplingMaxTokens")
+	}
+}
+
+func TestReasoningModelOnTheServer(t *testing.T) {
+	t.Parallel()
+	model := testkit.ChatServer(func(testkit.ModelRequest) testkit.ModelReply {
+		return testkit.ModelReply{Choice: "2", Thinking: 20_000}
+	})
+	t.Cleanup(model.Close)
+	server := obj{"baseUrl": model.URL, "model": testkit.OpenAIReasoner}
+	m := newMachine(t, obj{"policy": "openai", "openai": server})
+	c, question := m.stdio(host{}), obj{"goal": "See the pricing", "state": "Home", "options": []obj{{"id": 1}, {"id": 2}}}
+	c.call("jev_decide", question).says("raise openai.maxTokens")
+	server["maxTokens"] = 30_000
+	m.configure(obj{"policy": "openai", "openai": server})
+	r := c.call("jev_decide", question).ok()
+	if got := fmt.Sprint(r.Outcome, " ", r.Pick); got != "act 2" {
+		t.Errorf("decision = %s, want act 2", got)
+	}
+}
+
 func TestDecide(t *testing.T) {
 	t.Parallel()
 	c := newMachine(t, obj{"policy": "keyword"}).stdio(host{})

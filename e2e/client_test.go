@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os/exec"
 	"sync"
 	"testing"
@@ -24,6 +25,9 @@ type host struct {
 	// model answers sampling requests. If it is nil, sampling is not declared.
 	model        func(system, user string) (string, error)
 	experimental obj
+	// thinking is how many tokens the model spends first. A request whose cap is no higher gets cutOff.
+	thinking int
+	cutOff   obj
 }
 
 // client speaks JSON-RPC lines to a process: the server itself, or the relay
@@ -53,6 +57,7 @@ type message struct {
 	Method  string
 	Params  struct {
 		Message, SystemPrompt string
+		MaxTokens             int
 		Messages              []struct{ Content struct{ Text string } }
 	}
 	Result json.RawMessage
@@ -130,6 +135,12 @@ func (c *client) read() {
 func (c *client) sample(m message) {
 	if c.host.model == nil {
 		c.t.Error("the server asked for sampling, which was not declared")
+		return
+	}
+	if m.Params.MaxTokens <= c.host.thinking {
+		reply := maps.Clone(c.host.cutOff)
+		reply["id"] = m.ID
+		c.send(reply)
 		return
 	}
 	text, err := c.host.model(m.Params.SystemPrompt, m.Params.Messages[0].Content.Text)

@@ -65,6 +65,8 @@ type ModelReply struct {
 	Done *float64
 	// Text answers a chat's request for field text.
 	Text string
+	// Thinking is how many tokens a chat model spends first. If the request's cap is no higher, there is no answer.
+	Thinking int
 
 	// Status, if set, sends Body in place of an answer. An empty Body is the
 	// real server's for that status.

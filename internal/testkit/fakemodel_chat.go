@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -10,7 +11,7 @@ import (
 )
 
 // ChatServer starts a chat-completions server. It takes ModelKey or, like a local server,
-// no key, and refuses the named request fields as OpenAI's reasoning models do.
+// no key. It refuses the named request fields, and what a model such as [OpenAIReasoner] does.
 // answer may be called concurrently.
 func ChatServer(answer func(ModelRequest) ModelReply, refuses ...string) *ModelServer {
 	return start("/v1", "/chat/completions", chat{refuses}, answer)
@@ -24,10 +25,17 @@ var chatFields = []string{
 }
 
 type chatRequest struct {
-	Model    string
-	Messages []struct{ Role, Content string }
-	Logprobs bool
+	Model               string
+	Messages            []struct{ Role, Content string }
+	Logprobs            bool
+	Temperature         *float64
+	ReasoningEffort     string `json:"reasoning_effort"`
+	MaxTokens           int    `json:"max_tokens"`
+	MaxCompletionTokens int    `json:"max_completion_tokens"`
 }
+
+// limit is the token cap, by either name.
+func (r chatRequest) limit() int { return cmp.Or(r.MaxCompletionTokens, r.MaxTokens, math.MaxInt) }
 
 func (c chat) read(header http.Header, body []byte) (ModelRequest, ModelReply) {
 	if auth := header.Get("Authorization"); auth != "" && auth != "Bearer "+ModelKey {
@@ -54,7 +62,7 @@ func (c chat) read(header http.Header, body []byte) (ModelRequest, ModelReply) {
 		}
 	}
 	r.Options = PromptOptions(r.State)
-	return r, ModelReply{}
+	return r, wire.refusal()
 }
 
 // PromptOptions reads the options out of the user message of a chat prompt.
@@ -76,18 +84,24 @@ func (chat) answer(r ModelRequest, reply ModelReply) any {
 	}
 	quoted, _ := json.Marshal(value) // a string always encodes
 	pieces := []string{`{"` + key + `":"`, string(quoted[1 : len(quoted)-1]), `"` + tail + `}`}
-	choice := map[string]any{
-		"index": 0, "finish_reason": "stop", "logprobs": nil,
-		"message": map[string]any{"role": "assistant", "content": strings.Join(pieces, "")},
+	var wire chatRequest
+	_ = json.Unmarshal(r.Body, &wire) // read has checked it
+	text, finish, used := strings.Join(pieces, ""), "stop", reply.Thinking+10
+	if reply.Thinking >= wire.limit() {
+		text, finish, used = "", "length", wire.limit()
 	}
-	if wire := (chatRequest{}); json.Unmarshal(r.Body, &wire) == nil && wire.Logprobs {
+	choice := map[string]any{
+		"index": 0, "finish_reason": finish, "logprobs": nil,
+		"message": map[string]any{"role": "assistant", "content": wire.content(text)},
+	}
+	if wire.Logprobs && text != "" {
 		var tokens []any
 		for i, logprob := range []float64{-0.01, math.Log(reply.Probability), -0.01} {
 			tokens = append(tokens, map[string]any{"token": pieces[i], "logprob": logprob})
 		}
 		choice["logprobs"] = map[string]any{"content": tokens}
 	}
-	usage := map[string]int{"prompt_tokens": len(r.Body) / 4, "completion_tokens": 10}
+	usage := map[string]int{"prompt_tokens": len(r.Body) / 4, "completion_tokens": used}
 	return map[string]any{"object": "chat.completion", "model": r.Model, "choices": []any{choice}, "usage": usage}
 }
 

@@ -30,28 +30,29 @@ type endpoint struct {
 	url  string
 	host string
 	key  string
-	// keyName is the variable that usually holds the key, for messages.
-	keyName string
-	timeout time.Duration
-	client  *http.Client
+	// names are for advice, and toShrink is the advice for a request that is too large.
+	names    Names
+	toShrink string
+	timeout  time.Duration
+	client   *http.Client
 }
 
 // newEndpoint joins base and route; base may already end in any leading part of
 // the route. Only the default server is known to need a key.
-func newEndpoint(base, defaultBase, route, key, keyName string, timeout time.Duration) (*endpoint, error) {
+func newEndpoint(base, defaultBase, route, key string, names Names, timeout time.Duration) (*endpoint, error) {
 	if base = strings.TrimSpace(base); base == "" {
 		base = defaultBase
 	}
 	u, err := url.Parse(base)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, fmt.Errorf("the base URL must be an http or https address, such as %s", defaultBase)
+		return nil, fmt.Errorf("%s must be an http or https address, such as %s", names.BaseURL, defaultBase)
 	}
 	key = strings.TrimSpace(key)
 	if key == "" && strings.Contains(defaultBase+"/", "//"+u.Host+"/") {
-		return nil, fmt.Errorf("%s needs an API key: set %s", u.Host, keyName)
+		return nil, fmt.Errorf("%s needs an API key: set %s", u.Host, names.APIKey)
 	}
 	if strings.ContainsFunc(key, unicode.IsControl) {
-		return nil, fmt.Errorf("the API key holds a line break or control character; check %s", keyName)
+		return nil, fmt.Errorf("the API key holds a line break or control character; check %s", names.APIKey)
 	}
 	path := strings.TrimRight(u.Path, "/")
 	for part := route; part != ""; part = part[:strings.LastIndex(part, "/")] {
@@ -62,7 +63,7 @@ func newEndpoint(base, defaultBase, route, key, keyName string, timeout time.Dur
 	}
 	u.Path = path + route
 	return &endpoint{
-		url: u.String(), host: u.Host, key: key, keyName: keyName, timeout: timeout,
+		url: u.String(), host: u.Host, key: key, names: names, timeout: timeout,
 		client: &http.Client{
 			// A redirect would send the page to a server that nobody chose.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -80,7 +81,7 @@ func newEndpoint(base, defaultBase, route, key, keyName string, timeout time.Dur
 
 // post sends request and decodes the answer into reply. Its errors are *Error.
 func (e *endpoint) post(ctx context.Context, request, reply any) error {
-	ctx, cancel := context.WithTimeout(ctx, e.timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, e.timeout, errors.New("to wait longer, raise "+e.names.Timeout))
 	defer cancel()
 	began := time.Now()
 	resp, body, err := e.exchange(ctx, request)
@@ -89,12 +90,17 @@ func (e *endpoint) post(ctx context.Context, request, reply any) error {
 		return &Error{Detail: "the request to " + e.host + " was cancelled", cause: ctx.Err()}
 	case err != nil && ctx.Err() != nil:
 		waited := time.Since(began).Round(100 * time.Millisecond)
-		return &Error{Detail: fmt.Sprintf("%s timed out: no answer in %s", e.host, waited), cause: ctx.Err()}
+		detail := fmt.Sprintf("%s timed out: no answer in %s", e.host, waited)
+		why := context.Cause(ctx)
+		if !errors.Is(ctx.Err(), why) { // The limit says what it is.
+			detail += "; " + why.Error()
+		}
+		return &Error{Detail: detail, cause: ctx.Err()}
 	case err != nil:
 		if u, ok := errors.AsType[*url.Error](err); ok {
 			err = u.Err // without the address, which may hold a credential
 		}
-		return &Error{Detail: fmt.Sprintf("no answer from %s: %s", e.host, textkit.Cut(e.scrub(err.Error()), 240))}
+		return &Error{Detail: fmt.Sprintf("no answer from %s: %s; check that it is running, and %s", e.host, textkit.Cut(e.scrub(err.Error()), 240), e.names.BaseURL)}
 	case len(body) > maxReplyBytes:
 		return &Error{Status: resp.StatusCode, Detail: fmt.Sprintf("%s sent a reply of over %d MiB", e.host, maxReplyBytes>>20)}
 	case resp.StatusCode != http.StatusOK:
@@ -112,7 +118,7 @@ func (e *endpoint) post(ctx context.Context, request, reply any) error {
 		return e.refusal(status, resp.Header, body)
 	}
 	if err := json.NewDecoder(bytes.NewReader(body)).Decode(reply); err != nil {
-		return &Error{Status: resp.StatusCode, Detail: e.host + " sent a reply that is not this API's JSON; check the base URL"}
+		return &Error{Status: resp.StatusCode, Detail: e.host + " sent a reply that is not this API's JSON; check " + e.names.BaseURL}
 	}
 	return nil
 }

@@ -23,7 +23,9 @@ type Error struct {
 
 	// complaint is the server's own account, for telling what it refused.
 	complaint string
-	cause     error
+	// tooLarge says that the prompt or the token cap was more than the server takes.
+	tooLarge bool
+	cause    error
 }
 
 func (e *Error) Error() string { return e.Detail }
@@ -63,15 +65,20 @@ func (e *endpoint) refusal(status int, header http.Header, body []byte) *Error {
 		return false
 	}
 	var meaning string
+	tooLarge := false
 	switch {
 	case status == http.StatusForbidden && !json.Valid(body):
 		meaning, complaint = "is behind a firewall that blocked the request, probably for the page's text; the key is not at fault", ""
 	case status == http.StatusPaymentRequired, says("billing_error", "insufficient_quota"):
 		meaning = "says that the account is out of credit; add credit, then try again"
 	case status == http.StatusUnauthorized, says("authentication_error"):
-		meaning = "rejected the API key; check " + e.keyName
-	case status == http.StatusRequestEntityTooLarge, says("max_tokens_exceeded", "context_length_exceeded", "exceed_context_size"):
-		meaning = "found the request too large for the model's token limit; send less state or fewer options"
+		meaning = "rejected the API key; check " + e.names.APIKey
+	case status == http.StatusForbidden:
+		meaning = "denied access; check that the key in " + e.names.APIKey + " may use this model, and from this region"
+	case status == http.StatusRequestEntityTooLarge, says("max_tokens_exceeded", "context_length_exceeded", "exceed_context_size", "maximum context length"):
+		meaning, tooLarge = "found the request too large for the model's token limit; "+e.toShrink, true
+	case capTooHigh.MatchString(complaint) && status != http.StatusTooManyRequests:
+		meaning, tooLarge = "takes no token cap so high; "+e.toShrink, true
 	case status == http.StatusTooManyRequests:
 		meaning = "hit its rate limit; wait, then try again"
 		if after := header.Get("Retry-After"); after != "" {
@@ -80,13 +87,13 @@ func (e *endpoint) refusal(status int, header http.Header, body []byte) *Error {
 	case status == statusOverloaded:
 		meaning = "is overloaded; try again later"
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented:
-		meaning = "has no such route or model; check the base URL and the model"
+		meaning = "has no such route or model; check " + e.names.BaseURL + ", and " + e.names.Model
 	case status >= http.StatusInternalServerError:
 		meaning = "failed; try again later"
 	case status >= http.StatusBadRequest:
 		meaning = "refused the request"
 	case status >= http.StatusMultipleChoices:
-		meaning = "redirected the request; set the base URL to the final address"
+		meaning = "redirected the request; set " + e.names.BaseURL + " to the final address"
 	default:
 		meaning = "sent an error in place of an answer"
 	}
@@ -97,7 +104,7 @@ func (e *endpoint) refusal(status int, header http.Header, body []byte) *Error {
 	if id := header.Get("X-Typesafe-Request-Id"); id != "" {
 		facts += "; request " + textkit.Cut(e.scrub(id), 60)
 	}
-	return &Error{Status: status, Detail: fmt.Sprintf("%s %s (%s)", e.host, meaning, facts), complaint: complaint}
+	return &Error{Status: status, Detail: fmt.Sprintf("%s %s (%s)", e.host, meaning, facts), complaint: complaint, tooLarge: tooLarge}
 }
 
 // complaintIn reads the message out of any server's error body.
@@ -131,6 +138,10 @@ func message(v any) string {
 		for _, key := range []string{"error", "detail", "param", "loc", "message", "msg"} {
 			parts = append(parts, message(v[key]))
 		}
+		// OpenRouter says only "Provider returned error", and keeps the provider's body here.
+		metadata, _ := v["metadata"].(map[string]any)
+		raw, _ := metadata["raw"].(string)
+		parts = append(parts, complaintIn([]byte(raw)))
 	}
 	kept := parts[:0]
 	for _, p := range parts {

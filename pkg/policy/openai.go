@@ -3,15 +3,12 @@ package policy
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"math"
-	"net/http"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
@@ -26,37 +23,47 @@ type OpenAIConfig struct {
 	APIKey string
 	// Model is required.
 	Model string
-	// MaxTokens caps a reply, thinking included: 800 by default.
+	// MaxTokens caps a reply, thinking included. By default the cap is 800, and
+	// rises to 4,096 and then 16,384 for a model that spends it before it answers.
 	MaxTokens int
 	// InputPrice and OutputPrice are in US dollars per million tokens. Without
 	// them the cost is unknown.
 	InputPrice, OutputPrice *float64
 	// Timeout bounds one request: 120 s by default.
 	Timeout time.Duration
+	// Names are used in advice.
+	Names Names
 }
 
 // OpenAI is a Chooser and Writer that asks any chat-completions server. No one
-// request suits them all, so it drops or renames each field that the server
+// request suits them all, so it drops or changes each field that the server
 // refuses, and remembers that. It is safe for concurrent use.
 type OpenAI struct {
 	config   OpenAIConfig
 	endpoint *endpoint
-
-	mu      sync.Mutex
-	refused map[string]bool
+	dialect  dialect
+	// caps are the token caps to try, and firstCap is the index of the one that the next question starts at.
+	caps     []int
+	firstCap atomic.Int32
 }
 
 // NewOpenAI checks c and returns its chooser. It does not connect.
 func NewOpenAI(c OpenAIConfig) (*OpenAI, error) {
+	names := c.Names.orFieldsOf("OpenAIConfig")
 	if c.Model == "" {
-		return nil, errors.New("a chat-completions server needs a model's name")
+		return nil, errors.New("openai needs a model: set " + names.Model)
 	}
-	c.MaxTokens = cmp.Or(c.MaxTokens, 800)
-	e, err := newEndpoint(c.BaseURL, "https://api.openai.com/v1", "/chat/completions", c.APIKey, "OPENAI_API_KEY", cmp.Or(c.Timeout, 120*time.Second))
+	e, err := newEndpoint(c.BaseURL, "https://api.openai.com/v1", "/chat/completions", c.APIKey, names, cmp.Or(c.Timeout, 120*time.Second))
 	if err != nil {
 		return nil, err
 	}
-	return &OpenAI{config: c, endpoint: e, refused: map[string]bool{}}, nil
+	e.toShrink = "lower " + names.MaxTokens + ", or use a model with a longer context"
+	// The first is low because a server with a short context refuses a cap that would not fit in it.
+	caps := []int{800, 4096, 16384}
+	if c.MaxTokens != 0 {
+		caps = []int{c.MaxTokens}
+	}
+	return &OpenAI{config: c, endpoint: e, dialect: dialect{refused: map[string]bool{}}, caps: caps}, nil
 }
 
 // MaxOptions implements Capped. It is advice for a run; more are not refused.
@@ -87,11 +94,11 @@ func (o *OpenAI) Choose(ctx context.Context, q Question) (Answer, error) {
 		a, err = parseChoice(q, reply.text)
 	}
 	a.Probability = nil
-	if p := spelled(a.Choice, reply.tokens()); p != nil && a.Choice != "" {
+	if p := spelled(a.Choice, reply.tokens); p != nil && a.Choice != "" {
 		a.Probability, a.Probabilities = p, map[string]float64{a.Choice: *p}
 	}
-	a.Provider, a.Model = "openai", cmp.Or(textkit.Cut(o.endpoint.scrub(reply.Model), 100), o.config.Model)
-	a.InputTokens, a.OutputTokens = count(reply.Usage["prompt_tokens"]), count(reply.Usage["completion_tokens"])
+	a.Provider, a.Model = "openai", cmp.Or(textkit.Cut(o.endpoint.scrub(reply.model), 100), o.config.Model)
+	a.InputTokens, a.OutputTokens = reply.inputTokens, reply.outputTokens
 	a.CostUSD = sum(cost(a.InputTokens, o.config.InputPrice), cost(a.OutputTokens, o.config.OutputPrice))
 	return a, err
 }
@@ -123,144 +130,59 @@ func (o *OpenAI) request(system, user, name string, fields map[string]any) map[s
 		"response_format":  map[string]any{"type": "json_schema", "json_schema": map[string]any{"name": name, "strict": true, "schema": schema}},
 		"temperature":      0,
 		"reasoning_effort": "none",
-		"max_tokens":       o.config.MaxTokens,
 	}
 }
 
-// optionalFields are those that a server may refuse, with the words by which a
-// complaint names each. reasoning_effort is last because complaints about the
-// others mention it.
-var optionalFields = [][]string{
-	{"max_tokens", "max_completion_tokens"},
-	{"logprobs"},
-	{"temperature"},
-	{"response_format", "json_schema"},
-	{"reasoning_effort", "reasoning", "think"},
+// said is the answer to one question, with the tokens of every request that it took.
+type said struct {
+	text, model               string
+	tokens                    []token
+	inputTokens, outputTokens *int
 }
 
-type completion struct {
-	Model   string
-	Choices []struct {
-		FinishReason string `json:"finish_reason"`
-		Message      struct {
-			Content, Refusal, Reasoning string
-			ReasoningContent            string `json:"reasoning_content"`
-		}
-		Logprobs struct{ Content []token }
-	}
-	Usage map[string]any
-	// Data holds all of the above at relays that wrap their replies.
-	Data *completion
-
-	text string
-}
-
-type token struct {
-	Token   string
-	Logprob *float64
-}
-
-func (c completion) tokens() []token {
-	if len(c.Choices) == 0 {
-		return nil
-	}
-	return c.Choices[0].Logprobs.Content
-}
-
-// complete sends request, again for each field that the server newly refuses.
-func (o *OpenAI) complete(ctx context.Context, request map[string]any) (completion, error) {
-	var reply completion
-	for {
-		o.adapt(request)
-		err := o.endpoint.post(ctx, request, &reply)
+// complete sends request, and again with a higher cap for as long as the model needs one and there is one.
+func (o *OpenAI) complete(ctx context.Context, request map[string]any) (said, error) {
+	var got said
+	spent := 0
+	for i := int(o.firstCap.Load()); i < len(o.caps); i++ {
+		o.firstCap.Store(int32(i))
+		request["max_tokens"] = o.caps[i]
+		reply, err := o.send(ctx, request)
+		got.model = cmp.Or(reply.Model, got.model)
+		got.inputTokens = sum(got.inputTokens, count(reply.Usage["prompt_tokens"]))
+		got.outputTokens = sum(got.outputTokens, count(reply.Usage["completion_tokens"]))
 		if err == nil {
-			break
+			got.text, got.tokens, err = reply.answer(o.endpoint)
 		}
-		if !o.learn(request, err) {
+		refusal, refused := errors.AsType[*Error](err)
+		tooLarge := refused && refusal.tooLarge
+		if tooLarge {
+			o.firstCap.Store(0)
+		}
+		switch {
+		case errors.Is(err, errCutOff), refused && strings.Contains(refusal.complaint, capSpent):
+			spent = o.caps[i]
+		case spent > 0 && tooLarge:
+			return got, fmt.Errorf("the model spent its %d tokens before it answered, and %s refused %d; set %s between the two, or use a model that thinks less",
+				spent, o.endpoint.host, o.caps[i], o.endpoint.names.MaxTokens)
+		default:
+			return got, err
+		}
+	}
+	return got, fmt.Errorf("the model spent its %d tokens, or its context, before it answered; raise %s or use a model that thinks less", spent, o.endpoint.names.MaxTokens)
+}
+
+// send posts request, again for each field that the server newly refuses.
+func (o *OpenAI) send(ctx context.Context, request map[string]any) (completion, error) {
+	for {
+		var reply completion
+		sent := o.dialect.adapt(request)
+		err := o.endpoint.post(ctx, sent, &reply)
+		if err == nil {
+			return *cmp.Or(reply.Data, &reply), nil
+		}
+		if !o.dialect.learn(sent, err) {
 			return completion{}, err
 		}
 	}
-	if reply.Data != nil {
-		reply = *reply.Data
-	}
-	if len(reply.Choices) == 0 {
-		return reply, errEmptyAnswer
-	}
-	first := reply.Choices[0]
-	if first.Message.Refusal != "" {
-		return reply, fmt.Errorf("the model declined to answer: %s", textkit.Cut(o.endpoint.scrub(first.Message.Refusal), 200))
-	}
-	reply.text = strings.TrimSpace(first.Message.Content)
-	// An id in unfinished prose or reasoning is no answer.
-	if first.FinishReason == "length" && !json.Valid([]byte(reply.text)) {
-		return reply, fmt.Errorf("the model spent its %d tokens before it answered; raise --max-tokens or use a model that thinks less", o.config.MaxTokens)
-	}
-	// Some servers file the answer under reasoning.
-	if reply.text == "" {
-		reply.text = cmp.Or(first.Message.Reasoning, first.Message.ReasoningContent)
-	}
-	reply.text = o.endpoint.withoutKey(reply.text)
-	return reply, nil
-}
-
-// adapt takes out of request what the server is known to refuse.
-func (o *OpenAI) adapt(request map[string]any) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for field := range o.refused {
-		delete(request, field)
-	}
-	if o.refused["max_tokens"] {
-		request["max_completion_tokens"] = o.config.MaxTokens
-	}
-}
-
-// learn notes the field of request that err complains of, if there is one.
-func (o *OpenAI) learn(request map[string]any, err error) bool {
-	e, ok := errors.AsType[*Error](err)
-	if !ok || e.Status != http.StatusBadRequest && e.Status != http.StatusUnprocessableEntity {
-		return false
-	}
-	complaint := strings.ToLower(e.complaint)
-	if strings.Contains(complaint, "context") { // a long prompt, whose message names max_tokens
-		return false
-	}
-	for _, words := range optionalFields {
-		_, sent := request[words[0]]
-		if sent && slices.ContainsFunc(words, func(w string) bool { return strings.Contains(complaint, w) }) {
-			o.mu.Lock()
-			defer o.mu.Unlock()
-			o.refused[words[0]] = true
-			return true
-		}
-	}
-	return false
-}
-
-// spelled is the probability of the tokens that spell id. It looks from the
-// end, since thinking may be in the list.
-func spelled(id string, tokens []token) *float64 {
-	var all strings.Builder
-	for _, t := range tokens {
-		all.WriteString(t.Token)
-	}
-	start := strings.LastIndex(all.String(), `"`+id+`"`) + 1
-	if start == 0 { // not JSON: a bare id, perhaps
-		before, bare := strings.CutSuffix(strings.TrimSpace(all.String()), id)
-		if !bare || continued.MatchString(before) {
-			return nil
-		}
-		start = strings.LastIndex(all.String(), id)
-	}
-	logprob, at := 0.0, 0
-	for _, t := range tokens {
-		if at < start+len(id) && at+len(t.Token) > start {
-			if t.Logprob == nil || *t.Logprob <= -9999 { // a placeholder, not a figure
-				return nil
-			}
-			logprob += *t.Logprob
-		}
-		at += len(t.Token)
-	}
-	return chance(math.Round(math.Exp(logprob)*1e10) / 1e10)
 }

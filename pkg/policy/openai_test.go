@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"strings"
@@ -12,7 +13,7 @@ import (
 
 func newOpenAI(t *testing.T, c policy.OpenAIConfig) *policy.OpenAI {
 	t.Helper()
-	c.Model = "small"
+	c.Model = cmp.Or(c.Model, "small")
 	o, err := policy.NewOpenAI(c)
 	if err != nil {
 		t.Fatal(err)
@@ -56,8 +57,55 @@ func TestOpenAIRemembersWhatItsServerRefuses(t *testing.T) {
 			t.Fatalf("got %+v (%v)", a, err)
 		}
 	}
-	if body := string(srv.Requests()[0].Body); srv.Hits() != len(refused)+3 || !strings.Contains(body, `"max_completion_tokens":77`) {
+	// reasoning_effort is refused twice: as "none", and as "low".
+	if body := string(srv.Requests()[0].Body); srv.Hits() != len(refused)+1+3 || !strings.Contains(body, `"max_completion_tokens":77`) {
 		t.Errorf("%d requests, the first good one %s", srv.Hits(), body)
+	}
+}
+
+func TestReasoningModelsAnswerWithDefaultSettings(t *testing.T) {
+	for _, model := range []string{testkit.OpenAIReasoner, testkit.MistralReasoner} {
+		srv := chatServer(t, testkit.ModelReply{Choice: "CLICK:e1", Text: "kettle", Thinking: 5000})
+		o := newOpenAI(t, policy.OpenAIConfig{BaseURL: srv.URL, Model: model})
+		a, err := o.Choose(t.Context(), runQuestion())
+		if err != nil || a.Choice != "CLICK:e1" || a.Probability != nil {
+			t.Fatalf("%s: got %+v (%v)", model, a, err)
+		}
+		if *a.OutputTokens != 800+4096+5010 {
+			t.Errorf("%s: %d output tokens, which is not all that were paid for", model, *a.OutputTokens)
+		}
+		before := srv.Hits()
+		text, err := o.Write(t.Context(), policy.TextQuestion{})
+		if err != nil || text != "kettle" || srv.Hits() != before+1 {
+			t.Errorf("%s: the next question gave %q (%v) after %d requests", model, text, err, srv.Hits()-before)
+		}
+		if body := string(srv.Requests()[0].Body); !strings.Contains(body, `"reasoning_effort":"low"`) {
+			t.Errorf("%s was left to think as much as it likes: %s", model, body)
+		}
+	}
+}
+
+func TestOpenAITokenCaps(t *testing.T) {
+	for words, c := range map[string]struct {
+		model     string
+		maxTokens int
+		// hits counts the requests of two questions.
+		hits int
+	}{
+		"spent its 900 tokens":   {maxTokens: 900, hits: 2},
+		"spent its 16384 tokens": {hits: 3 + 1},
+		"spent its 4096 tokens":  {model: testkit.OpenAIShort, hits: 3 + 3},
+		"no token cap so high":   {model: testkit.OpenAIShort, maxTokens: 5000, hits: 2},
+	} {
+		srv := chatServer(t, testkit.ModelReply{Choice: "DONE", Thinking: 20_000})
+		o := newOpenAI(t, policy.OpenAIConfig{BaseURL: srv.URL, Model: c.model, MaxTokens: c.maxTokens})
+		for range 2 {
+			_, err := o.Choose(t.Context(), runQuestion())
+			wantError(t, err, words)
+		}
+		if srv.Hits() != c.hits {
+			t.Errorf("%s: %d requests, want %d", words, srv.Hits(), c.hits)
+		}
 	}
 }
 
@@ -71,7 +119,11 @@ func TestOpenAIFailures(t *testing.T) {
 		"out of credit":                     {reply: testkit.ModelReply{Status: 429, Body: `{"error": {"code": "insufficient_quota"}}`}, hits: 1},
 		"rate limit":                        {reply: testkit.ModelReply{Status: 429}, hits: 1},
 		"too large":                         {reply: testkit.ModelReply{Status: 400, Body: `{"error": {"code": 400, "type": "exceed_context_size_error", "message": "lower max_tokens"}}`}, hits: 1},
-		"bad temperature":                   {reply: testkit.ModelReply{Status: 400, Body: `{"message": "bad temperature"}`}, hits: 2},
+		"from this region (HTTP 403: unsupported_country": {reply: testkit.ModelReply{Status: 403, Body: `{"error": {"code": "unsupported_country_region_territory", "type": "request_forbidden"}}`}, hits: 1},
+		"denied access":          {reply: testkit.ModelReply{Status: 403, Body: `{"error": {"code": "model_not_found", "message": "Project does not have access to model deep-thinker"}}`}, hits: 1},
+		"request logprobs":       {reply: testkit.ModelReply{Status: 403, Body: `{"error": {"message": "Provider returned error", "metadata": {"raw": "{\"error\": {\"message\": \"You are not allowed to request logprobs from this model\"}}"}}}`}, hits: 2},
+		"spent its 16384 tokens": {reply: testkit.ModelReply{Status: 400, Body: `{"error": {"message": "Could not finish the message because max_tokens or model output limit was reached."}}`}, hits: 3},
+		"bad temperature":        {reply: testkit.ModelReply{Status: 400, Body: `{"message": "bad temperature"}`}, hits: 2},
 	} {
 		srv := chatServer(t, c.reply)
 		_, err := newOpenAI(t, policy.OpenAIConfig{BaseURL: srv.URL, APIKey: c.key}).Choose(t.Context(), runQuestion())
@@ -104,12 +156,14 @@ func TestOpenAIReplies(t *testing.T) {
 		"an answer under reasoning":   {choice: `"finish_reason": "stop", "message": {"content": null, "reasoning_content": "{\"choice\": \"CLICK:e1\"}"}`, probability: unknown},
 		"thinking spent the cap":      {choice: `"finish_reason": "length", "message": {"content": null, "reasoning": "Maybe CLICK:e1"}`, failure: "spent its 800 tokens"},
 		"prose that was cut off":      {choice: `"finish_reason": "length", "message": {"content": "First I could try CLICK:e1"}`, failure: "spent its 800 tokens"},
+		"text in several parts":       {choice: `"message": {"content": [{"type": "text", "text": "{\"choice\": \"CLI"}, {"type": "thinking", "thinking": []}, {"type": "text", "text": "CK:e1\"}"}]}`, probability: unknown},
+		"Mistral's context is full":   {choice: `"finish_reason": "model_length", "message": {"content": "First I could try CLICK:e1"}`, failure: "its context"},
 		"a refusal":                   {choice: `"message": {"refusal": "No."}`, failure: "declined to answer: No."},
 		"no content":                  {choice: `"message": {}`, failure: "empty answer"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			url := canned(t, `{"choices": [{`+c.choice+`}], "usage": {"prompt_tokens": 9}}`)
-			a, err := newOpenAI(t, policy.OpenAIConfig{BaseURL: url}).Choose(t.Context(), runQuestion())
+			a, err := newOpenAI(t, policy.OpenAIConfig{BaseURL: url, MaxTokens: 800}).Choose(t.Context(), runQuestion())
 			if a.InputTokens == nil || *a.InputTokens != 9 {
 				t.Error("the tokens that were paid for are not reported")
 			}

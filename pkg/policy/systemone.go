@@ -40,6 +40,8 @@ type SystemOneConfig struct {
 	InputPrice *float64
 	// Timeout bounds one decision: 30 s by default.
 	Timeout time.Duration
+	// Names are used in advice.
+	Names Names
 }
 
 // SystemOne is a Chooser that asks TypeSafe's Jev, or another server with its
@@ -56,10 +58,12 @@ func NewSystemOne(c SystemOneConfig) (*SystemOne, error) {
 	if c.MaxOptions <= 0 || c.MaxOptions > systemOneMaxOptions {
 		c.MaxOptions = systemOneMaxOptions
 	}
-	e, err := newEndpoint(c.BaseURL, systemOneBase, "/v1/systemone", c.APIKey, "TYPESAFE_API_KEY", cmp.Or(c.Timeout, 30*time.Second))
+	names := c.Names.orFieldsOf("SystemOneConfig")
+	e, err := newEndpoint(c.BaseURL, systemOneBase, "/v1/systemone", c.APIKey, names, cmp.Or(c.Timeout, 30*time.Second))
 	if err != nil {
 		return nil, err
 	}
+	e.toShrink = "send less state or fewer options (for a run, lower " + names.MaxOptions + ")"
 	return &SystemOne{config: c, endpoint: e}, nil
 }
 
@@ -78,8 +82,8 @@ func (s *SystemOne) Close() { s.endpoint.client.CloseIdleConnections() }
 func (s *SystemOne) Choose(ctx context.Context, q Question) (Answer, error) {
 	a := Answer{Provider: "jev", Model: s.config.Model}
 	if len(q.Options) > s.config.MaxOptions {
-		return a, fmt.Errorf("the question has %d options, stop options included, and %s takes at most %d",
-			len(q.Options), s.endpoint.host, s.config.MaxOptions)
+		return a, fmt.Errorf("the question has %d options, stop options included, and %s takes at most %d (%s, up to %d); give fewer",
+			len(q.Options), s.endpoint.host, s.config.MaxOptions, s.endpoint.names.MaxOptions, systemOneMaxOptions)
 	}
 	questions := map[string]wireQuestion{}
 	if len(q.Values) > 0 {

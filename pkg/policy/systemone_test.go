@@ -2,6 +2,7 @@ package policy_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -130,7 +131,7 @@ func TestSystemOneFailures(t *testing.T) {
 	}{
 		{429, "", "rate limit", "rate_limited"},
 		{529, "", "overloaded", "overloaded"},
-		{401, `{"detail": "bad key ` + testkit.ModelKey + `"}`, "check TYPESAFE_API_KEY", "unexpected_error"},
+		{401, `{"detail": "bad key ` + testkit.ModelKey + `"}`, "check SystemOneConfig.APIKey", "unexpected_error"},
 		{403, "", "rejected the API key", "unexpected_error"},
 		{402, "", "out of credit", "unexpected_error"},
 		{403, "<!DOCTYPE html>\n<title>Attention Required</title>", "firewall", "unexpected_error"},
@@ -138,7 +139,7 @@ func TestSystemOneFailures(t *testing.T) {
 		{413, `{"error": "over 64 KiB"}`, "too large", "unexpected_error"},
 		{400, `{"detail": {"error_type": "api_usage_error", "message": "Unknown\nmodel"}}`, "api_usage_error: Unknown model", "unexpected_error"},
 		{422, `{"detail": [{"loc": ["body", "state"], "msg": "Bad", "input": "PAGE"}]}`, "body state: Bad", "unexpected_error"},
-		{501, "", "check the base URL and the model", "unexpected_error"},
+		{501, "", "no such route or model", "unexpected_error"},
 		{503, strings.Repeat("é", 5000), "try again later", "unexpected_error"},
 		{504, "", "HTTP 504", "timeout"},
 		{307, "", "redirected", "unexpected_error"},
@@ -174,6 +175,10 @@ func TestSystemOneStopsWaiting(t *testing.T) {
 	if _, err := newSystemOne(t, config).Choose(t.Context(), runQuestion()); policy.Category(err) != "timeout" {
 		t.Errorf("a server that hangs gave %v", err)
 	}
+	ctx, stop := context.WithTimeoutCause(t.Context(), 0, errors.New("the caller's limit"))
+	defer stop()
+	_, err := newSystemOne(t, config).Choose(ctx, runQuestion())
+	wantError(t, err, "; the caller's limit")
 }
 
 func TestSystemOneKeepsAPickWithDoubtfulNumbers(t *testing.T) {
@@ -220,7 +225,7 @@ func TestSystemOneConfig(t *testing.T) {
 		wantNumber(t, "cost", a.CostUSD, 0)
 	}
 	for words, config := range map[string]policy.SystemOneConfig{
-		"set TYPESAFE_API_KEY": {}, "http or https": {BaseURL: "localhost:11434"}, "line break": {APIKey: "a\nb"},
+		"set SystemOneConfig.APIKey": {}, "http or https": {BaseURL: "localhost:11434"}, "line break": {APIKey: "a\nb"},
 	} {
 		_, err := policy.NewSystemOne(config)
 		wantError(t, err, words)

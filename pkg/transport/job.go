@@ -38,6 +38,8 @@ type job struct {
 	rounds rounds
 	// declined is set once the host has refused to sample for this run.
 	declined bool
+	// raisedCap is the token cap for the host's model, once the usual one has proved too low.
+	raisedCap int
 }
 
 // End closes the job's script and its trace. Its last result has told of any failure to write.

@@ -3,6 +3,7 @@ package transport
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -22,11 +23,23 @@ const (
 	roundKey  = "decision"
 )
 
-// samplingTokens leaves a reasoning model room to think: hosts pass the limit
-// on as it is, and count thinking against it.
-const samplingTokens = 4096
+// Hosts pass a token cap on as it is, and count thinking against it. The first is the
+// most that every model takes; the second is for one that spends the first on thinking.
+const (
+	samplingTokens     = 4096
+	moreSamplingTokens = 16384
+)
 
-var errDeclined = errors.New("the host declined sampling")
+var (
+	errDeclined = errors.New("the host declined sampling")
+	errNoAnswer = errors.New("the host's model gave no answer")
+)
+
+// prompt is one request to the host's model.
+type prompt struct {
+	system, user string
+	maxTokens    int
+}
 
 // rounds carries questions to the host as input_required results, which is how
 // sampling travels from revision 2026-07-28 on.
@@ -34,27 +47,27 @@ type rounds struct {
 	// count is that of one tool call, and notes are those of its earlier rounds.
 	count int
 	notes []string
-	// system and user are the prompt of the open round.
-	system, user string
+	// open is the prompt of the open round.
+	open prompt
 	// responses are the host's to that round, until they are used.
 	responses mcp.InputResponses
 	answered  bool
 }
 
 // complete returns the host's answer if it is to this very prompt, and otherwise opens a round.
-func (r *rounds) complete(_ context.Context, system, user string) (string, error) {
-	answered := r.answered && system == r.system && user == r.user
+func (r *rounds) complete(_ context.Context, p prompt) (string, error) {
+	answered := r.answered && p == r.open
 	r.answered = false
 	if answered {
 		return sampledText(server.SamplingResponse(r.responses, roundKey))
 	}
-	r.count, r.system, r.user = r.count+1, system, user
+	r.count, r.open = r.count+1, p
 	return "", run.ErrLater
 }
 
 // request asks the host for the open round's answer. token names the job.
 func (r *rounds) request(token string) *mcp.CallToolResult {
-	return server.NewInputRequestBuilder(token).Sample(roundKey, samplingParams(r.system, r.user)).ToolResult()
+	return server.NewInputRequestBuilder(token).Sample(roundKey, r.open.params()).ToolResult()
 }
 
 // drive works until the run stops or, with a nil result, has opened a round.
@@ -73,14 +86,23 @@ func (j *job) drive(ctx context.Context, set choosers.Set) *run.Result {
 	return result
 }
 
-// askHost asks the host's model. Once the user has declined, they are not asked again in this run.
+// askHost asks the host's model. Once the user has declined, or the model has spent its highest cap
+// with no answer, it is not asked again in this run.
 func (j *job) askHost(ctx context.Context, system, user string) (string, error) {
 	complete := sample
 	if server.IsModernRequest(ctx) {
 		complete = j.rounds.complete
 	}
-	text, err := complete(ctx, system, user)
-	if errors.Is(err, errDeclined) {
+	p := prompt{system, user, cmp.Or(j.call.settings.SamplingMaxTokens, j.raisedCap, samplingTokens)}
+	text, err := complete(ctx, p)
+	if errors.Is(err, errNoAnswer) && j.call.settings.SamplingMaxTokens == 0 && j.raisedCap == 0 {
+		j.raisedCap = moreSamplingTokens
+		return j.askHost(ctx, system, user)
+	}
+	if errors.Is(err, errNoAnswer) {
+		err = fmt.Errorf("%w in %d tokens, thinking included; the setting samplingMaxTokens allows it more", err, p.maxTokens)
+	}
+	if errors.Is(err, errDeclined) || errors.Is(err, errNoAnswer) {
 		j.declined = true
 		j.call.note(fmt.Sprintf("This run's questions now come to you, as %v", err))
 		return "", run.ErrAskCaller
@@ -88,22 +110,26 @@ func (j *job) askHost(ctx context.Context, system, user string) (string, error) 
 	return text, err
 }
 
-// samplingParams keeps to the fields that every sampling host takes.
-func samplingParams(system, user string) mcp.CreateMessageParams {
+// params keeps to the fields that every sampling host takes.
+func (p prompt) params() mcp.CreateMessageParams {
 	return mcp.CreateMessageParams{
-		SystemPrompt: system,
-		Messages:     []mcp.SamplingMessage{{Role: mcp.RoleUser, Content: mcp.NewTextContent(user)}},
-		MaxTokens:    samplingTokens,
+		SystemPrompt: p.system,
+		Messages:     []mcp.SamplingMessage{{Role: mcp.RoleUser, Content: mcp.NewTextContent(p.user)}},
+		MaxTokens:    p.maxTokens,
 	}
 }
 
 // sample asks the host's model. A refusal hands the question to the caller;
 // hosts word it in so many ways that every error counts as one.
-func sample(ctx context.Context, system, user string) (string, error) {
+func sample(ctx context.Context, p prompt) (string, error) {
 	//nolint:staticcheck // Clients of revisions before 2026-07-28 have no other way to sample.
-	result, err := server.ServerFromContext(ctx).RequestSampling(ctx, mcp.CreateMessageRequest{CreateMessageParams: samplingParams(system, user)})
+	result, err := server.ServerFromContext(ctx).RequestSampling(ctx, mcp.CreateMessageRequest{CreateMessageParams: p.params()})
 	if ctx.Err() != nil {
 		return "", ctx.Err()
+	}
+	// This is how pi-mcp-adapter tells of a reply that was all thinking.
+	if err != nil && strings.Contains(err.Error(), "did not contain text content") {
+		return "", errNoAnswer
 	}
 	if err != nil {
 		return "", fmt.Errorf("%w: %w", errDeclined, err)
@@ -128,6 +154,11 @@ func sampledText(result *mcp.CreateMessageResult) (string, error) {
 		if block, ok := mcp.AsTextContent(block); ok {
 			text.WriteString(block.Text)
 		}
+	}
+	// An id in unfinished prose is no answer.
+	answer := strings.TrimSpace(text.String())
+	if answer == "" || result.StopReason == "maxTokens" && !json.Valid([]byte(answer)) {
+		return "", errNoAnswer
 	}
 	return text.String(), nil
 }

@@ -4,7 +4,6 @@ package choosers
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -56,6 +55,9 @@ type Flags struct {
 	BaseURL, APIKey         string
 	MaxTokens               int
 	InputPrice, OutputPrice *float64
+
+	// Names are those of the flags that the command has. For the rest, advice names the settings.
+	Names policy.Names
 }
 
 // Set is who answers a run's questions. A nil member is left to the MCP host's
@@ -102,7 +104,7 @@ func (p *Pool) withWriter(set Set, s config.Settings, f Flags) (Set, error) {
 	if set.Writer != nil || s.TextModel != config.PolicyOpenAI {
 		return set, nil
 	}
-	f.Model = "" // it names the chooser's
+	f.Model, f.Names.Model = "", "" // it names the chooser's
 	writer, err := p.chat(s.OpenAI, f)
 	if err != nil {
 		return Set{}, fmt.Errorf("textModel: %w", err)
@@ -116,20 +118,18 @@ func (p *Pool) systemOne(s config.TypeSafe, f Flags) (*policy.SystemOne, error) 
 	defer p.mu.Unlock()
 	return p.jev.get(policy.NewSystemOne, policy.SystemOneConfig{
 		BaseURL: s.BaseURL, APIKey: s.APIKey, Model: cmp.Or(f.Model, s.Model),
-		MaxOptions: s.MaxOptions, InputPrice: s.Price, Timeout: f.Timeout,
+		MaxOptions: s.MaxOptions, InputPrice: s.Price,
+		Timeout: cmp.Or(f.Timeout, time.Duration(s.TimeoutMS)*time.Millisecond), Names: f.typeSafeNames(),
 	})
 }
 
 func (p *Pool) chat(s config.OpenAI, f Flags) (*policy.OpenAI, error) {
-	model := cmp.Or(f.Model, s.Model)
-	if model == "" {
-		return nil, errors.New("openai needs a model: set OPENAI_MODEL or openai.model, or pass --model (for bench, --chooser openai:MODEL)")
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.openAI.get(policy.NewOpenAI, policy.OpenAIConfig{
-		BaseURL: cmp.Or(f.BaseURL, s.BaseURL), APIKey: cmp.Or(f.APIKey, s.APIKey), Model: model,
-		MaxTokens: f.MaxTokens, InputPrice: f.InputPrice, OutputPrice: f.OutputPrice, Timeout: f.Timeout,
+		BaseURL: cmp.Or(f.BaseURL, s.BaseURL), APIKey: cmp.Or(f.APIKey, s.APIKey), Model: cmp.Or(f.Model, s.Model),
+		MaxTokens: cmp.Or(f.MaxTokens, s.MaxTokens), InputPrice: f.InputPrice, OutputPrice: f.OutputPrice,
+		Timeout: cmp.Or(f.Timeout, time.Duration(s.TimeoutMS)*time.Millisecond), Names: f.openAINames(),
 	})
 }
 

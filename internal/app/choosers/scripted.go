@@ -3,6 +3,7 @@ package choosers
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -18,7 +19,7 @@ const (
 
 func buildScript(_ *Pool, _ config.Settings, f Flags) (Set, error) {
 	if f.Model == "" {
-		return Set{}, errors.New("the scripted provider takes its picks as the model, as in --model 'Library Reference,DONE'")
+		return Set{}, fmt.Errorf("the scripted provider takes its picks as the model, with commas between: set %s", f.Names.Model)
 	}
 	picks := strings.Split(f.Model, ",")
 	for i := range picks {

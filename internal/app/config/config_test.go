@@ -134,10 +134,10 @@ func TestKeyAloneChangesNoPolicy(t *testing.T) {
 
 func TestNumbersClampAndNullIsDefault(t *testing.T) {
 	path := write(t, filepath.Join(newHome(t), "c.json"),
-		`{"viewport": {"width": 1e30, "height": -1}, "stream": {"intervalMs": 0}, "typesafe": {"maxOptions": 900}, "headless": null, "browser": null}`)
+		`{"viewport": {"width": 1e30, "height": -1}, "stream": {"intervalMs": 0}, "typesafe": {"maxOptions": 900, "timeoutMs": 1e30}, "openai": {"maxTokens": -1}, "headless": null, "browser": null}`)
 	s := load(t, path, nil)
-	got := []any{s.Viewport, s.Stream.IntervalMS, s.TypeSafe.MaxOptions, s.Headless, s.Browser.Download.Enabled}
-	if diff := cmp.Diff([]any{config.Viewport{Width: 2560, Height: 480}, 250, 255, true, true}, got); diff != "" {
+	got := []any{s.Viewport, s.Stream.IntervalMS, s.TypeSafe.MaxOptions, s.Headless, s.Browser.Download.Enabled, s.TypeSafe.TimeoutMS, s.OpenAI.MaxTokens}
+	if diff := cmp.Diff([]any{config.Viewport{Width: 2560, Height: 480}, 250, 255, true, true, 3_600_000, 0}, got); diff != "" {
 		t.Error(diff)
 	}
 }

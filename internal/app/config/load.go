@@ -142,6 +142,12 @@ func (s *Settings) normalize() {
 	s.Viewport.Height = min(max(s.Viewport.Height, 480), 1600)
 	s.Stream.IntervalMS = min(max(s.Stream.IntervalMS, 250), 10_000)
 	s.CallBudgetMS = min(max(s.CallBudgetMS, 100), 3_600_000)
+	for _, tokens := range []*int{&s.OpenAI.MaxTokens, &s.SamplingMaxTokens} {
+		*tokens = min(max(*tokens, 0), 1_000_000)
+	}
+	for _, ms := range []*int{&s.OpenAI.TimeoutMS, &s.TypeSafe.TimeoutMS} {
+		*ms = min(max(*ms, 0), 3_600_000)
+	}
 	if s.TypeSafe.MaxOptions != 0 {
 		s.TypeSafe.MaxOptions = min(max(s.TypeSafe.MaxOptions, 8), 255)
 	}

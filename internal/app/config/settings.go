@@ -37,6 +37,8 @@ type Settings struct {
 	TypeSafe  TypeSafe `json:"typesafe"`
 	OpenAI    OpenAI   `json:"openai"`
 	TextModel string   `json:"textModel" validate:"omitempty,oneofci=pi openai"`
+	// SamplingMaxTokens caps a reply of the host's model. Zero lets the cap rise as needed.
+	SamplingMaxTokens int `json:"samplingMaxTokens"`
 
 	Browser             Browser  `json:"browser"`
 	Headless            bool     `json:"headless"`
@@ -63,22 +65,24 @@ type Settings struct {
 	OutputDir    string `json:"outputDir"`
 }
 
-// TypeSafe names a System One server. An empty BaseURL, a zero MaxOptions and
-// a nil Price mean the chooser's own defaults.
+// TypeSafe names a System One server. Zero fields mean the chooser's own defaults.
 type TypeSafe struct {
 	APIKey     string `json:"apiKey"`
 	Model      string `json:"model"`
 	BaseURL    string `json:"baseUrl" validate:"omitempty,http_url"`
 	MaxOptions int    `json:"maxOptions"`
+	TimeoutMS  int    `json:"timeoutMs"`
 	// Price is in US dollars per million input tokens.
 	Price *float64 `json:"price"`
 }
 
-// OpenAI names a chat-completions server. An empty BaseURL means OpenAI's own.
+// OpenAI names a chat-completions server. Zero fields mean the chooser's own defaults.
 type OpenAI struct {
-	APIKey  string `json:"apiKey"`
-	Model   string `json:"model"`
-	BaseURL string `json:"baseUrl" validate:"omitempty,http_url"`
+	APIKey    string `json:"apiKey"`
+	Model     string `json:"model"`
+	BaseURL   string `json:"baseUrl" validate:"omitempty,http_url"`
+	MaxTokens int    `json:"maxTokens"`
+	TimeoutMS int    `json:"timeoutMs"`
 }
 
 // Browser says which browser to use, and how.

@@ -12,6 +12,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/app/choosers"
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
+	"github.com/jev-mcp/jev-mcp/pkg/policy"
 )
 
 // providerFlags are the flags that say who chooses.
@@ -40,7 +41,7 @@ func addModelFlags(cmd *cobra.Command) *providerFlags {
 	f.Float64Var(&p.seconds, "timeout", 0, "`seconds` for one decision (default 30 for jev, 120 for openai)")
 	f.StringVar(&p.baseURL, "base-url", "", "openai: the server's `URL`, up to /chat/completions")
 	f.StringVar(&p.apiKeyEnv, "api-key-env", "", "openai: the environment `variable` that holds the key")
-	f.IntVar(&p.maxTokens, "max-tokens", 800, "openai: the most tokens in a reply, thinking included")
+	f.IntVar(&p.maxTokens, "max-tokens", 0, "openai: the most tokens in a reply, thinking included (default 800, rising to 16384 if the model needs it)")
 	f.Float64Var(&p.inputPrice, "input-price", 0, "openai: US `dollars` per million input tokens")
 	f.Float64Var(&p.outputPrice, "output-price", 0, "openai: US `dollars` per million output tokens")
 	return p
@@ -72,14 +73,14 @@ func (p *providerFlags) build(a *process, s config.Settings, provider, model str
 	); err != nil {
 		return choosers.Set{}, err
 	}
-	if p.maxTokens < 1 {
+	if p.set.Changed("max-tokens") && p.maxTokens < 1 {
 		return choosers.Set{}, errors.New("--max-tokens must be at least 1")
 	}
 	provider, err := choosers.Provider(provider)
 	if err != nil {
 		return choosers.Set{}, err
 	}
-	flags := choosers.Flags{Model: model, Timeout: p.timeout(), BaseURL: p.baseURL, MaxTokens: p.maxTokens}
+	flags := choosers.Flags{Model: model, Timeout: p.timeout(), BaseURL: p.baseURL, MaxTokens: p.maxTokens, Names: p.names()}
 	if p.set.Changed("input-price") {
 		flags.InputPrice = &p.inputPrice
 	}
@@ -92,6 +93,18 @@ func (p *providerFlags) build(a *process, s config.Settings, provider, model str
 		}
 	}
 	return p.pool.ForProvider(provider, s, flags)
+}
+
+// names says what advice should call each field. A flag beats a setting, so changing it always works.
+func (p *providerFlags) names() policy.Names {
+	names := policy.Names{BaseURL: "--base-url", Model: "--model", Timeout: "--timeout", MaxTokens: "--max-tokens"}
+	if p.provider == nil {
+		names.Model = "MODEL in --chooser KIND:MODEL"
+	}
+	if p.apiKeyEnv != "" {
+		names.APIKey = "the variable that --api-key-env names"
+	}
+	return names
 }
 
 func (p *providerFlags) close() { p.pool.Close() }
