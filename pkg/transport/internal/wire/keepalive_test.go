@@ -26,19 +26,30 @@ const longestSilence = 60 * time.Second
 // pipes is a network in memory, on which synctest's clock can run.
 type pipes struct {
 	incoming chan net.Conn
-	close    func()
+	closed   chan struct{}
 }
 
 func (p pipes) Accept() (net.Conn, error) {
-	conn, open := <-p.incoming
-	if !open {
+	select {
+	case conn := <-p.incoming:
+		return conn, nil
+	case <-p.closed:
 		return nil, net.ErrClosed
 	}
-	return conn, nil
 }
 
-func (p pipes) Close() error { p.close(); return nil }
+func (p pipes) Close() error { close(p.closed); return nil }
 func (pipes) Addr() net.Addr { return &net.TCPAddr{} }
+
+func (p pipes) dial(context.Context, string, string) (net.Conn, error) {
+	near, far := net.Pipe()
+	select {
+	case p.incoming <- far:
+		return impatient{near}, nil
+	case <-p.closed:
+		return nil, net.ErrClosed
+	}
+}
 
 // impatient is a connection that fails after a long silence.
 type impatient struct{ net.Conn }
@@ -55,15 +66,8 @@ type rig struct {
 }
 
 func newRig(t *testing.T, path string) *rig {
-	incoming := make(chan net.Conn)
-	r := &rig{http: &http.Client{Transport: &http.Transport{
-		DisableKeepAlives: true,
-		DialContext: func(context.Context, string, string) (net.Conn, error) {
-			near, far := net.Pipe()
-			incoming <- far
-			return impatient{near}, nil
-		},
-	}}}
+	network := pipes{make(chan net.Conn), make(chan struct{})}
+	r := &rig{http: &http.Client{Transport: &http.Transport{DisableKeepAlives: true, DialContext: network.dial}}}
 	hooks := new(server.Hooks)
 	hooks.AddOnRegisterSession(func(context.Context, server.ClientSession) { r.sessions.Add(1) })
 	hooks.AddOnUnregisterSession(func(context.Context, server.ClientSession) { r.sessions.Add(-1) })
@@ -88,7 +92,7 @@ func newRig(t *testing.T, path string) *rig {
 	}
 	var serving sync.WaitGroup
 	serving.Go(func() {
-		_ = Serve(t.Context(), pipes{incoming, sync.OnceFunc(func() { close(incoming) })}, handler, "", log)
+		_ = Serve(t.Context(), network, handler, "", log)
 	})
 	t.Cleanup(serving.Wait)
 	return r
@@ -105,10 +109,15 @@ func (r *rig) connect(t *testing.T, path, revision string) *client.Client {
 	t.Helper()
 	var link transport.Interface
 	var err error
-	if path == SSEPath {
-		link, err = transport.NewSSE("http://localhost"+path, transport.WithHTTPClient(r.http), transport.WithResponseTimeout(time.Hour))
-	} else {
-		link, err = transport.NewStreamableHTTP("http://localhost"+path, transport.WithHTTPBasicClient(r.http), transport.WithContinuousListening())
+	address := "http://localhost" + path
+	switch {
+	case path == SSEPath:
+		link, err = transport.NewSSE(address, transport.WithHTTPClient(r.http), transport.WithResponseTimeout(time.Hour))
+	case revision == mcp.ProtocolVersion20260728:
+		link, err = transport.NewStreamableHTTP(address, transport.WithHTTPBasicClient(r.http))
+	default:
+		//nolint:staticcheck // Clients of earlier revisions keep a stream open.
+		link, err = transport.NewStreamableHTTP(address, transport.WithHTTPBasicClient(r.http), transport.WithContinuousListening())
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -116,11 +125,12 @@ func (r *rig) connect(t *testing.T, path, revision string) *client.Client {
 	c := client.NewClient(link, client.WithSamplingHandler(hostModel{}))
 	t.Cleanup(func() { _ = c.Close() })
 	err = c.Start(t.Context())
-	if err == nil {
-		_, err = c.Initialize(t.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ProtocolVersion: revision}})
-	}
 	if err != nil {
 		t.Fatal(err)
+	}
+	agreed, err := c.Initialize(t.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ProtocolVersion: revision}})
+	if err != nil || agreed.ProtocolVersion != revision {
+		t.Fatalf("asked for %s, and got %+v (%v)", revision, agreed, err)
 	}
 	return c
 }
