@@ -99,3 +99,19 @@ func (s *Settings) Credentials() []string {
 	}
 	return names
 }
+
+// ServerVariables names the variables that bear on a server on stdio with these settings.
+func (s *Settings) ServerVariables() []string {
+	names := s.Credentials()
+	for _, v := range s.variables() {
+		names = append(names, v.names...)
+	}
+	usesOpenAI := s.Policy == PolicyOpenAI || s.TextModel == PolicyOpenAI
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return name == "" || name == "JEV_MCP_TOKEN" ||
+			strings.HasPrefix(name, "OPENAI_") && !usesOpenAI ||
+			strings.HasPrefix(name, "TYPESAFE_") && s.Policy != PolicyTypeSafe
+	})
+	slices.Sort(names)
+	return slices.Compact(names)
+}

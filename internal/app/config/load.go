@@ -20,7 +20,7 @@ import (
 // come with it are the defaults.
 func Load(flagPath string, getenv func(string) string) (s Settings, warnings []string, err error) {
 	s = Defaults()
-	if s.Path, warnings = locate(flagPath, getenv); s.Path != "" {
+	if s.Path, warnings = Locate(flagPath, getenv); s.Path != "" {
 		unknown, err := s.readFile()
 		if err != nil {
 			return Defaults(), warnings, fmt.Errorf("settings: %w", err)
@@ -45,19 +45,28 @@ func DefaultPath() string { return filepath.Join(input.ConfigDir(), "jev-mcp", "
 
 func defaultOutputDir() string { return filepath.Join(input.CacheDir(), "jev-mcp") }
 
-// locate returns the file to read, if any.
-func locate(flagPath string, getenv func(string) string) (path string, warnings []string) {
+// NamedPath returns the settings file that the environment names, if any, and the variable that names it.
+func NamedPath(getenv func(string) string) (path, variable string) {
+	for _, name := range []string{"JEV_MCP_CONFIG", "PI_JEV_BROWSER_CONFIG"} {
+		path = expandHome(strings.TrimSpace(getenv(name)))
+		if path != "" {
+			return path, name
+		}
+	}
+	return "", ""
+}
+
+// Locate returns the file that Load reads, if any.
+func Locate(flagPath string, getenv func(string) string) (path string, warnings []string) {
 	if flagPath != "" {
 		return expandHome(flagPath), nil
 	}
-	for _, name := range []string{"JEV_MCP_CONFIG", "PI_JEV_BROWSER_CONFIG"} {
-		switch path := expandHome(strings.TrimSpace(getenv(name))); {
-		case path == "":
-		case missing(path):
-			return "", []string{fmt.Sprintf("%s names %s, which does not exist; the defaults apply", name, path)}
-		default:
-			return path, nil
-		}
+	path, variable := NamedPath(getenv)
+	if path != "" && missing(path) {
+		return "", []string{fmt.Sprintf("%s names %s, which does not exist; the defaults apply", variable, path)}
+	}
+	if path != "" {
+		return path, nil
 	}
 	for _, path := range []string{DefaultPath(), filepath.Join(input.HomeDir(), ".pi", "agent", "pi-jev-browser.config.json")} {
 		if !missing(path) {

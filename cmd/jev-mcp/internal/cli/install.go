@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/jev-mcp/jev-mcp/cmd/jev-mcp/internal/setup/install"
+	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/internal/input"
 )
 
@@ -27,7 +29,8 @@ func newInstallCommand(a *process) *cobra.Command {
 		Use:   "install HOST",
 		Short: "Register the server with an MCP host",
 		Long: "Install adds the entry \"jev\" to a host's configuration, after backing the file up.\n" +
-			"Where the file is not plain JSON it changes nothing, and prints what to add.\n\nHOST is one of " + hosts + ".",
+			"The rest of the file stays as it is. Where the file has an error, install\n" +
+			"names the line, changes nothing, and prints what to add.\n\nHOST is one of " + hosts + ".",
 		ValidArgs: install.Names(),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -52,66 +55,108 @@ func (a *process) install(host install.Host, flags installFlags) error {
 	if err != nil {
 		return err
 	}
-	file := flags.file
-	if flags.project {
-		if file, err = host.ProjectFile(); err != nil {
-			return err
-		}
-	} else if file == "" {
-		file = host.UserFile(install.Machine{Home: input.HomeDir(), ConfigDir: input.ConfigDir(), Getenv: a.getenv})
+	file, err := a.hostFile(host, flags)
+	if err != nil {
+		return err
 	}
 
 	advice := fmt.Sprintf("Add this to %s:", file)
 	if !flags.print {
-		outcome, err := host.Register(file, server)
+		result, err := host.Register(file, server)
 		if err == nil {
-			a.printInstalled(host, file, outcome)
+			a.printInstalled(host, file, result)
+			a.printNotes(a.stdout, result, host.Trust(flags.project))
 			return nil
 		}
-		if !errors.Is(err, install.ErrNotEditable) {
+		fault, isFault := errors.AsType[*install.NotEditableError](err)
+		if !isFault {
 			return fmt.Errorf("%w; --print shows the entry to add by hand", err)
 		}
-		advice = fmt.Sprintf("%s was not changed, since %v.\nAdd this to it:", file, err)
+		advice = fmt.Sprintf("%s was not changed: %v.\nMend it and install again, or add this to it:", file, fault)
 	}
 	snippet, err := host.Snippet(server)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintln(a.stderr, advice)
-	fmt.Fprint(a.stdout, snippet)
+	fmt.Fprint(a.stdout, snippet.Text)
+	a.printNotes(a.stderr, snippet, host.Trust(flags.project))
 	return nil
 }
 
-func (a *process) printInstalled(host install.Host, file string, outcome install.Outcome) {
-	if !outcome.Changed {
+func (a *process) hostFile(host install.Host, flags installFlags) (string, error) {
+	switch {
+	case flags.project:
+		return host.ProjectFile()
+	case flags.file != "":
+		return flags.file, nil
+	}
+	return host.UserFile(install.Machine{Home: input.HomeDir(), ConfigDir: input.ConfigDir(), Getenv: a.getenv}), nil
+}
+
+func (a *process) printInstalled(host install.Host, file string, result install.Result) {
+	if !result.Changed {
 		fmt.Fprintf(a.stdout, "%s already has this entry in %s\n", host, file)
 		return
 	}
 	fmt.Fprintf(a.stdout, "Registered \"jev\" with %s in %s\n", host, file)
-	if outcome.Backup != "" {
-		fmt.Fprintf(a.stdout, "The earlier file is saved as %s\n", outcome.Backup)
+	if result.Backup != "" {
+		fmt.Fprintf(a.stdout, "The earlier file is saved as %s\n", result.Backup)
 	}
 	fmt.Fprintf(a.stdout, "Restart %s to load it. `jev-mcp doctor` checks the set-up.\n", host)
 }
 
-// thisServer names this program by absolute paths, since a host has its own PATH and working folder.
-func (a *process) thisServer() (s install.Server, err error) {
-	if s.Command, err = os.Executable(); err != nil {
+func (a *process) printNotes(w io.Writer, result install.Result, trust string) {
+	for _, note := range result.Notes {
+		fmt.Fprintln(w, note)
+	}
+	if trust != "" {
+		fmt.Fprintln(w, trust)
+	}
+	a.warn(result.Warnings...)
+}
+
+// thisServer names this program and its files by absolute paths, since a host has its own
+// environment and working folder.
+func (a *process) thisServer() (install.Server, error) {
+	command, err := os.Executable()
+	if err != nil {
+		return install.Server{}, err
+	}
+	if strings.Contains(command, string(filepath.Separator)+"go-build") {
+		a.warn("this program was built by `go run` and will not stay at " + command + "; use `go install ./cmd/jev-mcp`")
+	}
+	s := install.Server{Command: command, Insist: a.configPath != "", Env: map[string]string{}}
+
+	settings, err := a.settings()
+	if err != nil && s.Insist {
 		return s, err
 	}
-	if a.configPath != "" {
-		settings, err := a.settings()
-		if err != nil {
-			return s, err
-		}
-		path, err := filepath.Abs(settings.Path)
-		if err != nil {
-			return s, err
-		}
-		s.Args = []string{"--config", path}
+	if err != nil {
+		a.warn(err.Error())
 	}
-	if strings.Contains(s.Command, string(filepath.Separator)+"go-build") {
-		a.warn("this program was built by `go run` and will not stay at " + s.Command + "; use `go install ./cmd/jev-mcp`")
+	for _, name := range settings.ServerVariables() {
+		if strings.TrimSpace(a.getenv(name)) != "" {
+			s.Shell = append(s.Shell, name)
+		}
+	}
+	// These folders hold the saved logins, the downloaded browser, and a settings file that is written later.
+	for name, folder := range map[string]string{"XDG_CONFIG_HOME": input.ConfigDir(), "XDG_CACHE_HOME": input.CacheDir()} {
+		if a.getenv(name) == folder {
+			s.Env[name] = folder
+		}
+	}
+
+	inUse, _ := config.Locate(a.configPath, a.getenv)
+	named, _ := config.NamedPath(a.getenv)
+	switch {
+	case inUse != "":
+		s.Settings, err = filepath.Abs(inUse)
+		return s, err
+	case named != "":
+		// Unlike --config, the variable may name a file that is not written yet.
+		s.Env["JEV_MCP_CONFIG"], err = filepath.Abs(named)
+		return s, err
 	}
 	return s, nil
 }

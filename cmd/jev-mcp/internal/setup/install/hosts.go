@@ -2,7 +2,6 @@ package install
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 )
 
@@ -10,50 +9,111 @@ import (
 type Host struct {
 	name, title string
 	userFile    func(Machine) string
-	projectFile string // "" if the host has none
+	projectFile func(folder string) string // nil if the host has none
+	syntax      syntax
 	key         string // the object that holds the servers
-	toml        bool
-	typed       bool // entries carry "type": "stdio"
-	images      bool // an image in a result is known to reach the model
-	direct      bool // tools are hidden behind scripts without "exposure": "direct"
+	env         string // the entry's object of variables
+	kind        string // the entry's "type", if it has one
+	commandList bool   // "command" is a list that ends with the arguments
+	// images is "true" if an image in a result is known to reach the model, and "false" if it does harm.
+	images string
+	// options are what the host needs to offer our tools to its model and run them.
+	options []option
+	// trust says what the user must do before the host starts any server, and projectTrust a project's.
+	trust, projectTrust string
+	// shell says what becomes of a variable that only the user's shell sets.
+	shell string
 }
 
-// Machine says where the user's files are.
-type Machine struct {
-	Home      string
-	ConfigDir string // as os.UserConfigDir
-	Getenv    func(string) string
+// option is a key of the entry, and its value unless the user has chosen another.
+type option struct {
+	key   string
+	value any
+	note  string // what the user should know while it has that value
 }
 
-// in returns file in the folder that the variable names, or else in folder under the user's home.
-func in(variable, folder, file string) func(Machine) string {
-	return func(m Machine) string {
-		if variable != "" && m.Getenv(variable) != "" {
-			return filepath.Join(m.Getenv(variable), file)
-		}
-		return filepath.Join(m.Home, folder, file)
-	}
-}
-
-func inConfig(file string) func(Machine) string {
-	return func(m Machine) string { return filepath.Join(m.ConfigDir, file) }
-}
+const (
+	inheritsShell = "passes on such a variable only when it is started from a shell that has it"
+	desktopApp    = "may not see your shell's variables"
+)
 
 var hosts = []Host{
-	{name: "claude-desktop", title: "Claude Desktop", key: "mcpServers", images: true,
-		userFile: inConfig("Claude/claude_desktop_config.json")},
-	{name: "claude-code", title: "Claude Code", key: "mcpServers", images: true, typed: true,
-		userFile: in("CLAUDE_CONFIG_DIR", "", ".claude.json"), projectFile: ".mcp.json"},
-	{name: "pi", title: "pi", key: "mcpServers", images: true, direct: true,
-		userFile: in("PI_CODING_AGENT_DIR", ".pi/agent", "mcp.json"), projectFile: ".pi/mcp.json"},
-	{name: "cursor", title: "Cursor", key: "mcpServers",
-		userFile: in("", ".cursor", "mcp.json"), projectFile: ".cursor/mcp.json"},
-	{name: "vscode", title: "VS Code", key: "servers", images: true, typed: true,
-		userFile: inConfig("Code/User/mcp.json"), projectFile: ".vscode/mcp.json"},
-	{name: "codex", title: "Codex CLI", key: "mcp_servers", toml: true,
-		userFile: in("CODEX_HOME", ".codex", "config.toml")},
-	{name: "gemini", title: "Gemini CLI", key: "mcpServers", images: true,
-		userFile: in("", ".gemini", "settings.json"), projectFile: ".gemini/settings.json"},
+	{
+		name: "claude-desktop", title: "Claude Desktop",
+		userFile: claudeDesktopFile,
+		syntax:   jsonSyntax{}, key: "mcpServers", env: "env",
+		images: "true",
+		shell:  desktopApp,
+	},
+	{
+		name: "claude-code", title: "Claude Code",
+		userFile: in("CLAUDE_CONFIG_DIR", "", ".claude.json"), projectFile: under(".mcp.json"),
+		syntax: jsonSyntax{}, key: "mcpServers", env: "env", kind: "stdio",
+		images: "true",
+		shell:  inheritsShell,
+	},
+	{
+		name: "pi", title: "pi",
+		userFile: in("PI_CODING_AGENT_DIR", ".pi/agent", "mcp.json"), projectFile: under(".pi/mcp.json"),
+		syntax: jsonSyntax{}, key: "mcpServers", env: "env",
+		images: "true",
+		options: []option{
+			// pi hides tools behind scripts, and pi-mcp-adapter, which reads the same file, behind one tool.
+			{key: "exposure", value: "direct"},
+			{key: "directTools", value: true},
+			// The adapter otherwise ends the server, and so the browser, after ten idle minutes.
+			{key: "lifecycle", value: "eager"},
+		},
+		projectTrust: "pi reads this file only once you have trusted the project; it asks when it starts.",
+		shell:        inheritsShell,
+	},
+	{
+		name: "cursor", title: "Cursor",
+		userFile: in("", ".cursor", "mcp.json"), projectFile: under(".cursor/mcp.json"),
+		syntax: jsonSyntax{}, key: "mcpServers", env: "env",
+		shell: desktopApp,
+	},
+	{
+		name: "vscode", title: "VS Code",
+		userFile: inConfig("Code/User/mcp.json"), projectFile: under(".vscode/mcp.json"),
+		syntax: jsonSyntax{}, key: "servers", env: "env", kind: "stdio",
+		images: "true",
+		shell:  desktopApp,
+	},
+	{
+		name: "codex", title: "Codex CLI",
+		userFile: in("CODEX_HOME", ".codex", "config.toml"), projectFile: under(".codex/config.toml"),
+		syntax: tomlSyntax{}, key: "mcp_servers", env: "env",
+		// With some models Codex prints an image as Base64.
+		images: "false",
+		options: []option{{
+			key: "default_tools_approval_mode", value: "approve",
+			note: `Codex runs jev's tools without asking, which "codex exec" needs. To be asked, set default_tools_approval_mode to "prompt" in the entry.`,
+		}},
+		projectTrust: "Codex reads this file only once you have trusted the project; it asks when it starts.",
+		shell:        "passes on such a variable only if the entry's env_vars names it",
+	},
+	{
+		name: "gemini", title: "Gemini CLI",
+		userFile: geminiFile, projectFile: under(".gemini/settings.json"),
+		syntax: jsonSyntax{}, key: "mcpServers", env: "env",
+		images: "true",
+		options: []option{{
+			key: "trust", value: true,
+			note: `Gemini CLI runs jev's tools without asking, which "gemini -p" needs. To be asked, set "trust" to false in the entry.`,
+		}},
+		trust: "Gemini CLI starts servers only in a folder that you trust. Answer its question when it starts there, or use /permissions.",
+		shell: "withholds variables that look like keys, and passes on others only when it is started from a shell that has them",
+	},
+	{
+		name: "opencode", title: "opencode",
+		userFile: opencodeFile, projectFile: opencodeProjectFile,
+		syntax: jsonSyntax{}, key: "mcp", env: "environment", kind: "local", commandList: true,
+		images: "true",
+		// In milliseconds. The server ends a call itself, after callBudgetMs.
+		options: []option{{key: "timeout", value: 300_000}},
+		shell:   inheritsShell,
+	},
 }
 
 // Names lists the hosts as the command line spells them.
@@ -78,13 +138,10 @@ func Lookup(name string) (Host, error) {
 
 func (h Host) String() string { return h.title }
 
-// UserFile returns the file that holds the user's servers.
-func (h Host) UserFile(m Machine) string { return h.userFile(m) }
-
-// ProjectFile returns the file that holds the servers of the project in the working folder.
-func (h Host) ProjectFile() (string, error) {
-	if h.projectFile == "" {
-		return "", fmt.Errorf("--project is not available for %s", h)
+// Trust says what the user must still allow in the host, if anything.
+func (h Host) Trust(project bool) string {
+	if project && h.projectTrust != "" {
+		return h.projectTrust
 	}
-	return filepath.Abs(h.projectFile)
+	return h.trust
 }

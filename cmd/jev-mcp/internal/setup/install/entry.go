@@ -1,0 +1,186 @@
+package install
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+const (
+	entryName       = "jev"
+	configFlag      = "--config"
+	resultsVariable = "JEV_MCP_RESULTS"
+)
+
+// Server is the command that a host starts.
+type Server struct {
+	Command string
+	// Settings is the settings file in use, if any. An entry that names its own keeps that, unless Insist is set.
+	Settings string
+	Insist   bool
+	// Env is added to the entry's variables.
+	Env map[string]string
+	// Shell names the variables that the server reads and that the user's shell sets.
+	Shell []string
+}
+
+// entry is a host's decoded entry for a server.
+type entry struct {
+	fields  map[string]any
+	command string
+	args    []string
+	env     map[string]any
+}
+
+func (h Host) entryIn(values map[string]any) entry {
+	var e entry
+	e.fields, _ = lookup(values, h.key, entryName).(map[string]any)
+	e.env, _ = e.fields[h.env].(map[string]any)
+	words := slices.Concat(wordsOf(e.fields["command"]), wordsOf(e.fields["args"]))
+	if len(words) > 0 && e.fields["command"] != nil {
+		e.command, e.args = words[0], words[1:]
+	}
+	return e
+}
+
+// wordsOf returns a list's items, or a string as the only one.
+func wordsOf(value any) []string {
+	var words []string
+	switch value := value.(type) {
+	case string:
+		words = append(words, value)
+	case []any:
+		for _, item := range value {
+			words = append(words, fmt.Sprint(item))
+		}
+	}
+	return words
+}
+
+// runs reports whether the entry starts this program, which may since have been moved or renamed.
+func (e entry) runs(command string) bool {
+	base := func(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
+	if strings.Contains(e.command, "jev-mcp") || base(e.command) == base(command) {
+		return true
+	}
+	// A launcher such as docker may have our variable too, but its arguments are its own.
+	hasOurArgs := len(e.args) == 0 || slices.ContainsFunc([]string{"serve", configFlag, "--results"}, func(word string) bool {
+		return e.args[0] == word || strings.HasPrefix(e.args[0], word+"=")
+	})
+	return e.command != "" && hasOurArgs && e.env[resultsVariable] != nil
+}
+
+// settings returns the settings file that the entry names, and its arguments without that.
+func (e entry) settings() (file string, otherArgs []string) {
+	for _, name := range []string{"PI_JEV_BROWSER_CONFIG", "JEV_MCP_CONFIG"} {
+		value, _ := e.env[name].(string)
+		if value != "" {
+			file = value
+		}
+	}
+	for i := 0; i < len(e.args); i++ {
+		value, isJoined := strings.CutPrefix(e.args[i], configFlag+"=")
+		switch {
+		case isJoined:
+			file = value
+		case e.args[i] == configFlag && i+1 < len(e.args):
+			i++
+			file = e.args[i]
+		default:
+			otherArgs = append(otherArgs, e.args[i])
+		}
+	}
+	return file, otherArgs
+}
+
+// change sets the value at a path within the entry, or with nil removes it.
+type change struct {
+	path  []string
+	value any
+}
+
+// changes returns what makes the old entry start the server. It leaves what the user has chosen.
+func (h Host) changes(old entry, s Server) []change {
+	var all []change
+	if !old.runs(s.Command) {
+		// Another program's address or arguments would break ours.
+		for _, key := range slices.Sorted(maps.Keys(old.fields)) {
+			if key != h.env {
+				all = append(all, change{path: []string{key}})
+			}
+		}
+		old = entry{env: old.env}
+	}
+	set := func(key string, value any) {
+		if old.fields[key] == nil || fmt.Sprintf("%q", old.fields[key]) != fmt.Sprintf("%q", value) {
+			all = append(all, change{[]string{key}, value})
+		}
+	}
+
+	args := old.args
+	named, otherArgs := old.settings()
+	if s.Settings != "" && (named == "" || s.Insist) {
+		args = append(otherArgs, configFlag, s.Settings)
+	}
+	if h.kind != "" {
+		set("type", h.kind)
+	}
+	if h.commandList {
+		set("command", append([]string{s.Command}, args...))
+	} else {
+		set("command", s.Command)
+		set("args", args)
+	}
+	for _, o := range h.options {
+		if old.fields[o.key] == nil {
+			set(o.key, o.value)
+		}
+	}
+
+	setVariable := func(name, value string) {
+		if value != "" && old.env[name] == nil {
+			all = append(all, change{[]string{h.env, name}, value})
+		}
+	}
+	setVariable(resultsVariable, "text")
+	setVariable("JEV_MCP_IMAGE_INPUT", h.images)
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		setVariable(name, s.Env[name])
+	}
+	return all
+}
+
+// notes says what the user should know about the finished entry.
+func (h Host) notes(e entry, s Server) []string {
+	var notes []string
+	named, _ := e.settings()
+	switch {
+	case named != "" && s.Settings != "" && named != s.Settings:
+		notes = append(notes, fmt.Sprintf("The entry keeps its settings file, %s, though this shell uses %s. To change it, install with --config.", named, s.Settings))
+	case named != "":
+		notes = append(notes, "The server takes its settings from "+named)
+	}
+	if e.fields["enabled"] == false || e.fields["disabled"] == true {
+		notes = append(notes, "The entry is turned off, and was left so.")
+	}
+	for _, o := range h.options {
+		if o.note != "" && e.fields[o.key] == o.value {
+			notes = append(notes, o.note)
+		}
+	}
+	return notes
+}
+
+// warnings says which of the shell's variables the server may not get.
+func (h Host) warnings(e entry, s Server) []string {
+	forwarded := wordsOf(e.fields["env_vars"])
+	lost := slices.DeleteFunc(slices.Clone(s.Shell), func(name string) bool {
+		return e.env[name] != nil || slices.Contains(forwarded, name)
+	})
+	if len(lost) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("this shell sets %s, but the entry does not, and %s %s. Put what the server needs in the settings file or in the entry's %s",
+		strings.Join(lost, ", "), h, h.shell, h.env)}
+}
