@@ -1,16 +1,20 @@
 package install
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
 const (
-	entryName       = "jev"
-	configFlag      = "--config"
-	resultsVariable = "JEV_MCP_RESULTS"
+	entryName            = "jev"
+	configFlag           = "--config"
+	resultsVariable      = "JEV_MCP_RESULTS"
+	configVariable       = "JEV_MCP_CONFIG"
+	configFolderVariable = "XDG_CONFIG_HOME"
 )
 
 // Server is the command that a host starts.
@@ -37,14 +41,17 @@ func (h Host) entryIn(values map[string]any) entry {
 	var e entry
 	e.fields, _ = lookup(values, h.key, entryName).(map[string]any)
 	e.env, _ = e.fields[h.env].(map[string]any)
-	words := slices.Concat(wordsOf(e.fields["command"]), wordsOf(e.fields["args"]))
-	if len(words) > 0 && e.fields["command"] != nil {
+	words := wordsOf(e.fields["command"])
+	if len(words) > 0 {
 		e.command, e.args = words[0], words[1:]
+	}
+	if !h.commandList {
+		e.args = append(e.args, wordsOf(e.fields["args"])...)
 	}
 	return e
 }
 
-// wordsOf returns a list's items, or a string as the only one.
+// wordsOf returns a list's strings, or a string as the only one.
 func wordsOf(value any) []string {
 	var words []string
 	switch value := value.(type) {
@@ -52,7 +59,10 @@ func wordsOf(value any) []string {
 		words = append(words, value)
 	case []any:
 		for _, item := range value {
-			words = append(words, fmt.Sprint(item))
+			word, isString := item.(string)
+			if isString {
+				words = append(words, word)
+			}
 		}
 	}
 	return words
@@ -71,27 +81,40 @@ func (e entry) runs(command string) bool {
 	return e.command != "" && hasOurArgs && e.env[resultsVariable] != nil
 }
 
-// settings returns the settings file that the entry names, and its arguments without that.
-func (e entry) settings() (file string, otherArgs []string) {
-	for _, name := range []string{"PI_JEV_BROWSER_CONFIG", "JEV_MCP_CONFIG"} {
-		value, _ := e.env[name].(string)
-		if value != "" {
-			file = value
+// settings returns the settings file that the entry names, if any.
+func (e entry) settings() string {
+	own, _ := e.env[configVariable].(string)
+	priorArts, _ := e.env["PI_JEV_BROWSER_CONFIG"].(string)
+	return cmp.Or(e.settingsFlag(), own, priorArts)
+}
+
+func (e entry) settingsFlag() string {
+	i, prefix := settingsArg(e.args)
+	if i < 0 {
+		return ""
+	}
+	return strings.TrimPrefix(e.args[i], prefix)
+}
+
+// settingsArg finds the argument that holds the settings file, or -1, and what stands before the file in it.
+func settingsArg(args []string) (index int, prefix string) {
+	for i, arg := range slices.Backward(args) {
+		if strings.HasPrefix(arg, configFlag+"=") {
+			return i, configFlag + "="
+		}
+		if i > 0 && args[i-1] == configFlag {
+			return i, ""
 		}
 	}
-	for i := 0; i < len(e.args); i++ {
-		value, isJoined := strings.CutPrefix(e.args[i], configFlag+"=")
-		switch {
-		case isJoined:
-			file = value
-		case e.args[i] == configFlag && i+1 < len(e.args):
-			i++
-			file = e.args[i]
-		default:
-			otherArgs = append(otherArgs, e.args[i])
-		}
+	return -1, ""
+}
+
+func withSettings(args []string, file string) []string {
+	i, prefix := settingsArg(args)
+	if i < 0 {
+		return slices.Concat(args, []string{configFlag, file})
 	}
-	return file, otherArgs
+	return slices.Concat(args[:i], []string{prefix + file}, args[i+1:])
 }
 
 // change sets the value at a path within the entry, or with nil removes it.
@@ -113,15 +136,17 @@ func (h Host) changes(old entry, s Server) []change {
 		old = entry{env: old.env}
 	}
 	set := func(key string, value any) {
-		if old.fields[key] == nil || fmt.Sprintf("%q", old.fields[key]) != fmt.Sprintf("%q", value) {
+		// A list is compared item by item as it is set.
+		if old.fields[key] != value {
 			all = append(all, change{[]string{key}, value})
 		}
 	}
 
 	args := old.args
-	named, otherArgs := old.settings()
-	if s.Settings != "" && (named == "" || s.Insist) {
-		args = append(otherArgs, configFlag, s.Settings)
+	hasOwnFolder := old.env[configFolderVariable] != nil && old.env[configFolderVariable] != s.Env[configFolderVariable]
+	hasOwnSettings := old.settings() != "" || hasOwnFolder
+	if s.Settings != "" && (s.Insist || !hasOwnSettings) {
+		args = withSettings(args, s.Settings)
 	}
 	if h.kind != "" {
 		set("type", h.kind)
@@ -146,7 +171,9 @@ func (h Host) changes(old entry, s Server) []change {
 	setVariable(resultsVariable, "text")
 	setVariable("JEV_MCP_IMAGE_INPUT", h.images)
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		setVariable(name, s.Env[name])
+		if name != configVariable || !hasOwnSettings {
+			setVariable(name, s.Env[name])
+		}
 	}
 	return all
 }
@@ -154,7 +181,7 @@ func (h Host) changes(old entry, s Server) []change {
 // notes says what the user should know about the finished entry.
 func (h Host) notes(e entry, s Server) []string {
 	var notes []string
-	named, _ := e.settings()
+	named := e.settings()
 	switch {
 	case named != "" && s.Settings != "" && named != s.Settings:
 		notes = append(notes, fmt.Sprintf("The entry keeps its settings file, %s, though this shell uses %s. To change it, install with --config.", named, s.Settings))
@@ -172,15 +199,19 @@ func (h Host) notes(e entry, s Server) []string {
 	return notes
 }
 
-// warnings says which of the shell's variables the server may not get.
+// warnings says what the server may not get.
 func (h Host) warnings(e entry, s Server) []string {
+	var warnings []string
+	if filepath.IsAbs(e.settingsFlag()) && !exists(e.settingsFlag()) {
+		warnings = append(warnings, fmt.Sprintf("the entry's settings file, %s, does not exist, so every call will fail. Install with --config, or take --config out of the entry", e.settingsFlag()))
+	}
 	forwarded := wordsOf(e.fields["env_vars"])
 	lost := slices.DeleteFunc(slices.Clone(s.Shell), func(name string) bool {
 		return e.env[name] != nil || slices.Contains(forwarded, name)
 	})
-	if len(lost) == 0 {
-		return nil
+	if len(lost) > 0 {
+		warnings = append(warnings, fmt.Sprintf("this shell sets %s, but the entry does not. %s %s. Put what the server needs in the settings file or in the entry's %q",
+			strings.Join(lost, ", "), h, h.shell, h.env))
 	}
-	return []string{fmt.Sprintf("this shell sets %s, but the entry does not, and %s %s. Put what the server needs in the settings file or in the entry's %s",
-		strings.Join(lost, ", "), h, h.shell, h.env)}
+	return warnings
 }

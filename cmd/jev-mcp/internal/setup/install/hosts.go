@@ -11,6 +11,7 @@ type Host struct {
 	userFile    func(Machine) string
 	projectFile func(folder string) string // nil if the host has none
 	syntax      syntax
+	plainJSON   bool   // the host reads no comments
 	key         string // the object that holds the servers
 	env         string // the entry's object of variables
 	kind        string // the entry's "type", if it has one
@@ -41,21 +42,21 @@ var hosts = []Host{
 	{
 		name: "claude-desktop", title: "Claude Desktop",
 		userFile: claudeDesktopFile,
-		syntax:   jsonSyntax{}, key: "mcpServers", env: "env",
+		syntax:   jsonSyntax{}, plainJSON: true, key: "mcpServers", env: "env",
 		images: "true",
 		shell:  desktopApp,
 	},
 	{
 		name: "claude-code", title: "Claude Code",
 		userFile: in("CLAUDE_CONFIG_DIR", "", ".claude.json"), projectFile: under(".mcp.json"),
-		syntax: jsonSyntax{}, key: "mcpServers", env: "env", kind: "stdio",
+		syntax: jsonSyntax{}, plainJSON: true, key: "mcpServers", env: "env", kind: "stdio",
 		images: "true",
 		shell:  inheritsShell,
 	},
 	{
 		name: "pi", title: "pi",
 		userFile: in("PI_CODING_AGENT_DIR", ".pi/agent", "mcp.json"), projectFile: under(".pi/mcp.json"),
-		syntax: jsonSyntax{}, key: "mcpServers", env: "env",
+		syntax: jsonSyntax{}, plainJSON: true, key: "mcpServers", env: "env",
 		images: "true",
 		options: []option{
 			// pi hides tools behind scripts, and pi-mcp-adapter, which reads the same file, behind one tool.

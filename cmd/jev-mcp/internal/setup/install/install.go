@@ -38,17 +38,12 @@ func (h Host) merge(before string, s Server) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	at := []string{h.key, entryName}
-	for _, path := range [][]string{{h.key}, at, {h.key, entryName, h.env}} {
-		value := lookup(values, path...)
-		_, isObject := value.(map[string]any)
-		if value != nil && !isObject {
-			problem := fmt.Sprintf("%q must hold keys and their values", path[len(path)-1])
-			return Result{}, &NotEditableError{Line: h.syntax.line(before, path), Problem: problem}
-		}
+	err = h.checkShape(before, values)
+	if err != nil {
+		return Result{}, err
 	}
 
-	text := before
+	text, at := before, []string{h.key, entryName}
 	for _, c := range h.changes(h.entryIn(values), s) {
 		path := slices.Concat(at, c.path)
 		if c.value == nil {
@@ -62,5 +57,31 @@ func (h Host) merge(before string, s Server) (Result, error) {
 		}
 	}
 	after := h.entryIn(values)
-	return Result{Text: text, Changed: text != before, Notes: h.notes(after, s), Warnings: h.warnings(after, s)}, nil
+	result := Result{Text: text, Changed: text != before, Notes: h.notes(after, s), Warnings: h.warnings(after, s)}
+	if h.plainJSON && !isPlainJSON(text) {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("the file has a comment or a trailing comma, and %s expects plain JSON", h))
+	}
+	return result, nil
+}
+
+// checkShape refuses a value of the wrong type where we would have to write over it.
+func (h Host) checkShape(text string, values map[string]any) error {
+	fault := func(path []string, rule string) error {
+		return &NotEditableError{Line: h.syntax.line(text, path), Problem: fmt.Sprintf("%q must %s", path[len(path)-1], rule)}
+	}
+	for _, path := range [][]string{{h.key}, {h.key, entryName}, {h.key, entryName, h.env}} {
+		value := lookup(values, path...)
+		_, isObject := value.(map[string]any)
+		if value != nil && !isObject {
+			return fault(path, "hold keys and their values")
+		}
+	}
+	for _, path := range [][]string{{h.key, entryName, "command"}, {h.key, entryName, "args"}} {
+		value := lookup(values, path...)
+		list, isList := value.([]any)
+		if isList && len(wordsOf(list)) < len(list) {
+			return fault(path, "hold only strings")
+		}
+	}
+	return nil
 }

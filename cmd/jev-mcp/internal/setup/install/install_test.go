@@ -9,36 +9,61 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"golang.org/x/text/encoding/unicode"
+	"github.com/pelletier/go-toml/v2"
 )
 
-var server = Server{Command: `/opt/R&D "tools"/jev-mcp`}
+var server = Server{Command: `/opt/R&D "tools"\é/jev-mcp`}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
 
 func host(t *testing.T, name string) Host {
 	t.Helper()
 	h, err := Lookup(name)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	return h
+}
+
+func write(t *testing.T, path, content string) {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	must(t, os.WriteFile(path, []byte(content), 0o640))
 }
 
 func fileWith(t *testing.T, content string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "mcp.json")
-	if err := os.WriteFile(path, []byte(content), 0o640); err != nil {
-		t.Fatal(err)
-	}
+	path := filepath.Join(t.TempDir(), "servers")
+	write(t, path, content)
 	return path
 }
 
 func read(t *testing.T, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	return string(data)
+}
+
+// installed returns a file's content after Register. It checks the backup, and that a second time changes nothing.
+func installed(t *testing.T, name, content string, s Server) string {
+	t.Helper()
+	path, h := fileWith(t, content), host(t, name)
+	result, err := h.Register(path, s)
+	must(t, err)
+	after := read(t, path)
+	if read(t, result.Backup) != content {
+		t.Errorf("the backup holds %s", read(t, result.Backup))
+	}
+	again, err := h.Register(path, s)
+	files, _ := os.ReadDir(filepath.Dir(path))
+	if err != nil || again.Changed || read(t, path) != after || len(files) != 2 {
+		t.Errorf("a second install gave %+v, %v and %d files", again, err, len(files))
+	}
+	return after
 }
 
 // wantJSON compares by value. CMD in want stands for the server's command.
@@ -46,126 +71,184 @@ func wantJSON(t *testing.T, got, want string) {
 	t.Helper()
 	command, _ := json.Marshal(server.Command)
 	var g, w any
-	if err := errors.Join(json.Unmarshal([]byte(got), &g), json.Unmarshal([]byte(strings.ReplaceAll(want, "CMD", string(command))), &w)); err != nil {
+	err := errors.Join(json.Unmarshal([]byte(got), &g), json.Unmarshal([]byte(strings.ReplaceAll(want, "CMD", string(command))), &w))
+	if err != nil {
 		t.Fatalf("%v in %s", err, got)
 	}
-	if diff := cmp.Diff(w, g); diff != "" {
+	wantEqual(t, g, w)
+}
+
+func wantEqual(t *testing.T, got, want any) {
+	t.Helper()
+	diff := cmp.Diff(want, got)
+	if diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 
+func tomlAsJSON(t *testing.T, text string) string {
+	t.Helper()
+	var values any
+	must(t, toml.Unmarshal([]byte(text), &values))
+	data, err := json.Marshal(values)
+	must(t, err)
+	return string(data)
+}
+
 func TestEachHostGetsItsFileAndOptions(t *testing.T) {
-	const images = `"env":{"JEV_MCP_RESULTS":"text","JEV_MCP_IMAGE_INPUT":"true"}`
+	const images = `{"JEV_MCP_RESULTS":"text","JEV_MCP_IMAGE_INPUT":"true"}`
 	for name, want := range map[string]struct{ file, json string }{
-		"claude-desktop": {"config/Claude/claude_desktop_config.json", `{"mcpServers":{"jev":{"command":CMD,"args":[],` + images + `}}}`},
-		"Claude Code":    {".claude.json", `{"mcpServers":{"jev":{"type":"stdio","command":CMD,"args":[],` + images + `}}}`},
-		"pi":             {".pi/agent/mcp.json", `{"mcpServers":{"jev":{"command":CMD,"args":[],"exposure":"direct",` + images + `}}}`},
+		"claude-desktop": {"config/Claude/claude_desktop_config.json", `{"mcpServers":{"jev":{"command":CMD,"args":[],"env":` + images + `}}}`},
+		"Claude Code":    {".claude.json", `{"mcpServers":{"jev":{"type":"stdio","command":CMD,"args":[],"env":` + images + `}}}`},
+		"pi":             {".pi/agent/mcp.json", `{"mcpServers":{"jev":{"command":CMD,"args":[],"exposure":"direct","directTools":true,"lifecycle":"eager","env":` + images + `}}}`},
 		"cursor":         {".cursor/mcp.json", `{"mcpServers":{"jev":{"command":CMD,"args":[],"env":{"JEV_MCP_RESULTS":"text"}}}}`},
-		"vs-code":        {"config/Code/User/mcp.json", `{"servers":{"jev":{"type":"stdio","command":CMD,"args":[],` + images + `}}}`},
-		"gemini-cli":     {".gemini/settings.json", `{"mcpServers":{"jev":{"command":CMD,"args":[],` + images + `}}}`},
+		"vs-code":        {"config/Code/User/mcp.json", `{"servers":{"jev":{"type":"stdio","command":CMD,"args":[],"env":` + images + `}}}`},
+		"gemini-cli":     {".gemini/settings.json", `{"mcpServers":{"jev":{"command":CMD,"args":[],"trust":true,"env":` + images + `}}}`},
+		"opencode":       {".config/opencode/opencode.json", `{"mcp":{"jev":{"type":"local","command":[CMD],"timeout":300000,"environment":` + images + `}}}`},
+		"codex": {".codex/config.toml", `{"mcp_servers":{"jev":{"command":CMD,"args":[],"default_tools_approval_mode":"approve",
+			"env":{"JEV_MCP_RESULTS":"text","JEV_MCP_IMAGE_INPUT":"false"}}}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			home, h := t.TempDir(), host(t, name)
-			m := Machine{Home: home, ConfigDir: filepath.Join(home, "config"), Getenv: func(string) string { return "" }}
-			if out, err := h.Register(h.UserFile(m), server); err != nil || out != (Outcome{Changed: true}) {
-				t.Fatalf("got %+v, %v", out, err)
+			result, err := h.Register(h.UserFile(machine(home, nil)), server)
+			if err != nil || !result.Changed || result.Backup != "" || result.Warnings != nil {
+				t.Fatalf("got %+v, %v", result, err)
 			}
-			wantJSON(t, read(t, filepath.Join(home, want.file)), want.json)
+			got := read(t, filepath.Join(home, want.file))
+			if name == "codex" {
+				got = tomlAsJSON(t, got)
+			}
+			wantJSON(t, got, want.json)
 		})
-	}
-}
-
-func TestTheRestOfTheFileSurvivesAndIsBackedUp(t *testing.T) {
-	const before = `{"z":12345678901234567890,"mcpServers":{"a.b":{"url":"http://x/?a=1&b=<é>"}},"a":1.50}`
-	path, h := fileWith(t, before), host(t, "cursor")
-	out, err := h.Register(path, Server{Command: "/bin/jev-mcp"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	const want = `{"z":12345678901234567890,"mcpServers":{"a.b":{"url":"http://x/?a=1&b=<é>"},"jev":{"command":"/bin/jev-mcp","args":[],"env":{"JEV_MCP_RESULTS":"text"}}},"a":1.50}`
-	if got := strings.Join(strings.Fields(read(t, path)), ""); got != want {
-		t.Errorf("got  %s\nwant %s", got, want)
-	}
-	if got := read(t, out.Backup); got != before {
-		t.Errorf("the backup holds %s", got)
-	}
-	if again, err := h.Register(path, Server{Command: "/bin/jev-mcp"}); err != nil || again != (Outcome{}) {
-		t.Errorf("a second install gave %+v, %v; want no change", again, err)
-	}
-	if moved, err := h.Register(path, server); err != nil || moved.Backup == out.Backup || read(t, out.Backup) != before {
-		t.Errorf("a later install gave %+v, %v; want the first backup kept", moved, err)
 	}
 }
 
 func TestExistingEntries(t *testing.T) {
-	const fresh = `{"command":CMD,"args":[],"env":{"JEV_MCP_RESULTS":"text","JEV_MCP_IMAGE_INPUT":"true"},"exposure":"direct"}`
+	const (
+		ours  = `"env":{"JEV_MCP_RESULTS":"text"}`
+		fresh = `{"command":CMD,"args":[],` + ours + `}`
+	)
 	for name, c := range map[string]struct{ servers, want string }{
 		"the user's choices are kept": {
-			`{"jev":{"command":"/old/jev-mcp","args":["serve"],"timeout":9,"exposure":"deferred","env":{"K":"v","JEV_MCP_RESULTS":"both","JEV_MCP_IMAGE_INPUT":"false"}}}`,
-			`{"command":CMD,"args":["serve"],"timeout":9,"exposure":"deferred","env":{"K":"v","JEV_MCP_RESULTS":"both","JEV_MCP_IMAGE_INPUT":"false"}}`},
+			`{"jev":{"command":"/old/jev-mcp","args":["serve"],"timeout":9,"env":{"K":"v","JEV_MCP_RESULTS":"both"}}}`,
+			`{"command":CMD,"args":["serve"],"timeout":9,"env":{"K":"v","JEV_MCP_RESULTS":"both"}}`},
+		"a renamed binary keeps its arguments": {
+			`{"jev":{"command":"/old/browse","args":["--results=both"],` + ours + `}}`,
+			`{"command":CMD,"args":["--results=both"],` + ours + `}`},
 		"another program's arguments go": {
-			`{"jev":{"command":"npx","args":["other"],"env":{"K":"v"}}}`,
-			`{"command":CMD,"args":[],"exposure":"direct","env":{"K":"v","JEV_MCP_RESULTS":"text","JEV_MCP_IMAGE_INPUT":"true"}}`},
-		"an address goes": {`{"jev":{"type":"http","url":"http://127.0.0.1:1/mcp"}}`, fresh},
-		"null env":        {`{"jev":{"command":"jev-mcp","env":null}}`, fresh},
-		"null servers":    {`null`, fresh},
+			`{"jev":{"command":"other","args":["serve"],"env":{"K":"v"}}}`,
+			`{"command":CMD,"args":[],"env":{"K":"v","JEV_MCP_RESULTS":"text"}}`},
+		"a launcher's arguments go": {`{"jev":{"command":"docker","args":["run","jev-mcp"],` + ours + `}}`, fresh},
+		"an address goes":           {`{"jev":{"type":"http","url":"http://127.0.0.1:1/mcp"}}`, fresh},
+		"null env":                  {`{"jev":{"command":"jev-mcp","env":null}}`, fresh},
+		"null servers":              {`null`, fresh},
 	} {
 		t.Run(name, func(t *testing.T) {
-			path := fileWith(t, `{"mcpServers":`+c.servers+`}`)
-			if _, err := host(t, "pi").Register(path, server); err != nil {
-				t.Fatal(err)
-			}
-			wantJSON(t, read(t, path), `{"mcpServers":{"jev":`+c.want+`}}`)
+			wantJSON(t, installed(t, "cursor", `{"mcpServers":`+c.servers+`}`, server), `{"mcpServers":{"jev":`+c.want+`}}`)
 		})
 	}
 }
 
-func TestFilesAsEditorsSaveThem(t *testing.T) {
-	const text = "{\r\n\t\"theme\": \"café\"\r\n}\r\n"
-	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
-	for name, content := range map[string]string{"CRLF": text, "BOM": "\ufeff" + text, "UTF-16": utf16} {
+func TestAMovedBinaryOfAnotherNameKeepsItsArguments(t *testing.T) {
+	got := installed(t, "cursor", `{"mcpServers":{"jev":{"command":"C:\\old\\browse.exe","args":["serve"]}}}`, Server{Command: "/new/browse.exe"})
+	wantJSON(t, got, `{"mcpServers":{"jev":{"command":"/new/browse.exe","args":["serve"],"env":{"JEV_MCP_RESULTS":"text"}}}}`)
+}
+
+func TestTheUsersOwnOptionsStand(t *testing.T) {
+	const entry = `"args":[],"trust":false,"env":{"JEV_MCP_RESULTS":"both","JEV_MCP_IMAGE_INPUT":"false"}}}}`
+	got := installed(t, "gemini", `{"mcpServers":{"jev":{"command":"jev-mcp",`+entry, server)
+	wantJSON(t, got, `{"mcpServers":{"jev":{"command":CMD,`+entry)
+}
+
+func TestTheSettingsFileIsPinned(t *testing.T) {
+	inUse := Server{Settings: "/new.json"}
+	chosen := Server{Settings: "/new.json", Insist: true}
+	unwritten := Server{Env: map[string]string{"JEV_MCP_CONFIG": "/later.json"}}
+	for name, c := range map[string]struct {
+		server                       Server
+		args, env, wantArgs, wantEnv string
+	}{
+		"after other arguments":      {inUse, `"serve"`, ``, `"serve","--config","/new.json"`, ``},
+		"not over the entry's flag":  {inUse, `"--config","/own.json"`, ``, `"--config","/own.json"`, ``},
+		"not over its variable":      {inUse, ``, `,"JEV_MCP_CONFIG":"/own.json"`, ``, `,"JEV_MCP_CONFIG":"/own.json"`},
+		"not over its folder":        {inUse, ``, `,"XDG_CONFIG_HOME":"/own"`, ``, `,"XDG_CONFIG_HOME":"/own"`},
+		"over the flag, if chosen":   {chosen, `"--config","/own.json","serve"`, ``, `"--config","/new.json","serve"`, ``},
+		"over the flag in one word":  {chosen, `"--config=/own.json"`, ``, `"--config=/new.json"`, ``},
+		"by a variable if unwritten": {unwritten, ``, ``, ``, `,"JEV_MCP_CONFIG":"/later.json"`},
+		"but not over the prior art": {unwritten, ``, `,"PI_JEV_BROWSER_CONFIG":"/own.json"`, ``, `,"PI_JEV_BROWSER_CONFIG":"/own.json"`},
+	} {
 		t.Run(name, func(t *testing.T) {
-			path := fileWith(t, content)
-			if _, err := host(t, "cursor").Register(path, server); err != nil {
-				t.Fatal(err)
+			file := func(command, args, env string) string {
+				return `{"mcpServers":{"jev":{"command":` + command + `,"args":[` + args + `],"env":{"JEV_MCP_RESULTS":"text"` + env + `}}}}`
 			}
-			wantJSON(t, read(t, path), `{"theme":"café","mcpServers":{"jev":{"command":CMD,"args":[],"env":{"JEV_MCP_RESULTS":"text"}}}}`)
+			c.server.Command = server.Command
+			wantJSON(t, installed(t, "cursor", file(`"jev-mcp"`, c.args, c.env), c.server), file("CMD", c.wantArgs, c.wantEnv))
 		})
 	}
 }
 
-func TestWhatIsNotPlainJSONIsLeftAlone(t *testing.T) {
-	for _, content := range []string{
-		"// mine\n{}", `{"a":1,}`, `{"mcpServers":{`, `[]`, `null`, `{"mcpServers":[]}`, `{"mcpServers":{},"mcpServers":{}}`, "{\"a\":\"caf\xe9\"}",
-	} {
-		path := fileWith(t, content)
-		_, err := host(t, "cursor").Register(path, server)
-		files, _ := os.ReadDir(filepath.Dir(path))
-		if !errors.Is(err, ErrNotEditable) || read(t, path) != content || len(files) != 1 {
-			t.Errorf("%q: got %v, %d files and %q", content, err, len(files), read(t, path))
+func TestTheUserIsToldWhatMayNotWork(t *testing.T) {
+	gone := filepath.Join(t.TempDir(), "gone.json")
+	s := Server{Command: "jev-mcp", Settings: "/new.json", Shell: []string{"A", "B", "C"}}
+	result, err := host(t, "codex").Register(fileWith(t, `[mcp_servers.jev]
+command = "jev-mcp"
+args = ['--config', '`+gone+`']
+enabled = false
+default_tools_approval_mode = "prompt"
+env_vars = ["A"]
+env = { B = "1" }`), s)
+	must(t, err)
+	wantBeginnings(t, result.Notes, "The entry keeps its settings file, "+gone+", though this shell uses /new.json", "The entry is turned off")
+	wantBeginnings(t, result.Warnings, "the entry's settings file, "+gone+", does not exist", "this shell sets C, but")
+
+	result, err = host(t, "claude-desktop").Register(fileWith(t, "// mine\n{}"), server)
+	must(t, err)
+	wantBeginnings(t, result.Warnings, "the file has a comment")
+}
+
+func wantBeginnings(t *testing.T, got []string, want ...string) {
+	t.Helper()
+	if len(got) != len(want) {
+		t.Fatalf("got %q, want %q", got, want)
+	}
+	for i := range want {
+		if !strings.HasPrefix(got[i], want[i]) {
+			t.Errorf("got %q, want %q", got[i], want[i])
 		}
 	}
 }
 
-func TestALinkedFileStaysLinkedAndKeepsItsMode(t *testing.T) {
-	target, link := fileWith(t, ""), filepath.Join(t.TempDir(), "mcp.json")
-	before, _ := os.Stat(target)
-	if err := os.Symlink(target, link); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := host(t, "cursor").Register(link, server); err != nil {
-		t.Fatal(err)
-	}
-	wantJSON(t, read(t, target), `{"mcpServers":{"jev":{"command":CMD,"args":[],"env":{"JEV_MCP_RESULTS":"text"}}}}`)
-	if after, _ := os.Stat(target); after.Mode() != before.Mode() {
-		t.Errorf("mode %v became %v", before.Mode(), after.Mode())
-	}
-}
-
-func TestCodexGetsTOML(t *testing.T) {
-	got, err := host(t, "codex").Snippet(Server{Command: `C:\Tools\jev-mcp.exe`, Args: []string{"--config", "a b"}})
-	const want = "[mcp_servers.jev]\ncommand = \"C:\\\\Tools\\\\jev-mcp.exe\"\nargs = [\"--config\",\"a b\"]\nenv = { JEV_MCP_RESULTS = \"text\" }\n"
-	if err != nil || got != want {
-		t.Errorf("got %q, %v", got, err)
+func TestAFileWithAnErrorIsLeftAloneAndItsLineNamed(t *testing.T) {
+	for _, c := range []struct{ host, content, want string }{
+		{"cursor", "{\n\"a\": 1\n\"b\": 2}", "line 3: not valid JSON"},
+		{"cursor", "{\n\"mcpServers\": {\n", "line 2: not valid JSON"},
+		{"cursor", "{\r\n\"key\": \"C:\\SECRET\"}", "line 2: not valid JSON: a string needs"},
+		{"cursor", "{}\n{}", "line 2: not valid JSON"},
+		{"cursor", "/* open\n{}", "line 1: not valid JSON"},
+		{"cursor", "\n[]", "line 2: it must hold an object"},
+		{"cursor", "null", "line 1: it must hold an object"},
+		{"cursor", "{\n\"mcpServers\": []}", `line 2: "mcpServers" must hold keys`},
+		{"cursor", "{\"mcpServers\": {\"jev\": {\n\"env\": [\"A=1\"]}}}", `line 2: "env" must hold keys`},
+		{"cursor", "{\"mcpServers\": {}, // one\n\"mcpServers\": {}}", `line 2: the key "mcpServers" is repeated`},
+		{"cursor", "{\n\"a\": 1e999}", "line 2: a number is too large"},
+		{"cursor", "{\n\"a\": \"caf\xe9\"}", "line 2: it is not UTF-8"},
+		{"cursor", "{\x00}\x00", "line 1: it is not UTF-8"},
+		{"codex", "a = 1\nb = SECRET\n", "line 2: not valid TOML"},
+		{"codex", "a = 1\n\na = 2\n", "line 3: not valid TOML"},
+		{"codex", "[a]\n[b]\n[a]\n", "line 3: not valid TOML"},
+		{"codex", "a = 1\n[mcp_servers.jev\n", "line 2: not valid TOML"},
+		{"codex", "a = 1\n[[mcp_servers]]\n", `line 2: "mcp_servers" must hold keys`},
+		{"codex", "[mcp_servers.jev]\nargs = [[1]]\n", `line 2: "args" must hold only strings`},
+	} {
+		path := fileWith(t, c.content)
+		_, err := host(t, c.host).Register(path, server)
+		fault, isFault := errors.AsType[*NotEditableError](err)
+		if !isFault || !strings.HasPrefix(fault.Error(), c.want) || strings.Contains(fault.Error(), "SECRET") {
+			t.Errorf("%q: got %v, want %s", c.content, err, c.want)
+		}
+		files, _ := os.ReadDir(filepath.Dir(path))
+		if read(t, path) != c.content || len(files) != 1 {
+			t.Errorf("%q: got %d files and %q", c.content, len(files), read(t, path))
+		}
 	}
 }

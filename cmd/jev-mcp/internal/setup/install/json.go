@@ -55,6 +55,11 @@ func (jsonSyntax) decode(text string) (map[string]any, error) {
 	return values, err
 }
 
+func isPlainJSON(text string) bool {
+	root, _ := parseJSON(text)
+	return root.IsStandard()
+}
+
 // jsonError rewords hujson's error, which has its line only in its text, and may quote a key.
 func jsonError(text string, err error) error {
 	var line int
@@ -99,8 +104,7 @@ func (j jsonSyntax) set(text string, path []string, value any) string {
 	root, _ := parseJSON(text)
 	found, rest := findJSON(&root, path)
 	if len(rest) == 0 {
-		found.Value = hujson.Literal(literal(value))
-		return packJSON(root)
+		return replaceValue(text, found.StartOffset, found.EndOffset, itemsOf(found), value)
 	}
 	object, isObject := found.Value.(*hujson.Object)
 	if isObject {
@@ -109,6 +113,19 @@ func (j jsonSyntax) set(text string, path []string, value any) string {
 		found.Value = &hujson.Object{}
 	}
 	return j.set(packJSON(root), path, value)
+}
+
+func itemsOf(value *hujson.Value) []span {
+	list, isList := value.Value.(*hujson.Array)
+	if !isList {
+		return nil
+	}
+	var items []span
+	for _, element := range list.Elements {
+		word, _ := element.Value.(hujson.Literal)
+		items = append(items, span{element.StartOffset, element.EndOffset, word.String()})
+	}
+	return items
 }
 
 // layout is the space before an object's members, and before its closing brace.

@@ -3,6 +3,7 @@ package install
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -49,6 +50,35 @@ func literal(value any) string {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // These types cannot fail.
 	return strings.ReplaceAll(strings.TrimSpace(out.String()), "\x7f", `\u007f`)
+}
+
+// span is a decoded string and its place in the text.
+type span struct {
+	start, end int
+	value      string
+}
+
+// replaceValue writes value in place of the text from start to end. A list that does not shrink
+// is changed item by item, which keeps the comments in it.
+func replaceValue(text string, start, end int, items []span, value any) string {
+	list, isList := value.([]string)
+	if !isList || text[start] != '[' || len(list) < len(items) {
+		return text[:start] + literal(value) + text[end:]
+	}
+	after, comma := start+1, ""
+	if len(items) > 0 {
+		after, comma = items[len(items)-1].end, ", "
+	}
+	if len(list) > len(items) {
+		added := literal(list[len(items):])
+		text = text[:after] + comma + added[1:len(added)-1] + text[after:]
+	}
+	for i, item := range slices.Backward(items) {
+		if item.value != list[i] {
+			text = text[:item.start] + literal(list[i]) + text[item.end:]
+		}
+	}
+	return text
 }
 
 func lineAt(text string, offset int) int { return strings.Count(text[:offset], "\n") + 1 }

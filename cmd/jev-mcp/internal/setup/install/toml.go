@@ -21,8 +21,9 @@ type statement struct {
 	// scope is how much of path the table around it supplies: for a header, all.
 	scope      int
 	start, end int
-	value      int  // the offset of a key's value
-	inline     bool // it stands inside an inline table
+	value      int    // the offset of a key's value
+	items      []span // of a value that is a list
+	inline     bool   // it stands inside an inline table
 }
 
 func (s statement) isHeader() bool { return s.scope == len(s.path) }
@@ -55,9 +56,12 @@ func keyStatements(text string, node *unstable.Node, table []string, inline bool
 		start: int(node.Raw.Offset), end: int(node.Raw.Offset + node.Raw.Length),
 		value: skip(text, keysEnd, " \t="),
 	}}
-	if node.Value().Kind == unstable.InlineTable {
-		for members := node.Value().Children(); members.Next(); {
-			all = append(all, keyStatements(text, members.Node(), path, true)...)
+	for children := node.Value().Children(); children.Next(); {
+		child := children.Node()
+		if child.Kind == unstable.KeyValue {
+			all = append(all, keyStatements(text, child, path, true)...)
+		} else {
+			all[0].items = append(all[0].items, span{int(child.Raw.Offset), int(child.Raw.Offset + child.Raw.Length), string(child.Data)})
 		}
 	}
 	return all
@@ -119,30 +123,21 @@ func (tomlSyntax) line(text string, path []string) int {
 func (t tomlSyntax) set(text string, path []string, value any) string {
 	old, isSet := firstUnder(text, path)
 	if isSet && len(old.path) == len(path) && !old.isHeader() {
-		return text[:old.value] + literal(value) + text[old.end:]
+		return replaceValue(text, old.value, old.end, old.items, value)
 	}
 	text = t.remove(text, path)
 	parent := path[:len(path)-1]
 	near, depth := neighbour(text, parent)
-	isOpenBrace := depth > 0 && depth == len(near.path) && !near.isHeader()
+	_, hasParent := firstUnder(text, parent)
+	isEmptyInline := depth > 0 && depth == len(near.path) && !near.isHeader()
 	pair := func(scope int) string { return strings.Join(path[scope:], ".") + " = " + literal(value) }
 
 	switch {
-	case depth < entryDepth && !near.inline && !isOpenBrace:
-		eol := newline(text)
-		text = endLine(text)
-		if text != "" && !strings.HasSuffix(text, eol+eol) {
-			text += eol
-		}
-		return text + "[" + strings.Join(parent, ".") + "]" + eol + pair(len(parent)) + eol
-	case depth < len(parent):
-		_, hasSubTable := firstUnder(text, parent)
-		if !hasSubTable {
-			return t.set(t.set(text, parent, struct{}{}), path, value)
-		}
-	}
-	switch {
-	case isOpenBrace:
+	case depth < entryDepth && !near.inline && !isEmptyInline:
+		return appendTable(text, parent, pair(len(parent)))
+	case !hasParent:
+		return t.set(t.set(text, parent, struct{}{}), path, value)
+	case isEmptyInline:
 		return text[:near.value+1] + " " + pair(depth) + " " + text[skip(text, near.value+1, " "):]
 	case near.inline:
 		return text[:near.end] + ", " + pair(near.scope) + text[near.end:]
@@ -150,6 +145,15 @@ func (t tomlSyntax) set(text string, path []string, value any) string {
 	rest, _, _ := strings.Cut(text[near.end:], "\n")
 	end := near.end + len(strings.TrimSuffix(rest, "\r"))
 	return text[:end] + newline(text) + indentAt(text, near.start) + pair(near.scope) + text[end:]
+}
+
+func appendTable(text string, path []string, pair string) string {
+	eol := newline(text)
+	text = endLine(text)
+	if text != "" && !strings.HasSuffix(text, eol+eol) {
+		text += eol
+	}
+	return text + "[" + strings.Join(path, ".") + "]" + eol + pair + eol
 }
 
 // neighbour returns the statement after which a key of the table is best written, and how much
@@ -166,9 +170,8 @@ func neighbour(text string, table []string) (best statement, depth int) {
 
 // remove keeps the comments around the value's statements.
 func (t tomlSyntax) remove(text string, path []string) string {
-	all := statements(text)
 	// From the end, since without its header a table's keys would join the one above.
-	for _, s := range slices.Backward(all) {
+	for _, s := range slices.Backward(statements(text)) {
 		isWithinRemoved := s.inline && s.scope >= len(path)
 		if shared(s.path, path) == len(path) && !isWithinRemoved {
 			return t.remove(cut(text, s), path)
