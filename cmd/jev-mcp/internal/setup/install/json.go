@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,8 +32,15 @@ func parseJSON(text string) (hujson.Value, error) {
 
 func packJSON(root hujson.Value) string { return strings.TrimSuffix(string(root.Pack()), "\n") }
 
+// commentEndedByCR finds a comment that hosts end at a lone CR, and that hujson would carry on.
+var commentEndedByCR = regexp.MustCompile(`//[^\n]*\r[^\n]`)
+
 func (jsonSyntax) decode(text string) (map[string]any, error) {
 	root, err := parseJSON(text)
+	at := commentEndedByCR.FindStringIndex(text)
+	if at != nil && (err != nil || !root.IsStandard()) {
+		return nil, &NotEditableError{Line: lineAt(text, at[0]), Problem: "a comment's line ends in CR alone; save the file with LF or CRLF"}
+	}
 	if err != nil {
 		return nil, jsonError(text, err)
 	}
@@ -60,13 +68,13 @@ func isPlainJSON(text string) bool {
 	return root.IsStandard()
 }
 
-// jsonError rewords hujson's error, which has its line only in its text, and may quote a key.
+// jsonError rewords hujson's error, which has its line only in its text, and may quote a secret.
 func jsonError(text string, err error) error {
 	var line int
 	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d", &line)
 	problem := errors.Unwrap(err).Error()
 	if strings.HasPrefix(problem, "invalid literal") {
-		problem = `a string needs double quotes and one line, and a backslash in it must be doubled, as in "C:\\Users"`
+		problem = `a value is not a number, true, false, null or a string. A string needs double quotes and one line, and its backslashes doubled`
 	}
 	lastLine := lineAt(text, len(strings.TrimRight(text, " \t\r\n")))
 	return &NotEditableError{Line: min(line, lastLine), Problem: "not valid JSON: " + problem}

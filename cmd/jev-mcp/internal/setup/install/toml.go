@@ -2,8 +2,10 @@ package install
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -107,12 +109,19 @@ func (tomlSyntax) decode(text string) (map[string]any, error) {
 	if err == nil {
 		return values, nil
 	}
-	line := 1
 	located, isLocated := errors.AsType[*toml.DecodeError](err)
-	if isLocated {
-		line, _ = located.Position()
+	if !isLocated {
+		return nil, err
 	}
-	return nil, &NotEditableError{Line: line, Problem: "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")}
+	line, column := located.Position()
+	problem := strings.TrimPrefix(err.Error(), "toml: ")
+	// The library names only the first byte of a curly quote or a no-break space.
+	fromFault := strings.SplitAfter(text, "\n")[line-1][column-1:]
+	character, size := utf8.DecodeRuneInString(fromFault)
+	if size > 1 {
+		problem = fmt.Sprintf("unexpected character %#U", character)
+	}
+	return nil, &NotEditableError{Line: line, Problem: "not valid TOML: " + problem}
 }
 
 func (tomlSyntax) line(text string, path []string) int {
