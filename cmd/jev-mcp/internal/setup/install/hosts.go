@@ -85,11 +85,14 @@ var hosts = []Host{
 		name: "codex", title: "Codex CLI",
 		userFile: in("CODEX_HOME", ".codex", "config.toml"), projectFile: under(".codex/config.toml"),
 		syntax: tomlSyntax{}, key: "mcp_servers", env: "env",
-		// With some models Codex prints an image as Base64.
+		// Where Codex runs a tool from a script after all, it prints an image as Base64.
 		images: "false",
 		options: []option{{
 			key: "default_tools_approval_mode", value: "approve",
 			note: `Codex runs jev's tools without asking, which "codex exec" needs. To be asked, set default_tools_approval_mode to "prompt" in the entry.`,
+		}, {
+			// Codex otherwise hides tools behind scripts or a search, and shows one line of our instructions.
+			key: "omit_tools_from", value: []string{"code_mode", "deferred"},
 		}},
 		projectTrust: "Codex reads this file only once you have trusted the project; it asks when it starts.",
 		shell:        "passes on such a variable only if the entry's env_vars names it",

@@ -105,7 +105,7 @@ func TestEachHostGetsItsFileAndOptions(t *testing.T) {
 		"vs-code":        {"config/Code/User/mcp.json", `{"servers":{"jev":{"type":"stdio","command":CMD,"args":[],"env":` + images + `}}}`},
 		"gemini-cli":     {".gemini/settings.json", `{"mcpServers":{"jev":{"command":CMD,"args":[],"trust":true,"env":` + images + `}}}`},
 		"opencode":       {".config/opencode/opencode.json", `{"mcp":{"jev":{"type":"local","command":[CMD],"timeout":300000,"environment":` + images + `}}}`},
-		"codex": {".codex/config.toml", `{"mcp_servers":{"jev":{"command":CMD,"args":[],"default_tools_approval_mode":"approve",
+		"codex": {".codex/config.toml", `{"mcp_servers":{"jev":{"command":CMD,"args":[],"default_tools_approval_mode":"approve","omit_tools_from":["code_mode","deferred"],
 			"env":{"JEV_MCP_RESULTS":"text","JEV_MCP_IMAGE_INPUT":"false"}}}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
