@@ -5,11 +5,14 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/chromedp"
+
+	"github.com/jev-mcp/jev-mcp/internal/proctree"
 )
 
 // exitGrace is how long a browser may take to leave once it is asked to.
@@ -24,7 +27,7 @@ type Command struct {
 // owner is chromedp's hold on a browser's process.
 type owner struct {
 	chromedp.Allocator
-	kill context.CancelFunc
+	kill func()
 }
 
 // awaitExit waits for the browser to end, and kills it once grace has passed.
@@ -41,6 +44,8 @@ func (o *owner) awaitExit(grace time.Duration) {
 // through which any local program could pass the guards. So the browser gets our
 // pipe in place of chromedp's, whose greeting we pass on. The browser exits when
 // that pipe closes, so it cannot outlive us however we end.
+//
+// chromedp knows only the first process. The whole tree has ended once Close returns.
 func Launch(ctx context.Context, command Command, onEvent func(*cdproto.Message)) (*Conn, error) {
 	childIn, ourOut, err := os.Pipe()
 	if err != nil {
@@ -54,25 +59,45 @@ func Launch(ctx context.Context, command Command, onEvent func(*cdproto.Message)
 	defer letGo()
 	c := serve(chromedp.NewPipeConn(ourIn, ourOut), onEvent)
 
-	life, kill := context.WithCancel(context.Background())
+	life, end := context.WithCancelCause(context.Background())
+	kill := func() { end(nil) }
+	var tree *proctree.Tree
+	started := sync.OnceFunc(func() {
+		letGo()
+		err := tree.Adopt()
+		if err != nil {
+			end(err)
+		}
+	})
 	allocator, _ := chromedp.NewExecAllocator(life,
 		chromedp.ExecPath(command.Path), chromedp.UserDataDir(command.Profile), chromedp.NoInheritEnv, chromedp.Env(command.Env...),
 		chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
 			// The last argument would open a tab that belongs to no session.
 			cmd.Args = append(cmd.Args[:len(cmd.Args)-1], command.Args...)
+			tree = proctree.Prepare(cmd)
 			asked, answered, err := swapPipes(cmd, childIn, childOut)
 			if err != nil {
 				cmd.Err = err
 				return
 			}
-			c.workers.Go(func() { c.relay(life, chromedp.NewPipeConn(asked, answered), letGo) })
+			c.workers.Go(func() { c.relay(life, chromedp.NewPipeConn(asked, answered), started) })
 		}))
 	owned, _ := chromedp.NewContext(allocator) // Both contexts end with life.
 	c.owner = &owner{chromedp.FromContext(owned).Allocator, kill}
 	stop := context.AfterFunc(ctx, kill)
 	_, err = c.owner.Allocate(owned)
-	if !stop() {
+	if tree != nil {
+		c.workers.Go(func() {
+			c.owner.Wait()
+			<-c.done
+			_ = tree.End() // Nothing more can be done about a process that outlives its killing.
+		})
+	}
+	switch {
+	case !stop():
 		err = context.Cause(ctx)
+	case life.Err() != nil:
+		err = context.Cause(life)
 	}
 	if err != nil {
 		c.Close(false)
