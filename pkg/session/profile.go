@@ -1,8 +1,10 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -48,7 +50,7 @@ func openProfile(named, root string) (*profile, error) {
 		return nil, fmt.Errorf("the profile %s is in use by process %.12s; stop that one, or use another profile folder", p.dir, holder)
 	}
 	if err == nil {
-		err = os.WriteFile(filepath.Join(p.dir, holderName), []byte(strconv.Itoa(os.Getpid())), 0o600)
+		err = p.mark()
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("locking the browser's profile: %w", err), p.release())
@@ -56,6 +58,11 @@ func openProfile(named, root string) (*profile, error) {
 	return p, nil
 }
 
+func (p *profile) mark() error {
+	return os.WriteFile(filepath.Join(p.dir, holderName), []byte(strconv.Itoa(os.Getpid())), 0o600)
+}
+
+// release gives the folder up, and deletes a temporary one. The browser must have ended.
 func (p *profile) release() error {
 	// Chrome keeps a socket in a folder of its own, which it leaves if it is killed.
 	if socket, _ := os.Readlink(filepath.Join(p.dir, socketName)); p.temporary && filepath.Base(socket) == socketName {
@@ -63,12 +70,38 @@ func (p *profile) release() error {
 			_ = os.Remove(filepath.Join(filepath.Dir(socket), name))
 		}
 	}
-	err := p.lock.Unlock()
-	// A helper that was being killed can still have been writing the first time.
-	if p.temporary && os.RemoveAll(p.dir) != nil {
-		err = errors.Join(err, os.RemoveAll(p.dir))
+	if !p.temporary {
+		return p.lock.Unlock()
 	}
-	return err
+	err := p.remove()
+	if err != nil {
+		return fmt.Errorf("removing the browser's profile, which the next start tries again: %w", err)
+	}
+	return nil
+}
+
+// remove unlocks the folder and deletes it. The holder's file goes last, so that
+// whatever stays, even if we are killed midway, is still known for abandoned.
+func (p *profile) remove() error {
+	entries, err := os.ReadDir(p.dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return p.lock.Unlock()
+	}
+	for _, entry := range entries {
+		if entry.Name() != holderName && entry.Name() != lockName {
+			err = cmp.Or(err, os.RemoveAll(filepath.Join(p.dir, entry.Name())))
+		}
+	}
+	// Windows does not delete a file that is open, as the lock is.
+	err = cmp.Or(err, p.lock.Unlock())
+	if err != nil {
+		return err
+	}
+	err = os.RemoveAll(p.dir)
+	if err != nil {
+		return errors.Join(err, p.mark())
+	}
+	return nil
 }
 
 // sweepProfiles removes the temporary profiles of servers that were killed.
