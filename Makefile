@@ -6,7 +6,7 @@ TESTFLAGS ?=
 # The two longest start first.
 PACKAGES ?= ./pkg/session ./e2e ./...
 
-.PHONY: build demo test test-hosts lint dist bench
+.PHONY: build demo test test-hosts test-windows lint dist bench
 
 build:
 	go build -o bin/ ./cmd/jev-mcp
@@ -26,6 +26,11 @@ test:
 test-hosts: build
 	@scripts/setup hosts
 	go test -tags hosts -parallel 2 -timeout 20m -exec 'bwrap --dev-bind / / --unshare-net --die-with-parent' $(TESTFLAGS) ./e2e/hosts
+
+# Wine 8.0 makes no symbolic links, though it says that it has.
+test-windows:
+	@scripts/setup windows
+	GOOS=windows GOARCH=amd64 scripts/test-portable -overlay .tools/wine/overlay.json -exec "'$(CURDIR)/scripts/wine'" -skip '^TestALink' $(TESTFLAGS)
 
 # env makes the older make of macOS search the PATH above. With -trimpath, vet shares its builds with dist.
 lint:

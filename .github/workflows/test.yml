@@ -27,7 +27,7 @@ jobs:
       - run: git config --global --add safe.directory '*'
       - run: .ci/run
 
-  # Elsewhere: the packages that need none of those, and the demo on the runner's own Chrome.
+  # Elsewhere: the tests that need none of those, and the demo on the runner's own Chrome.
   portable:
     strategy:
       fail-fast: false
@@ -46,7 +46,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
-      - run: go test ./pkg/{action,policy,run,verify} ./internal/{browserfind,input,origin,redact} ./cmd/jev-mcp/internal/setup/install
+      - run: scripts/test-portable
       - run: go install ./cmd/jev-mcp
       - run: jev-mcp doctor
       - run: jev-mcp demo
