@@ -125,17 +125,25 @@ func TestAMachineWithNoBrowser(t *testing.T) {
 	})
 }
 
-// serve starts a server with only env, and returns a function that calls jev_run.
-func serve(t *testing.T, env []string, binary string, args ...string) func(map[string]any) map[string]any {
+// connect starts a server with only env, and returns a client and the server's version.
+func connect(t *testing.T, env []string, binary string, args ...string) (*client.Client, string) {
 	t.Helper()
 	host := client.NewClient(transport.NewStdio("env", nil, slices.Concat([]string{"-i"}, env, []string{binary}, args)...))
 	if err := host.Start(context.Background()); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = host.Close() })
-	if _, err := host.Initialize(t.Context(), mcp.InitializeRequest{}); err != nil {
+	hello, err := host.Initialize(t.Context(), mcp.InitializeRequest{})
+	if err != nil {
 		t.Fatal(err)
 	}
+	return host, hello.ServerInfo.Version
+}
+
+// serve starts a server with only env, and returns a function that calls jev_run.
+func serve(t *testing.T, env []string, binary string, args ...string) func(map[string]any) map[string]any {
+	t.Helper()
+	host, _ := connect(t, env, binary, args...)
 	return func(arguments map[string]any) map[string]any {
 		res, err := host.CallTool(t.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "jev_run", Arguments: arguments}})
 		if err != nil || res.IsError {

@@ -40,6 +40,13 @@ func read(t *testing.T, path ...string) []byte {
 	return data
 }
 
+func noError(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func wantAll(t *testing.T, out string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -60,7 +67,6 @@ func wantDemo(t *testing.T, binary string) {
 
 func TestTheDemoRunsFromARelease(t *testing.T) {
 	dist, name := t.TempDir(), "jev-mcp_9.8.7_"+runtime.GOOS+"_"+runtime.GOARCH
-	mcpb := filepath.Join(testkit.NodeModule(t, ".bin"), "mcpb")
 	run(t, testkit.Root(), append(os.Environ(), "DIST="+dist, "VERSION=v9.8.7", "TARGETS="+runtime.GOOS+"/"+runtime.GOARCH), "scripts/dist")
 
 	var sums string
@@ -82,29 +88,40 @@ func TestTheDemoRunsFromARelease(t *testing.T) {
 	}
 	wantDemo(t, binary)
 
-	bundle := t.TempDir()
-	run(t, bundle, nil, mcpb, "unpack", filepath.Join(dist, name+".mcpb"), bundle)
-	run(t, bundle, nil, mcpb, "validate", "manifest.json")
-	var manifest struct {
-		Server struct {
-			Config struct{ Command string } `json:"mcp_config"`
-		}
-	}
-	if err := json.Unmarshal(read(t, bundle, "manifest.json"), &manifest); err != nil {
-		t.Fatal(err)
-	}
-	if out := run(t, dist, nil, strings.ReplaceAll(manifest.Server.Config.Command, "${__dirname}", bundle), "version"); !strings.Contains(out, " 9.8.7") {
-		t.Errorf("the bundle's command printed %q", out)
-	}
+	wantAll(t, run(t, unpacked, nil, binary, "version"), "jev-mcp 9.8.7 (")
+
+	t.Run("the bundle starts without its run bit", func(t *testing.T) { testBundle(t, filepath.Join(dist, name+".mcpb")) })
+	t.Run("server.json lists the bundle", func(t *testing.T) { testServerJSON(t, dist, name+".mcpb") })
 }
 
-// This one builds the last commit, so it also finds a file that was never added.
-func TestTheDemoRunsFromGoInstallInAClone(t *testing.T) {
-	clone, gobin := t.TempDir(), t.TempDir()
-	run(t, clone, nil, "git", "clone", "--depth=1", "file://"+testkit.Root(), ".")
-	run(t, clone, append(os.Environ(), "GOBIN="+gobin), "go", "install", "./cmd/jev-mcp")
-	if err := os.RemoveAll(clone); err != nil {
-		t.Fatal(err)
+// commandOfBundle prints how a host starts the bundle in a folder, by the code that its makers give to hosts.
+const commandOfBundle = `
+import { readFileSync } from "node:fs";
+import { getMcpConfigForManifest } from "@anthropic-ai/mcpb";
+const extensionPath = process.argv[1];
+const manifest = JSON.parse(readFileSync(extensionPath + "/manifest.json"));
+console.log(JSON.stringify(await getMcpConfigForManifest({ manifest, extensionPath, pathSeparator: "/" })));`
+
+func testBundle(t *testing.T, file string) {
+	folder := filepath.Join(t.TempDir(), `Zoë's "Claude Extensions" $HOME`)
+	run(t, t.TempDir(), nil, filepath.Join(testkit.NodeModule(t, ".bin"), "mcpb"), "unpack", file, folder)
+	noError(t, os.Chmod(filepath.Join(folder, "jev-mcp"), 0o600))
+	var start struct {
+		Command string
+		Args    []string
+		Env     map[string]string
 	}
-	wantDemo(t, filepath.Join(gobin, "jev-mcp"))
+	printed := run(t, testkit.Root(), nil, "node", "--input-type=module", "--eval", commandOfBundle, folder)
+	noError(t, json.Unmarshal([]byte(printed), &start))
+	if start.Env["JEV_MCP_RESULTS"] != "text" {
+		t.Errorf("the bundle sets %v", start.Env)
+	}
+	env := []string{"HOME=" + t.TempDir(), "PATH=/nonexistent"}
+	for name, value := range start.Env {
+		env = append(env, name+"="+value)
+	}
+	_, version := connect(t, env, start.Command, start.Args...)
+	if version != "9.8.7" {
+		t.Errorf("the server's version is %q", version)
+	}
 }

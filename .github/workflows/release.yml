@@ -28,6 +28,7 @@ jobs:
         with:
           node-version: 22
       - run: VERSION="$GITHUB_REF_NAME" make dist
+      # dist holds the archives, the bundles, SHA256SUMS and server.json.
       - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes dist/*
         env:
           GH_TOKEN: ${{ github.token }}
