@@ -27,37 +27,37 @@ linters:
           deny:
             - pkg: github.com/jev-mcp/jev-mcp/internal/testkit
         app:
-          files: ["!$test", "**/internal/app/**", "**/pkg/{run,stream}/**", "**/pkg/{verify,trace,session,desktop}/**", "**/internal/{match,outline,receipt,timeline}/**", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,redact,textkit}/**"]
+          files: ["!$test", "**/internal/app/**", "**/pkg/{run,stream}/**", "**/pkg/{verify,trace,session,desktop}/**", "**/internal/{match,outline,receipt,timeline}/**", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,proctree,redact,textkit}/**"]
           deny:
             - pkg: github.com/jev-mcp/jev-mcp/pkg/transport
         stream:
-          files: ["!$test", "**/pkg/{run,stream}/**", "**/pkg/{verify,trace,session,desktop}/**", "**/internal/{match,outline,receipt,timeline}/**", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,redact,textkit}/**"]
+          files: ["!$test", "**/pkg/{run,stream}/**", "**/pkg/{verify,trace,session,desktop}/**", "**/internal/{match,outline,receipt,timeline}/**", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,proctree,redact,textkit}/**"]
           deny:
             - pkg: github.com/jev-mcp/jev-mcp/internal/app
         run:
-          files: ["!$test", "**/pkg/run/**", "**/pkg/{verify,trace,session,desktop}/**", "**/internal/{match,outline,receipt,timeline}/**", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,redact,textkit}/**"]
+          files: ["!$test", "**/pkg/run/**", "**/pkg/{verify,trace,session,desktop}/**", "**/internal/{match,outline,receipt,timeline}/**", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,proctree,redact,textkit}/**"]
           deny:
             - pkg: github.com/jev-mcp/jev-mcp/pkg/stream
             - pkg: github.com/jev-mcp/jev-mcp/pkg/session$
             - pkg: github.com/jev-mcp/jev-mcp/pkg/desktop
         parts:
-          files: ["!$test", "**/pkg/{verify,trace,session,desktop}/**", "**/internal/{match,outline,receipt,timeline}/**", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,redact,textkit}/**"]
+          files: ["!$test", "**/pkg/{verify,trace,session,desktop}/**", "**/internal/{match,outline,receipt,timeline}/**", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,proctree,redact,textkit}/**"]
           deny:
             - pkg: github.com/jev-mcp/jev-mcp/pkg/run
         match:
-          files: ["!$test", "**/internal/{match,outline,receipt,timeline}/**", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,redact,textkit}/**"]
+          files: ["!$test", "**/internal/{match,outline,receipt,timeline}/**", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,proctree,redact,textkit}/**"]
           deny:
             - pkg: github.com/jev-mcp/jev-mcp/pkg/verify
             - pkg: github.com/jev-mcp/jev-mcp/pkg/trace
         vocabulary:
-          files: ["!$test", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,redact,textkit}/**"]
+          files: ["!$test", "**/pkg/{action,observe,policy}/**", "**/internal/{browserfind,catalog,input,keys,origin,proctree,redact,textkit}/**"]
           deny:
             - pkg: github.com/jev-mcp/jev-mcp/internal/match
             - pkg: github.com/jev-mcp/jev-mcp/internal/outline
             - pkg: github.com/jev-mcp/jev-mcp/internal/receipt
             - pkg: github.com/jev-mcp/jev-mcp/internal/timeline
         leaves:
-          files: ["!$test", "**/internal/{browserfind,catalog,input,keys,origin,redact,textkit}/**"]
+          files: ["!$test", "**/internal/{browserfind,catalog,input,keys,origin,proctree,redact,textkit}/**"]
           deny:
             - pkg: github.com/jev-mcp/jev-mcp/pkg/
     forbidigo:

@@ -15,7 +15,8 @@ jobs:
     runs-on: ubuntu-latest
     container:
       image: golang:1.26-bookworm
-      options: --init --shm-size=2g
+      # The hosts' tests make a network of their own, which a plain container may not.
+      options: --init --shm-size=2g --privileged
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v6
