@@ -24,6 +24,8 @@ type Browser struct {
 	conn *devtools.Conn
 	// profile is nil for a browser that we only attached to.
 	profile *profile
+	// notes say what it lacks of the user's machine. Each session tells them.
+	notes []string
 	// strays traces the requests, and lets go the targets, that no session knows for its own.
 	strays  errgroup.Group
 	closing sync.Once
@@ -51,7 +53,7 @@ func (b *Browser) launch(ctx context.Context, opts BrowserOptions) error {
 	if opts.CDPURL != "" {
 		b.conn, err = devtools.Dial(ctx, opts.CDPURL, b.route)
 	} else {
-		b.conn, b.profile, err = launch(ctx, opts, b.route)
+		err = b.startProcess(ctx)
 	}
 	if err != nil {
 		return err

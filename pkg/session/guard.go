@@ -15,6 +15,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/origin"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/guardproxy"
+	"github.com/jev-mcp/jev-mcp/pkg/session/internal/machine"
 )
 
 // proxyEverything is the bypass list that sends loopback through the proxy too.
@@ -110,7 +111,7 @@ func (g *guard) explain(address, code string) string {
 		code = e.Code
 	}
 	if strings.Contains(code, "ERR_CERT_") {
-		return code + ": the certificate is not trusted; for a development server, add " + origin.Of(address) + " to browser.insecureOrigins"
+		return code + ": " + certificateAdvice(code, origin.Of(address))
 	}
 	if u, err := url.Parse(address); err == nil && g.proxy != nil {
 		port := u.Port()
@@ -122,6 +123,20 @@ func (g *guard) explain(address, code string) string {
 		}
 	}
 	return inWords(code)
+}
+
+// certificateAdvice says what is wrong with the certificate of an origin, and what to do.
+func certificateAdvice(code, at string) string {
+	way := "for a development server, add " + at + " to browser.insecureOrigins"
+	switch {
+	case strings.Contains(code, "COMMON_NAME_INVALID"):
+		return "the certificate is for another host name; use that name or, " + way
+	case strings.Contains(code, "DATE_INVALID"):
+		return "the certificate has expired or is not valid yet; renew it or, " + way
+	case strings.Contains(code, "AUTHORITY_INVALID"):
+		way += ". If it is mkcert's, the user can instead run `" + machine.TrustCommand() + "` and restart the browser"
+	}
+	return "the certificate is not trusted; " + way
 }
 
 // The protocol's per-request certificate commands are deprecated, so cdproto

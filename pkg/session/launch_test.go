@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -47,6 +48,30 @@ func TestBrowserGetsNoneOfOurEnvironment(t *testing.T) {
 	if os.Geteuid() != 0 {
 		lacks(t, string(seen), "--no-sandbox")
 	}
+}
+
+func TestUsersListsJoinOurs(t *testing.T) {
+	t.Parallel()
+	opts := browserScript(t, `printf '%s\n' "$@" > "$0.seen"; exit 1`)
+	opts.Args = []string{
+		"--disable-features=WebUSB, CDPScreenshotNewSurface", "-enable-features=Translate:mode/1,WebShare", "--disable-features=", "--blink-settings=primaryHoverType=1",
+	}
+	_, err := session.Open(t.Context(), session.Options{Browser: opts})
+	has(t, err, "exited at once")
+	seen, err := os.ReadFile(opts.Path + ".seen")
+	noError(t, err)
+	// As in the browser, the last of a name counts.
+	read := map[string]string{}
+	for line := range strings.Lines(string(seen)) {
+		name, value, _ := strings.Cut(line, "=")
+		read[name] = value
+	}
+	has(t, read["--disable-features"], "WebUSB", "CDPScreenshotNewSurface", "NetworkTimeServiceQuerying", "MacAppCodeSignClone")
+	lacks(t, read["--disable-features"], "Translate")
+	has(t, read["--enable-features"], "Translate:mode/1", "WebShare")
+	lacks(t, read["--enable-features"], "CDPScreenshotNewSurface")
+	has(t, read["--blink-settings"], "primaryHoverType=1", "primaryPointerType=4")
+	lacks(t, read["--blink-settings"], "primaryHoverType=2")
 }
 
 func TestFailedStartSaysWhyAndLeavesNothing(t *testing.T) {

@@ -88,6 +88,7 @@ func (s *Session) start(ctx context.Context, defaultContext bool, stored *storag
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	tabs := s.tabs
+	s.locked(func() { s.events = append(s.events, s.browser.notes...) })
 	s.lane = s.browser.conn.NewLane(tabs.onEvent)
 	tabs.root = s.lane.Root()
 	var made target.CreateBrowserContextResult

@@ -82,7 +82,9 @@ func TestWatcherSeesAStillPageThatIsBeingRecorded(t *testing.T) {
 	same(t, "the first frame", shade(t, frame, 50, 50), "green")
 }
 
-func TestHeadfulShowsAWindow(t *testing.T) {
+// useDisplay gives a test's browsers a screen of their own, and returns its name.
+func useDisplay(t *testing.T) string {
+	t.Helper()
 	xvfb := exec.CommandContext(t.Context(), "Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp")
 	numbers, err := xvfb.StdoutPipe()
 	if err == nil {
@@ -99,7 +101,11 @@ func TestHeadfulShowsAWindow(t *testing.T) {
 	}
 	display := ":" + strings.TrimSpace(number)
 	t.Setenv("DISPLAY", display)
+	return display
+}
 
+func TestHeadfulShowsAWindow(t *testing.T) {
+	display := useDisplay(t)
 	d := start(t, session.Options{Browser: session.BrowserOptions{Headful: true}})
 	d.site = serve(t, map[string]string{"/": paintPage})
 	d.open(d.site.URL)
