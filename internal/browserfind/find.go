@@ -1,5 +1,5 @@
 // Package browserfind locates the Chromium-based browser to run. For a machine that
-// has none, it fetches a pinned Chrome for Testing headless shell into the user's cache.
+// has none to spare, it fetches a pinned Chrome for Testing headless shell into the user's cache.
 package browserfind
 
 import (
@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 
 	"github.com/jev-mcp/jev-mcp/internal/input"
 )
@@ -23,10 +24,10 @@ var ErrNotFound = errors.New("no browser found")
 
 // Find returns the explicit browser if one is named. Otherwise it returns the
 // first installed of a headless shell, Chromium, Chrome and Edge, or else the
-// shell that was downloaded earlier.
+// shell that was downloaded earlier. That shell also comes before a browser that TakesLinks.
 func Find(explicit string) (string, error) {
 	path, err := thisSystem().find(explicit, false)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, ErrNotFound) || explicit == "" && TakesLinks(path) {
 		if shell, ok := downloaded(""); ok {
 			return shell, nil
 		}
@@ -39,6 +40,12 @@ func FindWindowed(explicit string) (string, error) {
 	return thisSystem().find(explicit, true)
 }
 
+// TakesLinks reports whether the browser at path is a macOS app that its user may browse with. While that
+// runs headless, the system takes it for the user's own: links that they click, and its icon, open nothing.
+func TakesLinks(path string) bool {
+	return strings.Contains(path, ".app/Contents/MacOS/") && !strings.Contains(path, "for Testing.app/")
+}
+
 // Request says which browser a Finder should provide.
 type Request struct {
 	Path     string // browser.path, or "" to search
@@ -46,10 +53,12 @@ type Request struct {
 	Download Download
 }
 
-// Finder is Find with a download as the last resort. The zero value is ready
-// to use. Keep one for the life of the process, and Close it.
+// Finder is Find with a download as the last resort, or in place of a browser that TakesLinks. The zero
+// value is ready to use. Keep one for the life of the process, and Close it.
 type Finder struct {
 	downloader Downloader
+	// makesDo is set once a download has failed that was not needed, so that no later run waits for it.
+	makesDo atomic.Bool
 }
 
 // Find returns the browser for req. If it must download one it reports to
@@ -61,6 +70,9 @@ func (f *Finder) Find(ctx context.Context, req Request, progress func(Progress))
 
 func (f *Finder) findOn(ctx context.Context, sys system, req Request, progress func(Progress)) (string, error) {
 	path, notFound := sys.find(req.Path, req.Windowed)
+	if req.Path == "" && !req.Windowed && TakesLinks(path) {
+		return f.spare(ctx, path, req.Download, progress)
+	}
 	if !errors.Is(notFound, ErrNotFound) || req.Windowed {
 		return path, notFound
 	}
@@ -69,6 +81,19 @@ func (f *Finder) findOn(ctx context.Context, sys system, req Request, progress f
 		return "", fmt.Errorf("%w. %w", notFound, err)
 	}
 	return path, err
+}
+
+// spare returns the downloaded shell, or the user's app if that cannot be had.
+func (f *Finder) spare(ctx context.Context, app string, opts Download, progress func(Progress)) (string, error) {
+	opts.Enabled = opts.Enabled && !f.makesDo.Load()
+	shell, err := f.downloader.Get(ctx, opts, progress)
+	if err == nil || errors.Is(err, ErrPending) {
+		return shell, err
+	}
+	if opts.Enabled {
+		f.makesDo.Store(true)
+	}
+	return app, nil
 }
 
 // Close ends a download that is still running.

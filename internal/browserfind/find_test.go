@@ -96,18 +96,58 @@ func TestAnExplicitPathIsUsedOrRefused(t *testing.T) {
 	}
 }
 
-func TestDownloadingIsTheLastResort(t *testing.T) {
+// shellMirror empties the cache, and serves a shell. Under /broken it has none.
+func shellMirror(t *testing.T) (mirror *httptest.Server, hits *atomic.Int32) {
+	t.Helper()
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("XDG_CACHE_HOME", "")
-	var hits atomic.Int32
-	mirror := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	hits = new(atomic.Int32)
+	mirror = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		hits.Add(1)
+		if strings.HasPrefix(r.URL.Path, "/broken") {
+			http.NotFound(w, r)
+			return
+		}
 		zw := zip.NewWriter(w)
 		f, _ := zw.Create(strings.TrimSuffix(path.Base(r.URL.Path), ".zip") + "/chrome-headless-shell")
 		_, _ = f.Write([]byte("#!/bin/sh\nprintf downloaded\n"))
 		_ = zw.Close()
 	}))
-	defer mirror.Close()
+	t.Cleanup(mirror.Close)
+	return mirror, hits
+}
+
+func TestAMacUsersOwnChromeIsSpared(t *testing.T) {
+	mirror, hits := shellMirror(t)
+	const chrome = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+	mac, on := machine(t, "darwin", chrome), Download{Enabled: true, Mirror: mirror.URL}
+	broken := Download{Enabled: true, Mirror: mirror.URL + "/broken"}
+	var first, second Finder
+	defer first.Close()
+	defer second.Close()
+	for _, step := range []struct {
+		finder *Finder
+		req    Request
+		want   string
+		hits   int32
+	}{
+		{&first, Request{}, "Google Chrome", 0},
+		{&first, Request{Download: broken}, "Google Chrome", 1},
+		{&first, Request{Download: broken}, "Google Chrome", 1},
+		{&second, Request{Download: on}, "chrome-headless-shell", 2},
+		{&first, Request{}, "chrome-headless-shell", 2},
+		{&second, Request{Download: on, Windowed: true}, "Google Chrome", 2},
+		{&second, Request{Download: on, Path: mac.root + chrome}, "Google Chrome", 2},
+	} {
+		got, err := step.finder.findOn(t.Context(), mac, step.req, nil)
+		if filepath.Base(got) != step.want || hits.Load() != step.hits {
+			t.Errorf("%+v: got %q, %v after %d requests", step, got, err, hits.Load())
+		}
+	}
+}
+
+func TestDownloadingIsTheLastResort(t *testing.T) {
+	mirror, hits := shellMirror(t)
 	var f Finder
 	defer f.Close()
 	bare, on := machine(t, "linux"), Download{Enabled: true, Mirror: mirror.URL}

@@ -26,6 +26,8 @@ type audience struct {
 	videos     []string
 	// noVideo is set once recording has failed and that was said.
 	noVideo bool
+	// videoErr is why some recording is missing.
+	videoErr error
 }
 
 func (v *audience) present() bool { return v.videoDir != "" || v.window || v.watchers > 0 }

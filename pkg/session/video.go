@@ -27,10 +27,21 @@ const (
 	methodNotFound = -32601
 )
 
-// Videos returns the finished recordings, oldest first. Close finishes them all.
+var (
+	errNoRecorder = errors.New("it needs Chrome 153 or later; update the browser, or set recordVideo to false")
+	errNoFootage  = errors.New("a tab or the browser ended before its first pictures were written")
+)
+
+// Videos returns the finished recordings, oldest first. Each can be played. Close finishes them all.
 func (s *Session) Videos() (paths []string) {
 	s.locked(func() { paths = slices.Sorted(slices.Values(s.tabs.audience.videos)) })
 	return paths
+}
+
+// VideoErr says why a tab has no recording among Videos, or why recording stopped. It is nil if neither is so.
+func (s *Session) VideoErr() (err error) {
+	s.locked(func() { err = s.tabs.audience.videoErr })
+	return err
 }
 
 // record starts a tab's recording. The lock must be held.
@@ -55,16 +66,24 @@ func (v *audience) record(t *tab) {
 			if size > 0 {
 				v.videos = append(v.videos, path)
 			}
-			if err == nil || t.gone != nil || v.noVideo {
-				return
+			refusal, isRefusal := errors.AsType[*cdproto.Error](err)
+			switch {
+			case v.noVideo:
+			case isRefusal && refusal.Code == methodNotFound:
+				v.giveUp(t, errNoRecorder)
+			case err != nil && t.gone == nil && t.browser.Err() == nil:
+				v.giveUp(t, err)
+			case size == 0:
+				v.videoErr = errNoFootage
 			}
-			if refusal, ok := errors.AsType[*cdproto.Error](err); ok && refusal.Code == methodNotFound {
-				err = errors.New("this browser has no recorder")
-			}
-			v.noVideo = true
-			t.tell("video is not being recorded: %v", err)
 		})
 	})
+}
+
+// giveUp starts no more recordings, and says why. The lock must be held.
+func (v *audience) giveUp(t *tab, why error) {
+	v.noVideo, v.videoErr = true, why
+	t.tell("video is not being recorded: %v", why)
 }
 
 // finishVideo ends the tab's recording, if it has one. The lock must not be held.
@@ -76,8 +95,8 @@ func (t *tab) finishVideo() {
 	}
 }
 
-// film records the tab into a file until ctx ends, and returns the file's size.
-func (t *tab) film(ctx context.Context, params cdppage.StartScreenRecordingParams, path string) (size int, err error) {
+// film records the tab into a file until ctx ends, and returns the file's size. It leaves only what can be played.
+func (t *tab) film(ctx context.Context, params cdppage.StartScreenRecordingParams, path string) (size int64, err error) {
 	// Calls outlast ctx, which only says when to finish.
 	limited := func(do func(context.Context) error) error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
@@ -95,14 +114,16 @@ func (t *tab) film(ctx context.Context, params cdppage.StartScreenRecordingParam
 	defer devtools.Post(t.target, cdpio.Close, cdpio.CloseParams{Handle: stream})
 	var file *os.File
 	if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
-		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	}
 	if err != nil {
 		devtools.Post(t.target, cdppage.StopScreenRecording, cdp.Empty{})
 		return 0, err
 	}
 	defer func() {
-		if err = errors.Join(err, file.Close()); size == 0 {
+		size = playableLength(file, size)
+		err = errors.Join(err, file.Truncate(size), file.Close())
+		if size == 0 {
 			err = errors.Join(err, os.Remove(path))
 		}
 	}()
@@ -113,7 +134,8 @@ func (t *tab) film(ctx context.Context, params cdppage.StartScreenRecordingParam
 				return err
 			}
 			written, err := file.Write(chunk.Data)
-			if size += written; err != nil {
+			size += int64(written)
+			if err != nil {
 				return err
 			}
 		}

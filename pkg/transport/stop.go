@@ -25,6 +25,7 @@ func (s *toolServer) stop(ctx context.Context, c *call, in stopInput) (_ *mcp.Ca
 	if b := c.session.Shut(errStopped.Error()); b != nil {
 		c.visit(ctx, true)
 		out.OutputDir, out.Videos = c.session.Folder.Dir(), slices.DeleteFunc(b.Videos(), isPruned)
+		out.VideoErr = b.VideoErr()
 	}
 	out.Sessions, out.Notes = s.sessions.Open(), c.notes
 	return out.Render(s.form(ctx, c)), nil

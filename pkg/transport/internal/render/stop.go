@@ -12,6 +12,8 @@ type Stop struct {
 	// OutputDir is empty if no browser was open.
 	OutputDir string
 	Videos    []string
+	// VideoErr is why a recording is missing.
+	VideoErr error
 	// Sessions names those that are still open.
 	Sessions []string
 	Notes    []string
@@ -29,10 +31,21 @@ type stopData struct {
 	Notes       []string `json:"notes,omitempty"`
 }
 
+func (o Stop) notes() []string {
+	if o.VideoErr == nil {
+		return o.Notes
+	}
+	lead := "some video is missing: "
+	if len(o.Videos) == 0 {
+		lead = "there is no video: "
+	}
+	return append([]string{lead + o.VideoErr.Error()}, o.Notes...)
+}
+
 // Render returns the result.
 func (o Stop) Render(form Form) *mcp.CallToolResult {
 	return form.result(form.fit(finishedLimit, 1, len(o.Videos), func(r room) reply {
-		data := stopData{OutputDir: o.OutputDir, Sessions: o.Sessions, Notes: r.notes(o.Notes)}
+		data := stopData{OutputDir: o.OutputDir, Sessions: o.Sessions, Notes: r.notes(o.notes())}
 		if o.OutputDir == "" {
 			data.Message = "No browser was open."
 		}

@@ -16,17 +16,21 @@ import (
 // sandboxFault is how a session's error says that the sandbox is the cause.
 const sandboxFault = "sandbox could not start"
 
+// video is checked only where a browser starts.
+const video check = "video"
+
 var weakensSandbox = regexp.MustCompile(`^--?((no|disable)-[a-z-]*sandbox|single-process)`)
 
-// checkBrowser starts the browser as a run would, which also tries its sandbox.
+// checkBrowser starts the browser as a run would, which also tries its sandbox and its recorder.
 func checkBrowser(ctx context.Context, s config.Settings) []Finding {
 	untried := sandbox.found(Skipped, "no browser was started")
 	opts := s.SessionOptions()
 	if opts.Browser.CDPURL != "" {
-		if err := tryBrowser(ctx, opts); err != nil {
+		seen, err := tryBrowser(ctx, opts, s.RecordVideo)
+		if err != nil {
 			return []Finding{browser.found(Fail, "%v; start that browser, or remove browser.cdpUrl to use an installed one", err), untried}
 		}
-		return []Finding{browser.found(OK, "the one at browser.cdpUrl answers"), untried}
+		return slices.Concat([]Finding{browser.found(OK, "the one at browser.cdpUrl answers")}, seen, []Finding{untried})
 	}
 
 	var finder browserfind.Finder
@@ -43,9 +47,11 @@ func checkBrowser(ctx context.Context, s config.Settings) []Finding {
 	}
 
 	opts.Browser.Path = path
-	switch err := tryBrowser(ctx, opts); {
+	seen, err := tryBrowser(ctx, opts, s.RecordVideo)
+	switch {
 	case err == nil:
-		return []Finding{browser.found(OK, "%s starts and shows a page", path), checkSandbox(opts.Browser.Args)}
+		started := browser.found(OK, "%s starts and shows a page", path)
+		return slices.Concat([]Finding{started}, checkLinks(path, s), seen, []Finding{checkSandbox(opts.Browser.Args)})
 	case strings.Contains(err.Error(), sandboxFault):
 		return []Finding{browser.found(OK, "%s is installed", path), sandbox.found(Fail, "%v", err)}
 	default:
@@ -53,13 +59,52 @@ func checkBrowser(ctx context.Context, s config.Settings) []Finding {
 	}
 }
 
-func tryBrowser(ctx context.Context, opts session.Options) error {
+// tryBrowser shows a page. It finds what a run's first result would warn of, and whether there would be a video.
+func tryBrowser(ctx context.Context, opts session.Options, recordVideo bool) (findings []Finding, err error) {
+	if recordVideo {
+		opts.VideoDir, err = os.MkdirTemp("", "jev-mcp-doctor-")
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = os.RemoveAll(opts.VideoDir) }()
+	}
 	page, err := session.Open(ctx, opts)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_, err = page.Observe(ctx)
-	return errors.Join(err, page.Close())
+	shown, err := page.Observe(ctx)
+	if err == nil && recordVideo {
+		_, _ = page.Screenshot(ctx) // It only makes sure that a picture has been drawn.
+	}
+	err = errors.Join(err, page.Close())
+	if err != nil {
+		return nil, err
+	}
+	noVideo := page.VideoErr()
+	for _, event := range shown.Events {
+		if noVideo == nil || !strings.HasSuffix(event, noVideo.Error()) {
+			findings = append(findings, browser.found(Warn, "%s", event))
+		}
+	}
+	switch {
+	case noVideo != nil:
+		findings = append(findings, video.found(Warn, "none was recorded: %v", noVideo))
+	case recordVideo:
+		findings = append(findings, video.found(OK, "the browser records it"))
+	}
+	return findings, nil
+}
+
+// checkLinks warns of a headless browser that macOS takes for the user's own.
+func checkLinks(path string, s config.Settings) []Finding {
+	if !s.Headless || !browserfind.TakesLinks(path) {
+		return nil
+	}
+	cure := "to have a headless shell downloaded instead, unset browser.path and JEV_MCP_BROWSER, and leave browser.download.enabled on"
+	if s.Browser.Path == "" && s.Browser.Download.Enabled {
+		cure = "so the first run will download the headless shell of Chrome for Testing " + browserfind.Version + ", and use this app only if that fails"
+	}
+	return []Finding{browser.found(Warn, "while this app runs headless, macOS may hand it the links that you click, and they open nowhere; %s", cure)}
 }
 
 func checkDownload(opts browserfind.Download) Finding {
