@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/chromedp/cdproto/storage"
+	"github.com/tidwall/gjson"
 
 	"github.com/jev-mcp/jev-mcp/internal/input"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
@@ -34,9 +35,9 @@ func (a *act) saveLogin(ctx context.Context) error {
 		return fmt.Errorf("%w: the login was not saved, for want of %v", action.ErrRefused, err) //nolint:errorlint // The scratch tab's fault is not the active tab's.
 	}
 	if len(state.Cookies)+len(state.Origins) == 0 {
-		return fmt.Errorf("%w: the session has no cookies and no local storage, so it is not signed in", action.ErrRefused)
+		return fmt.Errorf("%w: the session has no cookies and no storage, so it is not signed in", action.ErrRefused)
 	}
-	content, _ := json.MarshalIndent(state, "", "  ") // It holds only plain values.
+	content, _ := json.Marshal(state) // It holds only plain values. Indented, a database would be many times its size.
 	if len(content) > input.MaxSize {
 		return fmt.Errorf("%w: the login would have %s, and the limit is %s", action.ErrRefused, textkit.Size(len(content)), textkit.Size(input.MaxSize))
 	}
@@ -44,7 +45,7 @@ func (a *act) saveLogin(ctx context.Context) error {
 	if err := input.WriteFile(path, content); err != nil {
 		return fmt.Errorf("%w: the login was not saved: %w", action.ErrRefused, err)
 	}
-	a.note("saved %s and the local storage of %s in %s", textkit.Count(len(state.Cookies), "cookie"), textkit.Count(len(state.Origins), "origin"), path)
+	a.note("saved %s and the storage of %s in %s", textkit.Count(len(state.Cookies), "cookie"), textkit.Count(len(state.Origins), "origin"), path)
 	return nil
 }
 
@@ -74,16 +75,17 @@ func (a *act) readStorage(ctx context.Context, state *storageState) error {
 			origins = append(origins, storedOrigin{Origin: at})
 		}
 	})
-	return ts.visitEach(ctx, origins, func(t *tab, doc *page.Document, o *storedOrigin) error {
-		r, err := t.call(ctx, doc, "storedItems")
+	return ts.visitEach(ctx, origins, answerTimeout, func(ctx context.Context, doc *page.Document, o *storedOrigin) error {
+		copied, err := doc.CopyStorage(ctx)
 		if err == nil {
-			err = json.Unmarshal([]byte(r.Value), &o.Items)
+			err = json.Unmarshal([]byte(copied.JSON), o)
 		}
-		if len(o.Items) > 0 {
+		o.keepOrder(gjson.Parse(copied.JSON))
+		if !o.isEmpty() {
 			state.Origins = append(state.Origins, *o)
 		}
-		if r.Note != "" {
-			a.note("%s also has data in %s, which a login does not keep", o.Origin, r.Note)
+		if len(copied.LeftOut) > 0 {
+			a.note("left out of the login, from %s: %s", o.Origin, nameSome(copied.LeftOut, "; "))
 		}
 		return err
 	})

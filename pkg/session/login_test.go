@@ -151,7 +151,7 @@ func TestStorageState(t *testing.T) {
 		page := d.look()
 		has(t, page.Text(), "sid=1", "script: kept=2\n", `stored: é"'`)
 		lacks(t, page.Text(), "expired")
-		same(t, "events", page.Events, nil)
+		same(t, "events", page.Events, []string{`left out of the storage state: 1 cookie that the browser refused ("ad")`})
 		same(t, "tabs", len(d.State().Tabs), 1)
 		requests, _ := other.seen()
 		same(t, "requests to the other origin", requests, nil)

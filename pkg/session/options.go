@@ -42,7 +42,7 @@ type Options struct {
 	AllowFiles bool
 	// Proxy is a proxy's address. If it is empty, the usual variables apply.
 	Proxy string
-	// StorageState is a file of cookies and local storage, as Playwright saves it.
+	// StorageState is a file of cookies and storage, as Playwright saves it.
 	StorageState string
 	// LoginDir is where a save_login action keeps such a file, as NAME.json. If it is empty, that is refused.
 	LoginDir string

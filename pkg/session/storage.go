@@ -2,12 +2,16 @@ package session
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/storage"
+	"github.com/tidwall/gjson"
 
 	"github.com/jev-mcp/jev-mcp/internal/input"
 	"github.com/jev-mcp/jev-mcp/internal/origin"
@@ -16,13 +20,17 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/page"
 )
 
-// maxStoredOrigins is how many origins a login keeps the local storage of.
+// maxStoredOrigins is how many origins a login keeps the storage of.
 const maxStoredOrigins = 50
 
-// storageState is Playwright's file of cookies and local storage.
+// storageState is Playwright's file of cookies and storage.
 type storageState struct {
 	Cookies []storedCookie `json:"cookies"`
 	Origins []storedOrigin `json:"origins"`
+	// Passkeys are not loaded.
+	Passkeys []any `json:"credentials,omitempty"`
+	// unknown has the paths of the file's other keys.
+	unknown []string
 }
 
 type storedCookie struct {
@@ -46,16 +54,38 @@ type storedOrigin struct {
 		Name  string `json:"name"`
 		Value string `json:"value"`
 	} `json:"localStorage"`
+	// Only the page's script looks into these.
+	Databases []any `json:"indexedDB,omitempty"`
+	Files     []any `json:"opfs,omitempty"`
 }
+
+// keepOrder takes the databases from the origin's JSON as they are written, since a map sorts the keys of their objects.
+func (o *storedOrigin) keepOrder(entry gjson.Result) {
+	written := entry.Get("indexedDB").Array()
+	if len(written) != len(o.Databases) {
+		return
+	}
+	for i, database := range written {
+		if database.IsObject() {
+			o.Databases[i] = json.RawMessage(database.Raw)
+		}
+	}
+}
+
+func (o *storedOrigin) isEmpty() bool { return len(o.Items)+len(o.Databases)+len(o.Files) == 0 }
 
 func loadStorageState(path string) (*storageState, error) {
 	if path == "" {
 		return nil, nil
 	}
 	var state storageState
-	value, err := input.ReadFile(path)
+	var value any
+	text, err := input.ReadText(path)
 	if err == nil {
-		_, err = input.Decode(value, &state)
+		value, err = input.Read(path, strings.NewReader(text))
+	}
+	if err == nil {
+		state.unknown, err = input.Decode(value, &state)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("browser.storageState: %w", err)
@@ -68,16 +98,51 @@ func loadStorageState(path string) (*storageState, error) {
 			return nil, fmt.Errorf("browser.storageState: %s: cookies[%d] has neither a domain nor a url", path, i)
 		}
 	}
+	entries := gjson.Get(text, "origins").Array()
 	for i, o := range state.Origins {
 		if origin.Of(o.Origin) == "" {
 			return nil, fmt.Errorf("browser.storageState: %s: origins[%d].origin is not an http or https origin", path, i)
+		}
+		if i < len(entries) {
+			state.Origins[i].keepOrder(entries[i])
 		}
 	}
 	return &state, nil
 }
 
-// seed puts the cookies and local storage into a new context.
+// seed puts the cookies and the storage into a new context, and tells what it left out.
 func (state *storageState) seed(ctx context.Context, ts *tabSet) error {
+	leftOut, err := state.seedCookies(ctx, ts)
+	if err != nil {
+		return fmt.Errorf("browser.storageState: the browser refused its cookies: %w", err)
+	}
+	origins := slices.DeleteFunc(slices.Clone(state.Origins), func(o storedOrigin) bool { return o.isEmpty() })
+	err = ts.visitEach(ctx, origins, startTimeout, func(ctx context.Context, doc *page.Document, o *storedOrigin) error {
+		ts.locked(func() { ts.noteVisit(o.Origin) })
+		entry, _ := json.Marshal(o) // It was read from JSON.
+		missing, err := doc.FillStorage(ctx, string(entry))
+		for _, what := range missing {
+			leftOut = append(leftOut, "from "+o.Origin+", "+what)
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("browser.storageState: filling %w", err)
+	}
+	if len(state.Passkeys) > 0 {
+		leftOut = append(leftOut, textkit.Count(len(state.Passkeys), "passkey"))
+	}
+	if len(state.unknown) > 0 {
+		leftOut = append(leftOut, "the unknown "+nameSome(state.unknown, ", "))
+	}
+	if len(leftOut) > 0 {
+		ts.locked(func() { ts.tell("left out of the storage state: %s", nameSome(leftOut, "; ")) })
+	}
+	return nil
+}
+
+// seedCookies names the cookies that the browser did not take. It drops those without a word.
+func (state *storageState) seedCookies(ctx context.Context, ts *tabSet) (leftOut []string, err error) {
 	cookies := make([]*network.CookieParam, len(state.Cookies))
 	for i, c := range state.Cookies {
 		cookies[i] = &network.CookieParam{
@@ -88,22 +153,35 @@ func (state *storageState) seed(ctx context.Context, ts *tabSet) error {
 			cookies[i].PartitionKey = &network.CookiePartitionKey{TopLevelSite: c.PartitionKey, HasCrossSiteAncestor: c.CrossSite == nil || *c.CrossSite}
 		}
 	}
-	if _, err := devtools.Call(ctx, ts.root, storage.SetCookies, storage.SetCookiesParams{Cookies: cookies, BrowserContextID: ts.contextID}); err != nil {
-		return fmt.Errorf("browser.storageState: the browser refused its cookies: %w", err)
-	}
-	origins := slices.DeleteFunc(slices.Clone(state.Origins), func(o storedOrigin) bool { return len(o.Items) == 0 })
-	err := ts.visitEach(ctx, origins, func(t *tab, doc *page.Document, o *storedOrigin) error {
-		ts.locked(func() { ts.noteVisit(o.Origin) })
-		_, err := t.call(ctx, doc, "storeItems", o.Items)
-		return err
-	})
+	_, err = devtools.Call(ctx, ts.root, storage.SetCookies, storage.SetCookiesParams{Cookies: cookies, BrowserContextID: ts.contextID})
 	if err != nil {
-		return fmt.Errorf("browser.storageState: filling %w", err)
+		return nil, err
 	}
-	return nil
+	taken, err := devtools.Call(ctx, ts.root, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: ts.contextID})
+	var refused []string
+	for _, c := range state.Cookies {
+		hasExpired := c.Expires > 0 && c.Expires < float64(time.Now().Unix()+1)
+		isTaken := slices.ContainsFunc(taken.Cookies, func(got *network.Cookie) bool { return got.Name == c.Name && got.Value == c.Value })
+		if !hasExpired && !isTaken {
+			refused = append(refused, fmt.Sprintf("%.40q", c.Name))
+		}
+	}
+	if len(refused) > 0 {
+		leftOut = []string{textkit.Count(len(refused), "cookie") + " that the browser refused (" + nameSome(refused, ", ") + ")"}
+	}
+	return leftOut, err
 }
 
-// noteVisit notes an origin that may have local storage. The lock must be held.
+// nameSome joins the first few of a list, and counts the rest.
+func nameSome(list []string, separator string) string {
+	const most = 4
+	if len(list) <= most {
+		return strings.Join(list, separator)
+	}
+	return fmt.Sprintf("%s%sand %d more", strings.Join(list[:most], separator), separator, len(list)-most)
+}
+
+// noteVisit notes an origin that may have storage. The lock must be held.
 func (ts *tabSet) noteVisit(address string) {
 	if at := origin.Of(address); at != "" {
 		others := slices.DeleteFunc(ts.visited, func(other string) bool { return other == at })
@@ -112,8 +190,8 @@ func (ts *tabSet) noteVisit(address string) {
 }
 
 // visitEach gives use a document of each origin, as only that can reach its storage. A scratch
-// tab opens each, and is answered with an empty page, so that no server is asked.
-func (ts *tabSet) visitEach(ctx context.Context, origins []storedOrigin, use func(*tab, *page.Document, *storedOrigin) error) error {
+// tab opens each, and is answered with an empty page, so that no server is asked. limit bounds each use.
+func (ts *tabSet) visitEach(ctx context.Context, origins []storedOrigin, limit time.Duration, use func(context.Context, *page.Document, *storedOrigin) error) error {
 	if len(origins) == 0 {
 		return nil
 	}
@@ -121,7 +199,7 @@ func (ts *tabSet) visitEach(ctx context.Context, origins []storedOrigin, use fun
 	t, err := ts.open(ctx)
 	ts.locked(func() { ts.wantsScratch = false })
 	if err != nil {
-		return fmt.Errorf("the local storage: %w", err)
+		return fmt.Errorf("the storage: %w", err)
 	}
 	defer ts.locked(func() { ts.close(t) })
 	for i := range origins {
@@ -132,10 +210,12 @@ func (ts *tabSet) visitEach(ctx context.Context, origins []storedOrigin, use fun
 			doc, err = t.document(ctx)
 		}
 		if err == nil {
-			err = use(t, doc, o)
+			using, done := t.bound(ctx, limit)
+			err = use(using, doc, o)
+			done()
 		}
 		if err != nil {
-			return fmt.Errorf("the local storage of %s: %w", o.Origin, err)
+			return fmt.Errorf("the storage of %s: %w", o.Origin, err)
 		}
 	}
 	return nil

@@ -16,19 +16,6 @@ function elementsOf(ids) {
   return ids.map((id) => elementOfId.get(id));
 }
 
-/** @param {{name: string, value: string}[]} items @returns {Reach} */
-function storeItems(items) {
-  for (const { name, value } of items) localStorage.setItem(name, value);
-  return {};
-}
-
-/** Returns the local storage as JSON, and says in a note whether there is a database too. @returns {Promise<Reach>} */
-async function storedItems() {
-  const items = Object.keys(localStorage).map((name) => ({ name, value: localStorage.getItem(name) }));
-  const databases = await indexedDB.databases?.() ?? [];
-  return { value: JSON.stringify(items), note: databases.length ? "IndexedDB" : "" };
-}
-
 /** Returns a time zone's name in its proper case, or none if it has no name. @param {string} timeZone @returns {Reach} */
 function nameTimeZone(timeZone) {
   try {
@@ -41,7 +28,7 @@ function nameTimeZone(timeZone) {
 
 Object.assign(globalThis, {
   jev: {
-    read, nameFrame, listSuspects, adoptRoots, elementsOf, matchesSelector, storeItems, storedItems, nameTimeZone,
+    read, nameFrame, listSuspects, adoptRoots, elementsOf, matchesSelector, nameTimeZone,
     arm, locate, through, boxThrough, reveal, scrollPane, pointerArrival, pressArrival, expectNoPress, releasePointer,
     focusOn, atFocus, inspectField, beginEntry, offerClipboard, readBack, enterSegment, checkSegment,
     expectKeys, releaseKeys, keysTaken, awaitCaret, hideBoxes,

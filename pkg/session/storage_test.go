@@ -1,0 +1,107 @@
+package session_test
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/jev-mcp/jev-mcp/internal/testkit"
+	"github.com/jev-mcp/jev-mcp/pkg/action"
+	"github.com/jev-mcp/jev-mcp/pkg/session"
+)
+
+func storageFile(t *testing.T, name string) string {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(testkit.Root(), "testdata", "storage", name))
+	noError(t, err)
+	return string(content)
+}
+
+// storageSite serves the page that fills and shows an origin's storage, and at /outer a frame that shows its cookies.
+func storageSite(t *testing.T) *site {
+	t.Helper()
+	home := serve(t, map[string]string{"/": storageFile(t, "index.html"), "/outer": `<iframe src="CROSS/cookies"></iframe>`})
+	home.HandleFunc("/cookies", func(w http.ResponseWriter, r *http.Request) {
+		writePage(w, "<p>sent: ["+r.Header.Get("Cookie")+"]")
+	})
+	return home
+}
+
+// from returns the options of a session that starts from a storage state, moved to the site.
+func (s *site) from(t *testing.T, state string) session.Options {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "state.json")
+	noError(t, os.WriteFile(path, []byte(strings.ReplaceAll(state, "http://127.0.0.1:8123", s.URL)), 0o600))
+	return session.Options{StorageState: path, LoginDir: t.TempDir(), DevOrigins: []string{s.URL}}
+}
+
+// inPage returns the value of some code, as JSON.
+func (d *driver) inPage(code string) string {
+	d.t.Helper()
+	return d.act(action.Action{Type: action.Evaluate, Text: &code}).Value
+}
+
+func TestPlaywrightsFileIsLoadedWhole(t *testing.T) {
+	t.Parallel()
+	home, b := storageSite(t), borrow(t, testkit.BrowserPath())
+	for file, query := range map[string]string{"playwright-1.66.json": "", "playwright-1.56.json": "?earlier"} {
+		original := join(t, b, session.Options{DevOrigins: []string{home.URL}})
+		original.open(home.URL + "/" + query)
+		want := original.inPage("fill().then(show)")
+		has(t, want, "database auth 3", "Date:0")
+
+		d := enter(t, b, home, home.from(t, storageFile(t, file)))
+		same(t, "events", d.look().Events, nil)
+		same(t, "the storage of "+file, d.inPage("show()"), want)
+		// A partitioned cookie is sent only beneath its own top-level site.
+		d.open(home.URL + "/outer")
+		has(t, d.look().Text(), "sent: [chip=1]")
+		d.open(home.cross() + "/cookies")
+		has(t, d.look().Text(), "sent: []")
+	}
+}
+
+func TestSavedLoginKeepsDatabases(t *testing.T) {
+	t.Parallel()
+	home, b := storageSite(t), borrow(t, testkit.BrowserPath())
+	opts := home.from(t, storageFile(t, "playwright-1.66.json"))
+	d := enter(t, b, home, opts)
+	before := d.inPage("show().then(text => text.replace(/^file .*\\n/gm, ''))")
+	d.inPage(`async () => {
+		const put = async (database, store, value) => {
+			const opening = indexedDB.open(database);
+			opening.onupgradeneeded = () => opening.result.createObjectStore(store);
+			await result((await result(opening)).transaction(store, "readwrite").objectStore(store).add(value, "more"));
+		};
+		await put("auth", "values", {picture: new Blob(["x"])});
+		await put("cache", "pages", "x".repeat(5e6));
+	}`)
+	saved := d.act(action.Action{Type: action.SaveLogin, Name: "ana"})
+	has(t, saved.Notes, "left out", `1 of the records in the database "auth"`, `"cache" (over 4 MB)`, "private files")
+
+	opts.StorageState = filepath.Join(opts.LoginDir, "ana.json")
+	next := enter(t, b, home, opts)
+	same(t, "the storage", next.inPage("show()"), before)
+	next.open(home.URL + "/outer")
+	has(t, next.look().Text(), "sent: [chip=1]")
+}
+
+func TestStorageStateSaysWhatItLeftOut(t *testing.T) {
+	t.Parallel()
+	home := storageSite(t)
+	opts := home.from(t, `{"credentials": [{"rpId": "localhost", "privateKey": "zebra"}], "origins": [
+		{"origin": "http://127.0.0.1:8123", "sessionStorage": [{"name": "a", "value": "zebra"}], "indexedDB": [
+			{"name": "broken", "version": 1, "stores": [{"name": "twice"}, {"name": "twice"}]},
+			{"name": "mixed", "version": 1, "stores": [{"name": "s", "records": [
+				{"key": 1, "valueEncoded": {"zebra": "zebra"}}, {"key": 2, "valueEncoded": {"bi": "7"}}]}]}]}]}`)
+	d := enter(t, borrow(t, testkit.BrowserPath()), home, opts)
+	events := d.look().Events
+	has(t, events, "left out of the storage state", `the database "broken"`, `1 of the records in the database "mixed"`, "1 passkey", "origins[0].sessionStorage")
+	lacks(t, events, "zebra")
+	same(t, "errors", d.logged("error"), "")
+	shown := d.inPage("show()")
+	has(t, shown, "database mixed", "bigint:7")
+	lacks(t, shown, "broken")
+}
