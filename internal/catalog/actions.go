@@ -197,7 +197,7 @@ var Actions = []Action{
 	}, {
 		Type: "save_login", Takes: fields("name"), Needs: []string{"name"},
 		Ungated: true, Tool: true,
-		Doc: "keeps the session's cookies and local storage as a [login](logins.md)",
+		Doc: "keeps the session's cookies and storage as a [login](logins.md)",
 	},
 }
 

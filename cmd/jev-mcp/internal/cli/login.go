@@ -26,7 +26,7 @@ func newLoginCommand(a *process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "login URL --name NAME",
 		Short: "Sign in by hand in a window, and keep the login for later runs",
-		Long: "Open a window for you to sign in, and keep its cookies and local storage under a name.\n" +
+		Long: "Open a window for you to sign in, and keep its cookies and storage under a name.\n" +
 			"jev_run's login, and `jev-mcp run --login`, then start signed in.",
 		Example: "  jev-mcp login http://localhost:3000/login --name admin",
 		Args:    cobra.ExactArgs(1),

@@ -45,7 +45,7 @@ func TrustCommand() string {
 	if runtime.GOOS != "linux" {
 		return "mkcert -install"
 	}
-	return fmt.Sprintf(`mkdir -p %s && certutil -d %[1]s -A -t C,, -n mkcert -i "$(mkcert -CAROOT)/rootCA.pem"`, shellquote.Join(usersDatabase()))
+	return fmt.Sprintf(`d=%s; mkdir -p "$d"; certutil -d "$d" -A -t C,, -n mkcert -i "$(mkcert -CAROOT)/rootCA.pem"`, shellquote.Join(usersDatabase()))
 }
 
 // usersDatabase returns the folder that Chromium picks: the older one, if that exists.
