@@ -17,6 +17,6 @@ func TestResultsSayWhatTheBrowserLacks(t *testing.T) {
 	state := m.write("state.json", `{"cookies": [], "origins": [], "credentials": [{"rpId": "localhost"}]}`)
 	m.configure(obj{"results": "text", "recordVideo": true, "browser": obj{"storageState": state}})
 	c := m.stdio(host{})
-	c.call("jev_run", obj{"url": s.url}).says("left out of the storage state: 1 passkey")
+	c.call("jev_run", obj{"url": s.url}).says("left out of the storage state: 1 passkey", "Chrome 153")
 	c.call("jev_stop", nil).ok().says("there is no video", "Chrome 153").lacks("videoPath")
 }

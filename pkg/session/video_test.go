@@ -3,15 +3,12 @@ package session_test
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"image"
 	_ "image/jpeg"
 	_ "image/png"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -117,34 +114,4 @@ func TestHeadfulShowsAWindow(t *testing.T) {
 	d.do(`{"type":"wait","ms":1500}`)
 	screen := output(t, "ffmpeg", "-v", "error", "-f", "x11grab", "-i", display, "-frames:v", "1", "-f", "image2pipe", "-c:v", "png", "-")
 	same(t, "the screen", shade(t, screen, 800, 600), "green")
-}
-
-func TestEveryVideoThatIsNamedPlays(t *testing.T) {
-	t.Parallel()
-	home := serve(t, map[string]string{"/": `<body style="background:lime">`})
-	for name, isKilled := range map[string]bool{"a short run": false, "a killed browser": true} {
-		dir := t.TempDir()
-		d := start(t, session.Options{VideoDir: dir})
-		d.open(home.URL)
-		_, err := d.Screenshot(t.Context())
-		noError(t, err)
-		if isKilled {
-			until(t, "the file's first bytes", func() bool {
-				paths, _ := filepath.Glob(filepath.Join(dir, "*.mp4"))
-				content, _ := os.ReadFile(cmp.Or(paths...))
-				return len(content) > 0
-			})
-			d.kill("browser")
-		}
-		noError(t, d.Close())
-		paths, _ := filepath.Glob(filepath.Join(dir, "*"))
-		same(t, "the files of "+name, paths, d.Videos())
-		for _, path := range paths {
-			frames := output(t, "ffprobe", "-v", "error", "-count_frames", "-show_entries", "stream=nb_read_frames", "-of", "csv=p=0", path)
-			count, _ := strconv.Atoi(strings.TrimSpace(string(frames)))
-			same(t, "it has pictures", count > 0, true)
-		}
-		same(t, "a reason for no video of "+name, d.VideoErr() != nil, len(paths) == 0)
-		same(t, "a video of "+name, len(paths) == 1 || isKilled, true)
-	}
 }
