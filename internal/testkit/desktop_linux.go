@@ -81,6 +81,20 @@ func Desktop(t T) []string {
 	return SessionBus(t, append(env, "DISPLAY=:"+ReadLine(t, out)), "org.a11y.Bus")
 }
 
+// ManagedDesktop is Desktop with a window manager, without which cua-driver sends no keys.
+func ManagedDesktop(t T) []string {
+	env := Desktop(t)
+	_, out := Daemon(t, env, "openbox", "--startup", "echo ready")
+	for ReadLine(t, out) != "ready" {
+	}
+	return env
+}
+
+// Driver returns a program that serves cua-driver's real engine as its executable does.
+func Driver() string {
+	return filepath.Join(Root(), "pkg", "desktop", "testdata", "cua-driver.mjs")
+}
+
 // tempDir has a short name, as sockets go into it.
 func tempDir(t T) string {
 	dir, err := os.MkdirTemp("", "desktop")

@@ -41,6 +41,9 @@ func controlOf(n *node) (observe.Control, bool) {
 		InView: inView(n), Disabled: !n.enabled(), Password: n.role == rolePassword,
 	}
 	switch {
+	case n.role == roleComboBox && n.window != nil:
+		// cua-driver lists the options only while they are open.
+		c.Can, c.Value = observe.Select|observe.Click, n.text
 	case n.role == roleComboBox:
 		c.Can = observe.Select
 		for _, item := range options(n) {
@@ -111,7 +114,7 @@ func statesOf(n *node, ariaRole string) []string {
 	switch ariaRole {
 	case "checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio":
 		add(n.is(stateChecked), "checked")
-		add(!n.is(stateChecked), "unchecked")
+		add(!n.is(stateChecked|stateUntold), "unchecked")
 	case "button":
 		add(n.is(stateChecked|statePressed), "pressed")
 	case "tab", "option", "gridcell", "treeitem":

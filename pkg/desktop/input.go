@@ -13,6 +13,8 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/observe"
 )
 
+const notKept = "the field did not keep the text as it was typed"
+
 // input turns one action into accessibility calls on its target.
 type input struct {
 	bus     *bus
@@ -122,17 +124,7 @@ func (in *input) selectRow(ctx context.Context, cell *node) error {
 }
 
 func (in *input) fill(ctx context.Context, act action.Action) error {
-	if !in.control.Can.Has(observe.Type) {
-		return refuse("%s takes no text", in.what())
-	}
-	var text string
-	if act.Text != nil {
-		text = *act.Text
-	}
-	// D-Bus cannot carry a NUL.
-	if strings.ContainsRune(text, 0) {
-		return refuse("the text holds a NUL character")
-	}
+	text := typedText(act)
 	enter, err := in.enterAction()
 	if act.Submit && err != nil {
 		return err
@@ -168,15 +160,12 @@ func (in *input) setText(ctx context.Context, text string) error {
 	var t tree
 	err := t.readText(ctx, in.bus, &after)
 	if err == nil && after.text != text && !t.cut.Load() {
-		in.notes = append(in.notes, "the field did not keep the text as it was typed")
+		in.notes = append(in.notes, notKept)
 	}
 	return err
 }
 
 func (in *input) choose(ctx context.Context, act action.Action) error {
-	if !in.control.Can.Has(observe.Select) {
-		return refuse("%s is not a drop-down list; click a row or a menu item instead", in.what())
-	}
 	items := options(in.node)
 	i := slices.IndexFunc(items, func(item *node) bool { return act.Text != nil && item.name == textkit.Squeeze(*act.Text) })
 	if act.Index != nil && *act.Index >= 0 && *act.Index < len(items) &&

@@ -51,6 +51,9 @@ func labelBefore(n *node) string {
 // inView reports whether n lies within the scroll pane around it, if it has
 // one. GTK calls every row of a list showing, however far it is scrolled.
 func inView(n *node) bool {
+	if n.token != "" {
+		return n.is(stateShowing)
+	}
 	pane := n.parent.closest(func(p *node) bool { return p.role == roleScrollPane })
 	return pane == nil || n.box.Y < pane.box.Y+pane.box.Height && n.box.Y+n.box.Height > pane.box.Y
 }

@@ -32,8 +32,10 @@ const (
 	roleTable         role = 55
 	roleTableCell     role = 56
 	roleColumnHeader  role = 57
+	roleText          role = 61
 	roleToggleButton  role = 62
 	roleTreeTable     role = 66
+	roleWindow        role = 69
 	roleLink          role = 88
 	roleTreeItem      role = 91
 	roleListBox       role = 98
@@ -87,6 +89,9 @@ const (
 	stateRequired   states = 1 << 33
 	stateInvalid    states = 1 << 36
 	stateDefault    states = 1 << 39
+	// These two are ours: cua-driver read the node from AT-SPI; it did not say whether the node is checked.
+	stateATSPI  states = 1 << 62
+	stateUntold states = 1 << 63
 )
 
 // box is a node's place in its window.
@@ -116,6 +121,12 @@ type node struct {
 	span    *span
 	// row is a cell's row in its table.
 	row int32
+
+	// The rest is set only by cua-driver. A token lasts until its window is next read.
+	window *window
+	token  string
+	// displays marks a field that may be a read-only display, so that its content counts as text.
+	displays bool
 }
 
 // is reports whether n has any of the states.
@@ -163,6 +174,14 @@ func (n *node) find(match func(*node) bool) *node {
 		}
 	}
 	return nil
+}
+
+// each visits n and then its descendants.
+func (n *node) each(visit func(*node)) {
+	visit(n)
+	for _, child := range n.children {
+		child.each(visit)
+	}
 }
 
 // inDropDown reports whether n is part of a combo box's list of options.

@@ -1,8 +1,11 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -10,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/jev-mcp/jev-mcp/internal/proctree"
 	"github.com/jev-mcp/jev-mcp/internal/textkit"
 )
 
@@ -19,16 +23,18 @@ const (
 	tailBytes = 400
 )
 
-// process is the application's process, whether started or attached to.
+// process is cua-driver's process or the application's, whether started or attached to.
 type process struct {
 	name string
 	pid  int
 	// The rest is set only for one that was started, which leads a process group.
 	cmd    *exec.Cmd
+	tree   *proctree.Tree
 	exited chan struct{}
 	stderr tail
 }
 
+// acquire starts opts.Command, or names the process opts.PID.
 func acquire(opts Options) (*process, error) {
 	if opts.PID > 0 {
 		if !exists(opts.PID) {
@@ -36,26 +42,51 @@ func acquire(opts Options) (*process, error) {
 		}
 		return &process{name: fmt.Sprintf("process %d", opts.PID), pid: opts.PID}, nil
 	}
-	p := &process{name: opts.Command[0], exited: make(chan struct{})}
-	p.cmd = exec.Command(opts.Command[0], opts.Command[1:]...)
-	// Qt and Chromium keep their trees to themselves unless asked.
-	p.cmd.Env = slices.Concat([]string{"QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", "ACCESSIBILITY_ENABLED=1"}, opts.Env)
-	p.cmd.Stderr, p.cmd.WaitDelay, p.cmd.SysProcAttr = &p.stderr, stopLimit, ownGroup()
-	if err := p.cmd.Start(); err != nil {
+	cmd := exec.Command(opts.Command[0], opts.Command[1:]...)
+	cmd.Env = accessible(opts.Env)
+	p, err := start(cmd)
+	if err != nil {
 		return nil, fmt.Errorf("starting the application: %w", err)
 	}
-	p.pid = p.cmd.Process.Pid
+	return p, nil
+}
+
+// exists reports whether there is such a process, ours or not.
+func exists(pid int) bool {
+	p, err := os.FindProcess(pid) // On Windows, this tells.
+	if err != nil {
+		return errors.Is(err, os.ErrPermission)
+	}
+	defer func() { _ = p.Release() }()
+	return !errors.Is(p.Signal(syscall.Signal(0)), os.ErrProcessDone)
+}
+
+// accessible adds to env what Qt and Chromium need before they show their trees.
+func accessible(env []string) []string {
+	return slices.Concat([]string{"QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", "ACCESSIBILITY_ENABLED=1"}, env)
+}
+
+func start(cmd *exec.Cmd) (p *process, err error) {
+	p = &process{name: cmd.Args[0], cmd: cmd, exited: make(chan struct{})}
+	cmd.Stderr, cmd.WaitDelay, cmd.SysProcAttr = &p.stderr, cmp.Or(cmd.WaitDelay, stopLimit), endWithUs()
+	p.tree, err = proctree.Start(cmd)
+	if err != nil {
+		return nil, err
+	}
+	p.pid = cmd.Process.Pid
 	go func() {
 		defer close(p.exited)
-		_ = p.cmd.Wait() // ProcessState has the result.
+		_ = cmd.Wait() // ProcessState has the result.
 	}()
 	return p, nil
 }
 
-// includes reports whether pid is the process or, since a command is often a
-// wrapper script, one that it started.
-func (p *process) includes(pid int) bool {
-	return pid == p.pid || p.cmd != nil && groupOf(pid) == p.pid
+// members returns the process and, since a command is often a wrapper script, those that it started.
+func (p *process) members() []int {
+	if p.cmd == nil {
+		return []int{p.pid}
+	}
+	return groupMembers(p.pid)
 }
 
 // ended says how the process ended, or "" while it or its group runs.
@@ -68,12 +99,17 @@ func (p *process) ended() string {
 	}
 	select {
 	case <-p.exited:
-		if !exists(-p.pid) {
-			return strings.TrimSuffix(p.cmd.ProcessState.String()+": "+p.stderr.String(), ": ")
+		if len(p.members()) == 0 {
+			return p.lastWords()
 		}
 	default:
 	}
 	return ""
+}
+
+// lastWords gives the status of a process that has exited, and the end of its standard error.
+func (p *process) lastWords() string {
+	return strings.TrimSuffix(p.cmd.ProcessState.String()+": "+p.stderr.String(), ": ")
 }
 
 // crashed reports whether a signal ended a started process that has left the bus.
@@ -93,14 +129,17 @@ func (p *process) await(ctx context.Context) bool {
 }
 
 // stop ends a started process and its group: politely, then by force.
-func (p *process) stop() {
+func (p *process) stop() error {
 	if p.cmd == nil {
-		return
+		return nil
 	}
-	signalGroup(p.pid, syscall.SIGTERM)
+	askToEnd(p.pid)
 	p.await(context.Background())
-	signalGroup(p.pid, syscall.SIGKILL)
-	<-p.exited
+	err := p.tree.End()
+	if err == nil {
+		<-p.exited
+	}
+	return err
 }
 
 // tail keeps the end of what is written to it.

@@ -1,23 +1,30 @@
 package desktop
 
 import (
-	"errors"
+	"os"
+	"strconv"
 	"syscall"
 )
 
-// ownGroup makes a process lead a group, and end with this one however that ends.
-func ownGroup() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
+// endWithUs makes a process end with this one, however that ends.
+func endWithUs() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM} }
+
+func groupMembers(group int) []int {
+	var members []int
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		its, _ := syscall.Getpgid(pid) // -1 if it is gone.
+		if its == group {
+			members = append(members, pid)
+		}
+	}
+	return members
 }
 
-// exists reports whether there is such a process or, for a negative id, group.
-func exists(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }
-
-func groupOf(pid int) int {
-	group, _ := syscall.Getpgid(pid) // -1 if it is gone.
-	return group
-}
-
-func signalGroup(group int, signal syscall.Signal) {
-	_ = syscall.Kill(-group, signal) // It may have ended already.
+func askToEnd(group int) {
+	_ = syscall.Kill(-group, syscall.SIGTERM) // It may have ended already.
 }

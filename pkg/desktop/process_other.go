@@ -4,12 +4,10 @@ package desktop
 
 import "syscall"
 
-// Open refuses other systems before it needs any of these.
+// Here the only process that we start is cua-driver, which ends when its input does.
 
-func ownGroup() *syscall.SysProcAttr { return nil }
+func endWithUs() *syscall.SysProcAttr { return nil }
 
-func exists(int) bool { return false }
+func groupMembers(int) []int { return nil }
 
-func groupOf(int) int { return -1 }
-
-func signalGroup(int, syscall.Signal) {}
+func askToEnd(int) {}

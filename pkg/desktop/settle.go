@@ -18,13 +18,13 @@ const (
 
 // settle waits until the application answers and has sent no event for
 // quietTime. It reports false if the events did not stop within settleLimit.
-func (a *App) settle(ctx context.Context) (bool, error) {
+func (b *busBackend) settle(ctx context.Context) (bool, error) {
 	// A toolkit replies to an action before it carries it out.
-	if err := a.catchUp(ctx); err != nil {
+	if err := b.catchUp(ctx); err != nil {
 		return false, err
 	}
 	for limit := time.Now().Add(settleLimit); time.Now().Before(limit); {
-		changed, err := wait(ctx, a.bus.events, quietTime)
+		changed, err := wait(ctx, b.bus.events, quietTime)
 		if err != nil {
 			return false, err
 		}
@@ -32,10 +32,10 @@ func (a *App) settle(ctx context.Context) (bool, error) {
 			continue
 		}
 		// An application that is busy is silent too.
-		if err := a.catchUp(ctx); err != nil {
+		if err := b.catchUp(ctx); err != nil {
 			return false, err
 		}
-		if len(a.bus.events) == 0 {
+		if len(b.bus.events) == 0 {
 			return true, nil
 		}
 	}
@@ -44,9 +44,9 @@ func (a *App) settle(ctx context.Context) (bool, error) {
 
 // catchUp returns once the application's main loop has done what was due. That
 // takes two calls, as the first may be served ahead of a timer in the same turn.
-func (a *App) catchUp(ctx context.Context) error {
+func (b *busBackend) catchUp(ctx context.Context) error {
 	for range 2 {
-		if _, err := call[role](ctx, a.bus, a.root, "Accessible.GetRole"); err != nil {
+		if _, err := call[role](ctx, b.bus, b.root, "Accessible.GetRole"); err != nil {
 			return err
 		}
 	}

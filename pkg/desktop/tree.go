@@ -30,6 +30,8 @@ type tree struct {
 	root *node
 	// cut reports that a limit was reached.
 	cut atomic.Bool
+	// notes say what else is missing from it.
+	notes []string
 }
 
 // readTree reads what is showing, a level at a time so that calls overlap.

@@ -35,6 +35,8 @@ type view struct {
 	nodes map[string]*node
 	// modal is the window that shuts out the others, if there is one.
 	modal *node
+	// front is the window that takes keys.
+	front *node
 	// hasContent reports that there is more to read than window titles.
 	hasContent bool
 }
@@ -61,6 +63,9 @@ func newView(t *tree, ids *idTable) *view {
 	if front != nil {
 		v.Title = front.name
 	}
+	if len(windows) > 0 {
+		v.front = cmp.Or(v.modal, windows[len(windows)-1])
+	}
 	v.group(observe.Box, "", place{group: -1}, func(at place) {
 		for _, w := range windows {
 			v.addWindow(w, at)
@@ -71,6 +76,7 @@ func newView(t *tree, ids *idTable) *view {
 			"only part of the application was read: the limits are %d nodes, %d children of one node, and %d characters of one text",
 			maxNodes, maxChildren, maxText))
 	}
+	v.Notes = append(v.Notes, t.notes...)
 	v.NameTwins()
 	return v
 }
@@ -91,7 +97,7 @@ func (v *view) addWindow(w *node, at place) {
 	// Accessibility actions ignore a modal dialog, so the view has to enforce
 	// it. Windows that came later, such as its menus, belong to it.
 	if v.modal != nil && w.index < v.modal.index {
-		at.coveredBy = strings.TrimSpace("dialog " + strconv.Quote(v.modal.name))
+		at.coveredBy = strings.TrimSuffix("dialog "+strconv.Quote(v.modal.name), ` ""`)
 	}
 	at.form = formOf(w)
 	v.group(kind, w.name, at, func(at place) {
@@ -190,7 +196,7 @@ func (v *view) register(n *node) string {
 // textOf returns the line that n adds to the window's text. What the user puts
 // into a field is no part of that, or typing the expected words would pass a check.
 func textOf(n *node) string {
-	if n.isField() || n.role == roleIcon {
+	if n.isField() && !n.displays || n.role == roleIcon {
 		return ""
 	}
 	text := cmp.Or(strings.TrimSpace(n.text), n.name)

@@ -175,7 +175,7 @@ func (c *runCommand) flowOptions() flow.Options {
 			NoReview: !c.settings.Review, NoTyping: !f.allowTyping, DryRun: f.dryRun, AllowFiles: true,
 		},
 	}
-	if (f.trace != "" || f.report != "") && !f.noState {
+	if (f.trace != "" || f.report != "") && !f.noState && f.takesPictures() {
 		opts.Run.SaveScreenshot, opts.Run.StepScreenshots = c.folder.SaveScreenshot, true
 		if c.settings.StepPictures {
 			opts.Run.SaveFrame = c.folder.SaveFrame

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/config"
+	"github.com/jev-mcp/jev-mcp/pkg/desktop"
 )
 
 const (
@@ -39,7 +40,7 @@ type runFlags struct {
 	noState, dumpState, keepOpen, json, verbose bool
 	surface, chrome, profileDir, downloadDir    string
 	headless                                    bool
-	app                                         string
+	app, aumid, driver                          string
 	attachPID                                   int
 }
 
@@ -86,12 +87,10 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	s.StringVar(&f.downloadDir, "download-dir", "", "`folder` for the downloads of any origin; without it, only those of devOrigins are saved")
 	s.Float64Var(&f.settle, "settle", 0, "`seconds` to pause once the start page or application is open")
 	s.BoolVar(&f.keepOpen, "keep-open", false, "after the run, wait until interrupted")
-	s.StringVar(&f.app, "app", "", "desktop: the `command` that starts the application")
+	s.StringVar(&f.app, "app", "", "desktop: the `command` that starts the application; on Windows and macOS, its name")
+	s.StringVar(&f.aumid, "aumid", "", "desktop: the application's `id`: an AUMID on Windows, a bundle id on macOS")
 	s.IntVar(&f.attachPID, "attach-pid", 0, "desktop: the process `id` of a running application")
-	for _, name := range []string{"aumid", "driver"} {
-		s.String(name, "", "")
-		s.Lookup(name).Hidden = true
-	}
+	s.StringVar(&f.driver, "driver", "", "desktop: cua-driver's `path`; on Linux, use it in place of AT-SPI")
 	return f
 }
 
@@ -104,9 +103,6 @@ func (f *runFlags) given(names ...string) string {
 }
 
 func (f *runFlags) check() error {
-	if flag := f.given("aumid", "driver"); flag != "" {
-		return fmt.Errorf("%s is for Windows desktops, which are not supported; on Linux use --app or --attach-pid", flag)
-	}
 	switch {
 	case f.stepsCap < 1:
 		return errors.New("--max-steps-cap must be at least 1")
@@ -121,12 +117,12 @@ func (f *runFlags) check() error {
 func (f *runFlags) checkSurface() error {
 	switch f.surface {
 	case surfaceBrowser:
-		if flag := f.given("app", "attach-pid"); flag != "" {
+		if flag := f.given("app", "aumid", "attach-pid", "driver"); flag != "" {
 			return fmt.Errorf("%s needs --surface desktop", flag)
 		}
 	case surfaceDesktop:
-		if (f.app == "") == (f.attachPID == 0) {
-			return errors.New("--surface desktop needs either --app or --attach-pid")
+		if (f.app == "" && f.aumid == "") == (f.attachPID == 0) {
+			return errors.New("--surface desktop needs either --app or --attach-pid; --aumid can stand for --app")
 		}
 		if f.jobs > 1 {
 			return errors.New("--jobs needs --surface browser")
@@ -135,6 +131,16 @@ func (f *runFlags) checkSurface() error {
 		return fmt.Errorf("--surface must be browser or desktop, not %q", f.surface)
 	}
 	return nil
+}
+
+// window holds the flags' part of a desktop run's options, but for the command.
+func (f *runFlags) window() desktop.Options {
+	return desktop.Options{AppID: f.aumid, PID: f.attachPID, Driver: f.driver}
+}
+
+// takesPictures reports whether the surface has screenshots.
+func (f *runFlags) takesPictures() bool {
+	return f.surface == surfaceBrowser || f.window().UsesDriver()
 }
 
 // override lets the flags beat the settings.

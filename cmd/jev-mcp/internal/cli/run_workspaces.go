@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
+	"runtime"
 	"strings"
 	"time"
 
@@ -18,7 +18,6 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
 	"github.com/jev-mcp/jev-mcp/internal/redact"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
-	"github.com/jev-mcp/jev-mcp/pkg/desktop"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
@@ -87,20 +86,29 @@ func (s *workspaces) open(ctx context.Context, f *flow.Flow) (*app.Workspace, er
 }
 
 func (s *workspaces) openWindow(ctx context.Context, w *app.Workspace) error {
-	command, err := shellquote.Split(s.flags.app)
+	command, err := splitApp(s.flags.app, runtime.GOOS)
 	if err != nil {
 		return fmt.Errorf("--app: %w", err)
 	}
-	hidden := append(s.settings.Credentials(), s.flags.provider.apiKeyEnv)
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(hidden, name)
-	})
-	err = w.OpenWindow(ctx, desktop.Options{Command: command, PID: s.flags.attachPID, Env: env})
+	opts := s.flags.window()
+	opts.Command, opts.Env = command, flow.Environ(s.settings, s.flags.provider.apiKeyEnv)
+	err = w.OpenWindow(ctx, opts)
+	if err != nil && opts.AppID != "" && runtime.GOOS == "linux" {
+		return fmt.Errorf("--aumid is for Windows and macOS, so on Linux use --app: %w", err)
+	}
 	if err == nil {
 		pause(ctx, s.settle())
 	}
 	return err
+}
+
+// splitApp splits --app into words. On Windows and macOS it is one name or path,
+// spaces and backslashes included, unless it begins with a quote.
+func splitApp(app, system string) ([]string, error) {
+	if system != "linux" && app != "" && !strings.ContainsAny(app[:1], `"'`) {
+		return []string{app}, nil
+	}
+	return shellquote.Split(app)
 }
 
 func (s *workspaces) settle() time.Duration {

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,6 +52,17 @@ func (f *Flow) secrets(t run.Task, opts Options) ([]run.Secret, error) {
 		}})
 	}
 	return secrets, nil
+}
+
+// Environ returns the environment for an application or cua-driver: ours, without
+// the keys and secrets of the settings and without the other variables named.
+func Environ(s config.Settings, others ...string) []string {
+	hidden := append(s.Credentials(), others...)
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		// Windows ignores a name's case.
+		return name != "" && slices.ContainsFunc(hidden, func(h string) bool { return strings.EqualFold(h, name) })
+	})
 }
 
 // typedPassword matches the names that saved plans give to typed passwords.

@@ -56,7 +56,7 @@ func Examine(ctx context.Context, configPath string, getenv func(string) string)
 		}
 		return findings
 	}
-	return slices.Concat(checkSettings(s, warnings), checkBrowser(ctx, s), checkCredentials(s), []Finding{checkOutput(s.OutputDir)})
+	return slices.Concat(checkSettings(s, warnings), checkBrowser(ctx, s), checkCredentials(s), []Finding{checkOutput(s.OutputDir)}, checkDriver(ctx, s))
 }
 
 func checkSettings(s config.Settings, warnings []string) []Finding {
