@@ -28,6 +28,10 @@ const (
 var (
 	errNoWindow  = fmt.Errorf("%w: the application has no window on the screen; it has closed, or is minimised", action.ErrLost)
 	errEmptyTree = errors.New("the accessibility tree is empty")
+	emptyAdvice  = map[string]string{
+		"linux":   "; unset NO_AT_BRIDGE, or try without --driver",
+		"windows": ", and not run as an administrator",
+	}
 )
 
 // driverBackend reaches an application through cua-driver.
@@ -200,8 +204,8 @@ func (d *driverBackend) readOnce(ctx context.Context) (*tree, error) {
 	}
 	t := buildTree(states, d.typed)
 	if !newView(t, new(idTable)).hasContent {
-		return nil, fmt.Errorf("%w: %s; the application must support accessibility, and not run as an administrator",
-			errEmptyTree, cmp.Or(reason, "cua-driver lists nothing in its window"))
+		return nil, fmt.Errorf("%w: the application must support accessibility%s (%s)",
+			errEmptyTree, emptyAdvice[runtime.GOOS], cmp.Or(reason, "cua-driver lists nothing in its window"))
 	}
 	d.last = t
 	return t, nil

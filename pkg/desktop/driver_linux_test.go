@@ -100,6 +100,18 @@ func TestDriverFillsAForm(t *testing.T) {
 	}
 }
 
+func TestDriverNamesASliderByItsLabel(t *testing.T) {
+	t.Parallel()
+	command, answer := zenity(t, "--scale", "--text=Volume")
+	opts, _ := throughEngine(t, testkit.Desktop(t), desktop.Options{Command: command})
+	u := open(t, opts)
+	u.do(typing("37"), `slider "Volume"`)
+	u.click("OK")
+	if got := recorded(t, answer); got != "37" {
+		t.Errorf("the dialog recorded %q", got)
+	}
+}
+
 func TestDriverScrollsAndTellsRowsApart(t *testing.T) {
 	t.Parallel()
 	args := []string{"--list", "--checklist", "--height=250", "--column=Pick", "--column=City"}

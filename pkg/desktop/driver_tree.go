@@ -37,6 +37,9 @@ func buildTree(states []windowState, typed map[ref]bool) *tree {
 		content := w.adopt(new(node))
 		nest(content, s.rows())
 		content.dropUnseen(inFront, content.find(hasPlace) == nil)
+		if w.name == "" && len(content.children) == 0 {
+			continue // Such as a shadow or an overlay, which must not be sent the keys.
+		}
 		content.each(func(n *node) { inFront[sightingOf(n)] = hasPlace(n) })
 		content.each(straighten)
 		content.each(markRows)
@@ -129,7 +132,8 @@ func nodeOf(e *element) *node {
 	if n.is(stateEditable) {
 		n.interfaces = []string{atspi + "EditableText"}
 	}
-	isValue := n.name == textkit.Squeeze(e.Value)
+	// A slider's label gives its number as "37", and its value as "37.0".
+	isValue := n.name == textkit.Squeeze(e.Value) || n.name+".0" == e.Value
 	switch {
 	case n.role == roleLabel:
 		n.text = cmp.Or(e.Value, e.Label)
