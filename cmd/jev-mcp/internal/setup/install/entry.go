@@ -13,6 +13,7 @@ const (
 	entryName            = "jev"
 	configFlag           = "--config"
 	resultsVariable      = "JEV_MCP_RESULTS"
+	imagesVariable       = "JEV_MCP_IMAGE_INPUT"
 	configVariable       = "JEV_MCP_CONFIG"
 	configFolderVariable = "XDG_CONFIG_HOME"
 )
@@ -68,18 +69,39 @@ func wordsOf(value any) []string {
 	return words
 }
 
-// runs reports whether the entry starts this program, which may since have been moved or renamed.
-func (e entry) runs(command string) bool {
-	base := func(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
-	if strings.Contains(e.command, "jev-mcp") || base(e.command) == base(command) {
-		return true
+// ownArgs returns the arguments that the entry gives this program, which may since have been
+// moved or renamed, or may be started by a launcher. isOurs is false for another server's entry.
+func (e entry) ownArgs(command string) (args []string, isOurs bool) {
+	if namesUs(e.command) || baseName(e.command) == baseName(command) {
+		return e.args, true
 	}
-	// A launcher such as docker may have our variable too, but its arguments are its own.
-	hasOurArgs := len(e.args) == 0 || slices.ContainsFunc([]string{"serve", configFlag, "--results"}, func(word string) bool {
-		return e.args[0] == word || strings.HasPrefix(e.args[0], word+"=")
-	})
-	return e.command != "" && hasOurArgs && e.env[resultsVariable] != nil
+	launched := slices.IndexFunc(e.args, namesUs)
+	hasOurVariable := e.env[resultsVariable] != nil || e.env[imagesVariable] != nil
+	switch {
+	case e.command == "":
+		// With no address either, it holds options for an entry in another of the host's files.
+		return nil, e.fields["url"] == nil && e.fields["httpUrl"] == nil
+	case hasOurVariable && (len(e.args) == 0 || isOurArg(e.args[0])):
+		return e.args, true
+	case launched >= 0:
+		args = e.args[launched+1:]
+		for len(args) > 0 && !isOurArg(args[0]) {
+			args = args[1:]
+		}
+		return args, true
+	}
+	return nil, false
 }
+
+func namesUs(word string) bool { return strings.Contains(word, "jev-mcp") }
+
+func isOurArg(arg string) bool {
+	name, _, _ := strings.Cut(arg, "=")
+	return slices.Contains([]string{"serve", configFlag, "--results"}, name)
+}
+
+// baseName reads a path of any system.
+func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
 
 // settings returns the settings file that the entry names, if any.
 func (e entry) settings() string {
@@ -126,7 +148,9 @@ type change struct {
 // changes returns what makes the old entry start the server. It leaves what the user has chosen.
 func (h Host) changes(old entry, s Server) []change {
 	var all []change
-	if !old.runs(s.Command) {
+	args, isOurs := old.ownArgs(s.Command)
+	old.args = args
+	if !isOurs {
 		// Another program's address or arguments would break ours.
 		for _, key := range slices.Sorted(maps.Keys(old.fields)) {
 			if key != h.env {
@@ -142,7 +166,6 @@ func (h Host) changes(old entry, s Server) []change {
 		}
 	}
 
-	args := old.args
 	hasOwnFolder := old.env[configFolderVariable] != nil && old.env[configFolderVariable] != s.Env[configFolderVariable]
 	hasOwnSettings := old.settings() != "" || hasOwnFolder
 	if s.Settings != "" && (s.Insist || !hasOwnSettings) {
@@ -169,7 +192,7 @@ func (h Host) changes(old entry, s Server) []change {
 		}
 	}
 	setVariable(resultsVariable, "text")
-	setVariable("JEV_MCP_IMAGE_INPUT", h.images)
+	setVariable(imagesVariable, h.images)
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 		if name != configVariable || !hasOwnSettings {
 			setVariable(name, s.Env[name])

@@ -138,6 +138,15 @@ func TestExistingEntries(t *testing.T) {
 		"another program's arguments go": {
 			`{"jev":{"command":"other","args":["serve"],"env":{"K":"v"}}}`,
 			`{"command":CMD,"args":[],"env":{"K":"v","JEV_MCP_RESULTS":"text"}}`},
+		"so does one that was registered before results were set": {
+			`{"jev":{"command":"/old/browse","args":["--config","/own.json"],"env":{"JEV_MCP_IMAGE_INPUT":"true"}}}`,
+			`{"command":CMD,"args":["--config","/own.json"],"env":{"JEV_MCP_IMAGE_INPUT":"true","JEV_MCP_RESULTS":"text"}}`},
+		"guards behind a launcher are kept": {
+			`{"jev":{"command":"docker","args":["--config","/docker","run","jev-mcp","--config","/own.json"],"excludeTools":["jev_stream"]}}`,
+			`{"command":CMD,"args":["--config","/own.json"],"excludeTools":["jev_stream"],` + ours + `}`},
+		"an entry of options alone keeps them": {
+			`{"jev":{"enabled":false}}`,
+			`{"enabled":false,"command":CMD,"args":[],` + ours + `}`},
 		"a launcher's arguments go": {`{"jev":{"command":"docker","args":["run","jev-mcp"],` + ours + `}}`, fresh},
 		"an address goes":           {`{"jev":{"type":"http","url":"http://127.0.0.1:1/mcp"}}`, fresh},
 		"null env":                  {`{"jev":{"command":"jev-mcp","env":null}}`, fresh},
