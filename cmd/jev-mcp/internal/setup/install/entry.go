@@ -80,7 +80,7 @@ func (e entry) ownArgs(command string) (args []string, isOurs bool) {
 	switch {
 	case e.command == "":
 		// With no address either, it holds options for an entry in another of the host's files.
-		return nil, e.fields["url"] == nil && e.fields["httpUrl"] == nil
+		return nil, !e.hasAddress()
 	case hasOurVariable && (len(e.args) == 0 || isOurArg(e.args[0])):
 		return e.args, true
 	case launched >= 0:
@@ -91,6 +91,13 @@ func (e entry) ownArgs(command string) (args []string, isOurs bool) {
 		return args, true
 	}
 	return nil, false
+}
+
+func (e entry) hasAddress() bool { return e.fields["url"] != nil || e.fields["httpUrl"] != nil }
+
+// startsOther reports whether the entry has an address, or a command of another name.
+func (e entry) startsOther(command string) bool {
+	return e.hasAddress() || e.command != "" && baseName(e.command) != baseName(command)
 }
 
 func namesUs(word string) bool { return strings.Contains(word, "jev-mcp") }

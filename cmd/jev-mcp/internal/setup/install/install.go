@@ -43,8 +43,9 @@ func (h Host) merge(before string, s Server) (Result, error) {
 		return Result{}, err
 	}
 
+	old := h.entryIn(values)
 	text, at := before, []string{h.key, entryName}
-	for _, c := range h.changes(h.entryIn(values), s) {
+	for _, c := range h.changes(old, s) {
 		path := slices.Concat(at, c.path)
 		if c.value == nil {
 			text = h.syntax.remove(text, path)
@@ -58,6 +59,10 @@ func (h Host) merge(before string, s Server) (Result, error) {
 	}
 	after := h.entryIn(values)
 	result := Result{Text: text, Changed: text != before, Notes: h.notes(after, s), Warnings: h.warnings(after, s)}
+	if result.Changed && old.startsOther(s.Command) {
+		// The old command is not quoted, since it may hold a key.
+		result.Warnings = append(result.Warnings, "the entry started the server in another way, which was replaced. Compare it with the earlier file, in case that named a settings file or set another guard")
+	}
 	if h.plainJSON && !isPlainJSON(text) {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the file has a comment or a trailing comma, and %s expects plain JSON", h))
 	}

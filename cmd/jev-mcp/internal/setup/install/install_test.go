@@ -215,6 +215,23 @@ env = { B = "1" }`), s)
 	wantBeginnings(t, result.Warnings, "the file has a comment")
 }
 
+func TestTheUserIsToldWhenAnotherCommandIsReplaced(t *testing.T) {
+	const replaced = "the entry started the server in another way"
+	for entry, want := range map[string][]string{
+		`{"command":"/old/jev-mcp"}`:                            nil,
+		`{"disabled":false}`:                                    nil,
+		`{"command":"jev-mcp --config /own.json"}`:              {replaced},
+		`{"command":"/bin/jev-mcp-strict.sh"}`:                  {replaced},
+		`{"command":"sh","args":["-c","jev-mcp --config own"]}`: {replaced},
+		`{"command":"browse","args":["--config","/own.json"]}`:  {replaced},
+		`{"url":"http://127.0.0.1:1/mcp"}`:                      {replaced},
+	} {
+		result, err := host(t, "cursor").Register(fileWith(t, `{"mcpServers":{"jev":`+entry+`}}`), server)
+		must(t, err)
+		wantBeginnings(t, result.Warnings, want...)
+	}
+}
+
 func wantBeginnings(t *testing.T, got []string, want ...string) {
 	t.Helper()
 	if len(got) != len(want) {
