@@ -114,7 +114,21 @@ func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)
 func (e entry) settings() string {
 	own, _ := e.env[configVariable].(string)
 	priorArts, _ := e.env["PI_JEV_BROWSER_CONFIG"].(string)
-	return cmp.Or(e.settingsFlag(), own, priorArts)
+	return cmp.Or(e.settingsFlag(), own, priorArts, e.folderSettings())
+}
+
+func (e entry) configFolder() string {
+	folder, _ := e.env[configFolderVariable].(string)
+	return folder
+}
+
+// folderSettings returns the settings file in the entry's own config folder, if one is there.
+func (e entry) folderSettings() string {
+	file := filepath.Join(e.configFolder(), "jev-mcp", "config.json")
+	if e.configFolder() == "" || !exists(file) {
+		return ""
+	}
+	return file
 }
 
 func (e entry) settingsFlag() string {
@@ -173,8 +187,7 @@ func (h Host) changes(old entry, s Server) []change {
 		}
 	}
 
-	hasOwnFolder := old.env[configFolderVariable] != nil && old.env[configFolderVariable] != s.Env[configFolderVariable]
-	hasOwnSettings := old.settings() != "" || hasOwnFolder
+	hasOwnSettings := old.settings() != "" && old.settings() != s.Settings
 	if s.Settings != "" && (s.Insist || !hasOwnSettings) {
 		args = withSettings(args, s.Settings)
 	}
@@ -232,8 +245,15 @@ func (h Host) notes(e entry, s Server) []string {
 // warnings says what the server may not get.
 func (h Host) warnings(e entry, s Server) []string {
 	var warnings []string
-	if filepath.IsAbs(e.settingsFlag()) && !exists(e.settingsFlag()) {
-		warnings = append(warnings, fmt.Sprintf("the entry's settings file, %s, does not exist, so every call will fail. Install with --config, or take --config out of the entry", e.settingsFlag()))
+	named, folder := e.settings(), e.configFolder()
+	isMissing := filepath.IsAbs(named) && !exists(named)
+	switch {
+	case isMissing && e.settingsFlag() != "":
+		warnings = append(warnings, fmt.Sprintf("the entry's settings file, %s, does not exist, so every call will fail. Install with --config, or take --config out of the entry", named))
+	case isMissing && named != s.Env[configVariable]:
+		warnings = append(warnings, fmt.Sprintf("the entry's settings file, %s, does not exist, so the server runs with no guards of yours. Install with --config", named))
+	case named == "" && folder != "" && folder != s.Env[configFolderVariable]:
+		warnings = append(warnings, fmt.Sprintf("the entry's %s, %s, is not this shell's, so the server will not find a settings file that you write later. Take it out of the entry, and install again", configFolderVariable, folder))
 	}
 	forwarded := wordsOf(e.fields["env_vars"])
 	lost := slices.DeleteFunc(slices.Clone(s.Shell), func(name string) bool {

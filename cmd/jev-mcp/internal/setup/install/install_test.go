@@ -170,6 +170,9 @@ func TestTheUsersOwnOptionsStand(t *testing.T) {
 }
 
 func TestTheSettingsFileIsPinned(t *testing.T) {
+	folder := t.TempDir()
+	write(t, filepath.Join(folder, "jev-mcp", "config.json"), "{}")
+	ownFolder := `,"XDG_CONFIG_HOME":` + literal(folder)
 	inUse := Server{Settings: "/new.json"}
 	chosen := Server{Settings: "/new.json", Insist: true}
 	unwritten := Server{Env: map[string]string{"JEV_MCP_CONFIG": "/later.json"}}
@@ -180,7 +183,9 @@ func TestTheSettingsFileIsPinned(t *testing.T) {
 		"after other arguments":      {inUse, `"serve"`, ``, `"serve","--config","/new.json"`, ``},
 		"not over the entry's flag":  {inUse, `"--config","/own.json"`, ``, `"--config","/own.json"`, ``},
 		"not over its variable":      {inUse, ``, `,"JEV_MCP_CONFIG":"/own.json"`, ``, `,"JEV_MCP_CONFIG":"/own.json"`},
-		"not over its folder":        {inUse, ``, `,"XDG_CONFIG_HOME":"/own"`, ``, `,"XDG_CONFIG_HOME":"/own"`},
+		"not over its folder's file": {inUse, ``, ownFolder, ``, ownFolder},
+		"over a folder with none":    {inUse, ``, `,"XDG_CONFIG_HOME":"/gone"`, `"--config","/new.json"`, `,"XDG_CONFIG_HOME":"/gone"`},
+		"once the file is written":   {inUse, ``, `,"JEV_MCP_CONFIG":"/new.json"`, `"--config","/new.json"`, `,"JEV_MCP_CONFIG":"/new.json"`},
 		"over the flag, if chosen":   {chosen, `"--config","/own.json","serve"`, ``, `"--config","/new.json","serve"`, ``},
 		"over the flag in one word":  {chosen, `"--config=/own.json"`, ``, `"--config=/new.json"`, ``},
 		"by a variable if unwritten": {unwritten, ``, ``, ``, `,"JEV_MCP_CONFIG":"/later.json"`},
@@ -213,6 +218,23 @@ env = { B = "1" }`), s)
 	result, err = host(t, "claude-desktop").Register(fileWith(t, "// mine\n{}"), server)
 	must(t, err)
 	wantBeginnings(t, result.Warnings, "the file has a comment")
+}
+
+func TestTheUserIsToldWhenTheEntryFindsNoSettings(t *testing.T) {
+	gone := filepath.Join(t.TempDir(), "gone")
+	for variable, want := range map[string]string{
+		"JEV_MCP_CONFIG":  "the entry's settings file, " + gone + ", does not exist, so the server runs with no guards",
+		"XDG_CONFIG_HOME": "the entry's XDG_CONFIG_HOME, " + gone + ", is not this shell's",
+	} {
+		file := fileWith(t, `{"mcpServers":{"jev":{"command":"jev-mcp","env":{"`+variable+`":`+literal(gone)+`}}}}`)
+		result, err := host(t, "cursor").Register(file, server)
+		must(t, err)
+		wantBeginnings(t, result.Warnings, want)
+
+		result, err = host(t, "cursor").Register(file, Server{Command: server.Command, Env: map[string]string{variable: gone}})
+		must(t, err)
+		wantBeginnings(t, result.Warnings)
+	}
 }
 
 func TestTheUserIsToldWhenAnotherCommandIsReplaced(t *testing.T) {
