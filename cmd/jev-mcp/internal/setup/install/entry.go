@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -242,6 +243,9 @@ func (h Host) notes(e entry, s Server) []string {
 	return notes
 }
 
+// variableReference is what hosts expand in their files. They share no way to escape it.
+var variableReference = regexp.MustCompile(`\$\{?\w+|\{(env|file):`)
+
 // warnings says what the server may not get.
 func (h Host) warnings(e entry, s Server) []string {
 	var warnings []string
@@ -254,6 +258,12 @@ func (h Host) warnings(e entry, s Server) []string {
 		warnings = append(warnings, fmt.Sprintf("the entry's settings file, %s, does not exist, so the server runs with no guards of yours. Install with --config", named))
 	case named == "" && folder != "" && folder != s.Env[configFolderVariable]:
 		warnings = append(warnings, fmt.Sprintf("the entry's %s, %s, is not this shell's, so the server will not find a settings file that you write later. Take it out of the entry, and install again", configFolderVariable, folder))
+	}
+	for _, path := range append(slices.Sorted(maps.Values(s.Env)), s.Command, s.Settings) {
+		reference := variableReference.FindString(path)
+		if reference != "" {
+			warnings = append(warnings, fmt.Sprintf("a host may take %q in %s for a variable, and so look in another place. Use a path without it", reference, path))
+		}
 	}
 	forwarded := wordsOf(e.fields["env_vars"])
 	lost := slices.DeleteFunc(slices.Clone(s.Shell), func(name string) bool {

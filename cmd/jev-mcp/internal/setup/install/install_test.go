@@ -237,6 +237,21 @@ func TestTheUserIsToldWhenTheEntryFindsNoSettings(t *testing.T) {
 	}
 }
 
+func TestTheUserIsToldOfAPathThatAHostWouldExpand(t *testing.T) {
+	for _, s := range []Server{
+		{Command: "/a$HOME/jev-mcp"},
+		{Command: "/bin/jev-mcp", Settings: "{env:A}/s.json"},
+		{Command: "/bin/jev-mcp", Env: map[string]string{"XDG_CONFIG_HOME": "/${A}"}},
+	} {
+		result, err := host(t, "gemini").Snippet(s)
+		must(t, err)
+		wantBeginnings(t, result.Warnings, "a host may take")
+	}
+	result, err := host(t, "gemini").Snippet(Server{Command: `\\wsl$\{a}\jev-mcp`})
+	must(t, err)
+	wantBeginnings(t, result.Warnings)
+}
+
 func TestTheUserIsToldWhenAnotherCommandIsReplaced(t *testing.T) {
 	const replaced = "the entry started the server in another way"
 	for entry, want := range map[string][]string{
