@@ -41,6 +41,11 @@ func save(path string, earlier []byte, text string) (backup string, err error) {
 	if earlier == nil {
 		return "", replace(path, text)
 	}
+	// On Unix, a rename would replace it all the same.
+	info, err := os.Stat(path)
+	if err == nil && info.Mode().Perm()&0o200 == 0 {
+		return "", fmt.Errorf("%s is read-only", path)
+	}
 	backup, err = writeNew(path, time.Now().Format(".20060102-150405-*.bak"), earlier)
 	if err != nil {
 		return "", fmt.Errorf("backing up %s: %w", path, err)

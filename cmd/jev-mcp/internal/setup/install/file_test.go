@@ -30,6 +30,16 @@ func TestALaterInstallKeepsTheFirstBackup(t *testing.T) {
 	wantEqual(t, read(t, later.Backup), earlier.Text)
 }
 
+func TestAReadOnlyFileIsLeftAlone(t *testing.T) {
+	path := fileWith(t, "{}")
+	must(t, os.Chmod(path, 0o444))
+	_, err := host(t, "cursor").Register(path, server)
+	files, _ := os.ReadDir(filepath.Dir(path))
+	if err == nil || err.Error() != path+" is read-only" || read(t, path) != "{}" || len(files) != 1 {
+		t.Errorf("got %v, %d files and %s", err, len(files), read(t, path))
+	}
+}
+
 func TestALinkedFileStaysLinkedAndKeepsItsMode(t *testing.T) {
 	target, link := fileWith(t, ""), filepath.Join(t.TempDir(), "mcp.json")
 	before, _ := os.Stat(target)
