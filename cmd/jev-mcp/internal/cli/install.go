@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -116,6 +117,12 @@ func (a *process) printNotes(w io.Writer, result install.Result, trust string) {
 	a.warn(result.Warnings...)
 }
 
+// ambientVariables lead the browser to the user's proxy, and to a display for its window.
+var ambientVariables = []string{
+	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy",
+	"DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "XAUTHORITY",
+}
+
 // thisServer names this program and its files by absolute paths, since a host has its own
 // environment and working folder.
 func (a *process) thisServer() (install.Server, error) {
@@ -140,6 +147,7 @@ func (a *process) thisServer() (install.Server, error) {
 			s.Shell = append(s.Shell, name)
 		}
 	}
+	s.Ambient = slices.DeleteFunc(slices.Clone(ambientVariables), func(name string) bool { return a.getenv(name) == "" })
 	// These folders hold the saved logins, the downloaded browser, and a settings file that is written later.
 	for name, folder := range map[string]string{"XDG_CONFIG_HOME": input.ConfigDir(), "XDG_CACHE_HOME": input.CacheDir()} {
 		if a.getenv(name) == folder {

@@ -29,6 +29,8 @@ type Server struct {
 	Env map[string]string
 	// Shell names the variables that the server reads and that the user's shell sets.
 	Shell []string
+	// Ambient names the shell's variables for its proxy and display, which a host is asked to pass on if it needs asking.
+	Ambient []string
 }
 
 // entry is a host's decoded entry for a server.
@@ -206,6 +208,13 @@ func (h Host) changes(old entry, s Server) []change {
 			set(o.key, o.value)
 		}
 	}
+	forwarded := wordsOf(old.fields[h.forwards])
+	items, _ := old.fields[h.forwards].([]any)
+	missing := slices.DeleteFunc(slices.Clone(s.Ambient), func(name string) bool { return slices.Contains(forwarded, name) })
+	// A list that holds more than names is the user's to edit.
+	if h.forwards != "" && len(missing) > 0 && len(items) == len(forwarded) {
+		set(h.forwards, append(forwarded, missing...))
+	}
 
 	setVariable := func(name, value string) {
 		if value != "" && old.env[name] == nil {
@@ -265,7 +274,7 @@ func (h Host) warnings(e entry, s Server) []string {
 			warnings = append(warnings, fmt.Sprintf("a host may take %q in %s for a variable, and so look in another place. Use a path without it", reference, path))
 		}
 	}
-	forwarded := wordsOf(e.fields["env_vars"])
+	forwarded := wordsOf(e.fields[h.forwards])
 	lost := slices.DeleteFunc(slices.Clone(s.Shell), func(name string) bool {
 		return e.env[name] != nil || slices.Contains(forwarded, name)
 	})

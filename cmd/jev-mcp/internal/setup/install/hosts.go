@@ -14,6 +14,7 @@ type Host struct {
 	plainJSON   bool   // the host reads no comments
 	key         string // the object that holds the servers
 	env         string // the entry's object of variables
+	forwards    string // the entry's list of variables to pass on, if the host passes on no others
 	kind        string // the entry's "type", if it has one
 	commandList bool   // "command" is a list that ends with the arguments
 	// images is "true" if an image in a result is known to reach the model, and "false" if it does harm.
@@ -84,7 +85,7 @@ var hosts = []Host{
 	{
 		name: "codex", title: "Codex CLI",
 		userFile: in("CODEX_HOME", ".codex", "config.toml"), projectFile: under(".codex/config.toml"),
-		syntax: tomlSyntax{}, key: "mcp_servers", env: "env",
+		syntax: tomlSyntax{}, key: "mcp_servers", env: "env", forwards: "env_vars",
 		// Where Codex runs a tool from a script after all, it prints an image as Base64.
 		images: "false",
 		options: []option{{

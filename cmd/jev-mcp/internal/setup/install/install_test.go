@@ -169,6 +169,19 @@ func TestTheUsersOwnOptionsStand(t *testing.T) {
 	wantJSON(t, got, `{"mcpServers":{"jev":{"command":CMD,`+entry)
 }
 
+func TestCodexKeepsWhatItForwarded(t *testing.T) {
+	s := Server{Command: "jev-mcp", Ambient: []string{"HTTPS_PROXY", "DISPLAY"}}
+	for before, after := range map[string]string{
+		`["DISPLAY", "A"]`: `["DISPLAY", "A", "HTTPS_PROXY"]`,
+		`[{ name = "A" }]`: `[{ name = "A" }]`,
+	} {
+		got := installed(t, "codex", "[mcp_servers.jev]\nenv_vars = "+before+"\n", s)
+		if !strings.Contains(got, "env_vars = "+after+"\n") {
+			t.Errorf("want %s in:\n%s", after, got)
+		}
+	}
+}
+
 func TestTheSettingsFileIsPinned(t *testing.T) {
 	folder := t.TempDir()
 	write(t, filepath.Join(folder, "jev-mcp", "config.json"), "{}")
