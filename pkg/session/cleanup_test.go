@@ -166,7 +166,7 @@ func TestCleanUpThatFailsIsFinishedByALaterStart(t *testing.T) {
 		return b
 	}
 	first := launch()
-	stuck := filepath.Join(temporary("*")[0], "Default", "Cookies")
+	stuck := filepath.Join(temporary("*")[0], "Network", "Cookies")
 	noError(t, os.Mkdir(filepath.Dir(stuck), 0o700))
 	noError(t, os.WriteFile(stuck, nil, 0o600))
 	letGo := pin(t, stuck)
@@ -174,7 +174,7 @@ func TestCleanUpThatFailsIsFinishedByALaterStart(t *testing.T) {
 	has(t, first.Close(), "Cookies")
 	same(t, "what could be removed", temporary("*/Cache*"), nil)
 	noError(t, launch().Close()) // Its sweep fails in the same way.
-	same(t, "what could not", temporary("*/Default/*"), []string{stuck})
+	same(t, "what could not", temporary("*/*/*"), []string{stuck})
 
 	letGo()
 	last := launch()
