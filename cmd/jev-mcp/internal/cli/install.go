@@ -117,10 +117,11 @@ func (a *process) printNotes(w io.Writer, result install.Result, trust string) {
 	a.warn(result.Warnings...)
 }
 
-// ambientVariables lead the browser to the user's proxy, and to a display for its window.
+// ambientVariables lead the browser to the user's proxy, display and trusted roots.
 var ambientVariables = []string{
 	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy",
 	"DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "XAUTHORITY",
+	"XDG_DATA_HOME",
 }
 
 // thisServer names this program and its files by absolute paths, since a host has its own

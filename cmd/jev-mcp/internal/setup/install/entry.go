@@ -29,7 +29,7 @@ type Server struct {
 	Env map[string]string
 	// Shell names the variables that the server reads and that the user's shell sets.
 	Shell []string
-	// Ambient names the shell's variables for its proxy and display, which a host is asked to pass on if it needs asking.
+	// Ambient names the shell's variables for its proxy, display and trusted roots, which a host is asked to pass on if it needs asking.
 	Ambient []string
 }
 
