@@ -103,6 +103,7 @@ func (a *process) printInstalled(host install.Host, file string, result install.
 	fmt.Fprintf(a.stdout, "Registered \"jev\" with %s in %s\n", host, file)
 	if result.Backup != "" {
 		fmt.Fprintf(a.stdout, "The earlier file is saved as %s\n", result.Backup)
+		fmt.Fprintln(a.stdout, "That copy holds any keys that the file did, so keep it out of version control.")
 	}
 	fmt.Fprintf(a.stdout, "Restart %s to load it. `jev-mcp doctor` checks the set-up.\n", host)
 }
