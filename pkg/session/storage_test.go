@@ -105,3 +105,27 @@ func TestStorageStateSaysWhatItLeftOut(t *testing.T) {
 	has(t, shown, "database mixed", "bigint:7")
 	lacks(t, shown, "broken")
 }
+
+func TestStorageStateKeepsWhatAProfileHas(t *testing.T) {
+	t.Parallel()
+	home, profile := storageSite(t), t.TempDir()
+	var shown string
+	var events []string
+	for _, databases := range []string{
+		`{"name": "app", "version": 1, "stores": [{"name": "s", "records": [{"key": "token", "value": "stale"}, {"key": "draft", "value": "unsent"}]}]},
+		 {"name": "older", "version": 1, "stores": [{"name": "s", "records": [{"key": 1, "value": "unmoved"}]}]}`,
+		`{"name": "app", "version": 1, "stores": [{"name": "s", "records": [{"key": "token", "value": "fresh"}]}]},
+		 {"name": "older", "version": 2, "stores": []}`,
+	} {
+		opts := home.from(t, `{"origins": [{"origin": "http://127.0.0.1:8123", "indexedDB": [`+databases+`]}]}`)
+		opts.Browser.ProfileDir = profile
+		d := start(t, opts)
+		events = d.look().Events
+		d.open(home.URL)
+		shown = d.inPage("show()")
+		noError(t, d.Close())
+	}
+	has(t, shown, "fresh", "unsent", "database older 1", "unmoved")
+	lacks(t, shown, "stale")
+	has(t, events, `the database "older"`)
+}

@@ -33,15 +33,19 @@ function nameOfError(error) {
   return error instanceof Error ? error.name : String(error);
 }
 
-/** Returns how many of the records were of no use. @param {IDBDatabase} database @param {StoredStore} stored */
-function fillStore(database, stored) {
+/** @param {IDBDatabase} database @param {StoredStore} stored */
+function makeStore(database, stored) {
   const store = database.createObjectStore(stored.name, { keyPath: stored.keyPathArray ?? stored.keyPath, autoIncrement: stored.autoIncrement });
   for (const index of stored.indexes ?? []) store.createIndex(index.name, index.keyPathArray ?? index.keyPath ?? "", index);
+}
+
+/** Returns how many of the records were of no use. @param {IDBObjectStore} store @param {StoredRecord[]} records */
+function fillStore(store, records) {
   let skipped = 0;
-  for (const record of stored.records ?? []) {
+  for (const record of records) {
     try {
       const value = "value" in record ? record.value : decodeValue(record.valueEncoded);
-      store.add(value, record.key ?? decodeValue(record.keyEncoded));
+      store.put(value, record.key ?? decodeValue(record.keyEncoded));
     } catch {
       skipped++;
     }
@@ -49,21 +53,36 @@ function fillStore(database, stored) {
   return skipped;
 }
 
-/** A database is made in one transaction, so a failure leaves none. @param {StoredDatabase} stored @param {string[]} leftOut */
-async function fillDatabase({ name, version, stores }, leftOut) {
-  await resultOfRequest(indexedDB.deleteDatabase(name));
+/** Opens a database, or makes it. Only the app can bring one from another version. @param {StoredDatabase} stored */
+function openDatabase({ name, version, stores }) {
   const opening = indexedDB.open(name, version);
-  let skipped = 0;
-  opening.onupgradeneeded = () => {
+  opening.onupgradeneeded = ({ oldVersion }) => {
     try {
-      for (const stored of stores) skipped += fillStore(opening.result, stored);
+      if (oldVersion) throw "another version";
+      for (const stored of stores) makeStore(opening.result, stored);
     } catch {
       opening.transaction?.abort(); // Uncaught, it would be logged as the page's error.
     }
   };
-  const database = await resultOfRequest(opening);
-  database.close();
-  if (skipped) leftOut.push(`${skipped} of the records in the database ${quoteStored(name)}`);
+  return resultOfRequest(opening);
+}
+
+/** A kept profile may have the database already, and keeps its other records. @param {StoredDatabase} stored @param {string[]} leftOut */
+async function fillDatabase(stored, leftOut) {
+  const database = await openDatabase(stored);
+  try {
+    if (!stored.stores.length) return;
+    const writing = database.transaction(stored.stores.map(({ name }) => name), "readwrite");
+    let skipped = 0;
+    for (const { name, records } of stored.stores) skipped += fillStore(writing.objectStore(name), records ?? []);
+    await new Promise((resolve, reject) => {
+      writing.oncomplete = resolve;
+      writing.onabort = reject;
+    });
+    if (skipped) leftOut.push(`${skipped} of the records in the database ${quoteStored(stored.name)}`);
+  } finally {
+    database.close();
+  }
 }
 
 /** @param {StoredFile[]} files */
