@@ -77,9 +77,10 @@ func TestSavedLoginKeepsDatabases(t *testing.T) {
 		};
 		await put("auth", "values", {picture: new Blob(["x"])});
 		await put("cache", "pages", "x".repeat(5e6));
+		await put("media", "films", new Uint8Array(8e7));
 	}`)
 	saved := d.act(action.Action{Type: action.SaveLogin, Name: "ana"})
-	has(t, saved.Notes, "left out", `1 of the records in the database "auth"`, `"cache" (over 4 MB)`, "private files")
+	has(t, saved.Notes, "left out", `1 of the records in the database "auth"`, `"cache" (over 4 MB)`, `"media" (over 4 MB)`, "private files")
 
 	opts.StorageState = filepath.Join(opts.LoginDir, "ana.json")
 	next := enter(t, b, home, opts)

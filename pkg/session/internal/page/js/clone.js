@@ -61,9 +61,11 @@ function decodeValue(code, made = new Map()) {
 
 /**
  * Writes containers in the earlier form, which every Playwright reads. It throws on what has no form, such as a Blob or a CryptoKey.
- * @param {any} value @param {Map<unknown, number>} ids @returns {unknown}
+ * It tells weigh of each part before the work on it, so that weigh can throw on a value that is too large.
+ * @param {any} value @param {(bytes: number) => void} weigh @param {Map<unknown, number>} ids @returns {unknown}
  */
-function encodeValue(value, ids = new Map()) {
+function encodeValue(value, weigh, ids = new Map()) {
+  weigh(value instanceof ArrayBuffer || ArrayBuffer.isView(value) ? value.byteLength : 1);
   const name = Object.keys(NAMED_VALUES).find((key) => Object.is(NAMED_VALUES[key], value));
   if (name) return { v: name };
   if (typeof value === "bigint") return { bi: String(value) };
@@ -80,7 +82,7 @@ function encodeValue(value, ids = new Map()) {
   if (!kind) throw new TypeError("no form");
   const id = ids.size + 1;
   ids.set(value, id);
-  if (kind === "a" || kind === "s") return { [kind]: Array.from(value, (item) => encodeValue(item, ids)), id };
+  if (kind === "a" || kind === "s") return { [kind]: Array.from(value, (item) => encodeValue(item, weigh, ids)), id };
   const pairs = kind === "m" ? [...value] : Object.entries(value);
-  return { [kind]: pairs.map(([k, v]) => ({ k: encodeValue(k, ids), v: encodeValue(v, ids) })), id };
+  return { [kind]: pairs.map(([k, v]) => ({ k: encodeValue(k, weigh, ids), v: encodeValue(v, weigh, ids) })), id };
 }

@@ -126,16 +126,22 @@ async function copyStore(store, tally) {
     return { name, ...storedPathOf(index), multiEntry: index.multiEntry, unique: index.unique };
   });
   const records = [];
+  const weigh = (/** @type {number} */ bytes) => {
+    tally.size += bytes;
+    if (tally.size > MAX_DATABASE_SIZE) throw `over ${MAX_DATABASE_SIZE >> 20} MB`;
+  };
   const walking = store.openCursor();
   for (let cursor = await resultOfRequest(walking); cursor; cursor = await resultOfRequest(walking)) {
+    const before = tally.size;
     try {
-      const record = { keyEncoded: store.keyPath === null ? encodeValue(cursor.key) : undefined, valueEncoded: encodeValue(cursor.value) };
-      tally.size += JSON.stringify(record).length;
+      const record = { keyEncoded: store.keyPath === null ? encodeValue(cursor.key, weigh) : undefined, valueEncoded: encodeValue(cursor.value, weigh) };
+      tally.size = before; // What was weighed is only a lower bound.
+      weigh(JSON.stringify(record).length);
       records.push(record);
-    } catch {
+    } catch (error) {
+      if (tally.size > MAX_DATABASE_SIZE) throw error;
       tally.skipped++;
     }
-    if (tally.size > MAX_DATABASE_SIZE) throw `over ${MAX_DATABASE_SIZE >> 20} MB`;
     cursor.continue();
   }
   return { name: store.name, ...storedPathOf(store), autoIncrement: store.autoIncrement, indexes, records };
