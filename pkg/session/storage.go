@@ -1,13 +1,16 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/storage"
@@ -43,9 +46,24 @@ type storedCookie struct {
 	HTTPOnly bool    `json:"httpOnly"`
 	Secure   bool    `json:"secure"`
 	SameSite string  `json:"sameSite"`
-	// PartitionKey is the top-level site of a partitioned cookie.
-	PartitionKey string `json:"partitionKey,omitempty"`
-	CrossSite    *bool  `json:"_crHasCrossSiteAncestor,omitempty"`
+	// PartitionKey is the top-level site of a partitioned cookie, or the browser's own object for that and CrossSite.
+	PartitionKey any   `json:"partitionKey,omitempty"`
+	CrossSite    *bool `json:"_crHasCrossSiteAncestor,omitempty"`
+}
+
+// partition returns nil for a cookie that has none.
+func (c storedCookie) partition() *network.CookiePartitionKey {
+	site, _ := c.PartitionKey.(string)
+	crossSite := c.CrossSite == nil || *c.CrossSite
+	object, isObject := c.PartitionKey.(map[string]any)
+	if isObject {
+		site, _ = object["topLevelSite"].(string)
+		crossSite = object["hasCrossSiteAncestor"] != false
+	}
+	if site == "" {
+		return nil
+	}
+	return &network.CookiePartitionKey{TopLevelSite: site, HasCrossSiteAncestor: crossSite}
 }
 
 type storedOrigin struct {
@@ -114,7 +132,7 @@ func loadStorageState(path string) (*storageState, error) {
 func (state *storageState) seed(ctx context.Context, ts *tabSet) error {
 	leftOut, err := state.seedCookies(ctx, ts)
 	if err != nil {
-		return fmt.Errorf("browser.storageState: the browser refused its cookies: %w", err)
+		return fmt.Errorf("browser.storageState: setting its cookies: %w", err)
 	}
 	origins := slices.DeleteFunc(slices.Clone(state.Origins), func(o storedOrigin) bool { return o.isEmpty() })
 	err = ts.visitEach(ctx, origins, startTimeout, func(ctx context.Context, doc *page.Document, o *storedOrigin) error {
@@ -148,12 +166,10 @@ func (state *storageState) seedCookies(ctx context.Context, ts *tabSet) (leftOut
 		cookies[i] = &network.CookieParam{
 			Name: c.Name, Value: c.Value, URL: c.URL, Domain: c.Domain, Path: c.Path, Secure: c.Secure, HTTPOnly: c.HTTPOnly,
 			SameSite: network.CookieSameSite(c.SameSite), Expires: cdp.TimeSinceEpoch(max(c.Expires, 0)), // -1 is a session cookie.
-		}
-		if c.PartitionKey != "" {
-			cookies[i].PartitionKey = &network.CookiePartitionKey{TopLevelSite: c.PartitionKey, HasCrossSiteAncestor: c.CrossSite == nil || *c.CrossSite}
+			PartitionKey: c.partition(),
 		}
 	}
-	_, err = devtools.Call(ctx, ts.root, storage.SetCookies, storage.SetCookiesParams{Cookies: cookies, BrowserContextID: ts.contextID})
+	err = ts.setCookies(ctx, cookies)
 	if err != nil {
 		return nil, err
 	}
@@ -170,6 +186,20 @@ func (state *storageState) seedCookies(ctx context.Context, ts *tabSet) (leftOut
 		leftOut = []string{textkit.Count(len(refused), "cookie") + " that the browser refused (" + nameSome(refused, ", ") + ")"}
 	}
 	return leftOut, err
+}
+
+// setCookies sets those that are valid. The browser refuses a whole list for one that is not.
+func (ts *tabSet) setCookies(ctx context.Context, cookies []*network.CookieParam) error {
+	_, err := devtools.Call(ctx, ts.root, storage.SetCookies, storage.SetCookiesParams{Cookies: cookies, BrowserContextID: ts.contextID})
+	_, isRefusal := errors.AsType[*cdproto.Error](err)
+	if !isRefusal {
+		return err
+	}
+	half := len(cookies) / 2
+	if half == 0 {
+		return nil
+	}
+	return cmp.Or(ts.setCookies(ctx, cookies[:half]), ts.setCookies(ctx, cookies[half:]))
 }
 
 // nameSome joins the first few of a list, and counts the rest.

@@ -130,3 +130,18 @@ func TestStorageStateKeepsWhatAProfileHas(t *testing.T) {
 	lacks(t, shown, "stale")
 	has(t, events, `the database "older"`)
 }
+
+func TestOddCookiesDoNotStopASession(t *testing.T) {
+	t.Parallel()
+	home := storageSite(t)
+	d := enter(t, borrow(t, testkit.BrowserPath()), home, home.from(t, `{"cookies": [
+		{"name": "insecure", "value": "zebra", "domain": "127.0.0.1", "path": "/", "partitionKey": "http://127.0.0.1"},
+		{"name": "plain", "value": "1", "domain": "127.0.0.1", "path": "/"},
+		{"name": "chip", "value": "1", "domain": "localhost", "path": "/", "secure": true, "sameSite": "None",
+			"partitionKey": {"topLevelSite": "http://127.0.0.1", "hasCrossSiteAncestor": true}}]}`))
+	same(t, "events", d.look().Events, []string{`left out of the storage state: 1 cookie that the browser refused ("insecure")`})
+	for address, want := range map[string]string{home.URL + "/cookies": "[plain=1]", home.URL + "/outer": "[chip=1]", home.cross() + "/cookies": "[]"} {
+		d.open(address)
+		has(t, d.look().Text(), "sent: "+want)
+	}
+}
