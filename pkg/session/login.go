@@ -37,7 +37,7 @@ func (a *act) saveLogin(ctx context.Context) error {
 	if len(state.Cookies)+len(state.Origins) == 0 {
 		return fmt.Errorf("%w: the session has no cookies and no storage, so it is not signed in", action.ErrRefused)
 	}
-	content, _ := json.Marshal(state) // It holds only plain values. Indented, a database would be many times its size.
+	content := storedJSON(state)
 	if len(content) > input.MaxSize {
 		return fmt.Errorf("%w: the login would have %s, and the limit is %s", action.ErrRefused, textkit.Size(len(content)), textkit.Size(input.MaxSize))
 	}

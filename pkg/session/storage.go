@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -92,6 +93,15 @@ func (o *storedOrigin) keepOrder(entry gjson.Result) {
 
 func (o *storedOrigin) isEmpty() bool { return len(o.Items)+len(o.Databases)+len(o.Files) == 0 }
 
+// storedJSON writes a storage state or a part of one. Indented, or with its markup escaped, it could be many times the size.
+func storedJSON(value any) []byte {
+	var content bytes.Buffer
+	encoder := json.NewEncoder(&content)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // It holds only what was read from JSON.
+	return content.Bytes()
+}
+
 func loadStorageState(path string) (*storageState, error) {
 	if path == "" {
 		return nil, nil
@@ -137,8 +147,7 @@ func (state *storageState) seed(ctx context.Context, ts *tabSet) error {
 	origins := slices.DeleteFunc(slices.Clone(state.Origins), func(o storedOrigin) bool { return o.isEmpty() })
 	err = ts.visitEach(ctx, origins, startTimeout, func(ctx context.Context, doc *page.Document, o *storedOrigin) error {
 		ts.locked(func() { ts.noteVisit(o.Origin) })
-		entry, _ := json.Marshal(o) // It was read from JSON.
-		missing, err := doc.FillStorage(ctx, string(entry))
+		missing, err := doc.FillStorage(ctx, string(storedJSON(o)))
 		for _, what := range missing {
 			leftOut = append(leftOut, "from "+o.Origin+", "+what)
 		}

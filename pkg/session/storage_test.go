@@ -145,3 +145,14 @@ func TestOddCookiesDoNotStopASession(t *testing.T) {
 		has(t, d.look().Text(), "sent: "+want)
 	}
 }
+
+// Escaped, this much markup is more than the browser takes in one message.
+func TestStorageStateFullOfMarkup(t *testing.T) {
+	t.Parallel()
+	home := storageSite(t)
+	d := start(t, home.from(t, `{"origins": [{"origin": "http://127.0.0.1:8123", "indexedDB": [
+		{"name": "mail", "version": 1, "stores": [{"name": "s", "records": [{"key": 1, "value": "`+strings.Repeat("<", 18e6)+`"}]}]}]}]}`))
+	d.open(home.URL)
+	length := d.inPage(`result(indexedDB.open("mail")).then(mail => result(mail.transaction("s").objectStore("s").get(1))).then(text => text.length)`)
+	same(t, "the record's length", length, "18000000")
+}

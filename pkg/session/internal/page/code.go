@@ -2,7 +2,6 @@ package page
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
@@ -10,6 +9,8 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/runtime"
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/devtools"
 )
@@ -131,7 +132,7 @@ func (d *Document) evaluate(ctx context.Context, form, code string) (*runtime.Re
 }
 
 func plainArgument(value any) *runtime.CallArgument {
-	encoded, _ := json.Marshal(value) // A text or a switch always encodes.
+	encoded, _ := jsonv2.Marshal(value, jsontext.AllowInvalidUTF8(true)) // A text or a switch always encodes.
 	return &runtime.CallArgument{Value: encoded}
 }
 
