@@ -2,12 +2,15 @@ package session
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"github.com/tidwall/sjson"
 
 	"github.com/jev-mcp/jev-mcp/internal/input"
 	"github.com/jev-mcp/jev-mcp/pkg/session/internal/machine"
@@ -16,29 +19,43 @@ import (
 // homeName is the browser's HOME, inside its profile. The profile itself may be a folder that has the user's own files.
 const homeName = "jev-mcp-home"
 
-// preferences turn off the requests that no flag does: for a dictionary, for leaked passwords,
-// for Safe Browsing, and the probes that follow a failed look-up or a bad certificate.
-const preferences = `{
-	"browser": {"enable_spellchecking": false},
-	"spellcheck": {"dictionaries": [], "dictionary": ""},
-	"profile": {"password_manager_leak_detection": false},
-	"safebrowsing": {"enabled": false},
-	"search": {"suggest_enabled": false},
-	"alternate_error_pages": {"enabled": false}
-}`
+// newPreferences turn off Safe Browsing. A profile that has preferences
+// may be one that its user browses with, so it keeps that protection.
+const newPreferences = `{"safebrowsing": {"enabled": false}}`
 
-// furnish puts into a profile what the browser reads as it starts. A profile that has preferences keeps them.
+// quietPreferences turn off, in every profile, the requests that no flag does: for a dictionary,
+// leaked passwords and suggestions, and the probes that follow a failed look-up or a bad certificate.
+var quietPreferences = map[string]any{
+	"browser.enable_spellchecking":            false,
+	"spellcheck.dictionaries":                 []string{},
+	"spellcheck.dictionary":                   "",
+	"profile.password_manager_leak_detection": false,
+	"search.suggest_enabled":                  false,
+	"alternate_error_pages.enabled":           false,
+}
+
+// furnish puts into a profile what the browser reads as it starts.
 func furnish(dir string) error {
 	err := os.MkdirAll(filepath.Join(dir, homeName), 0o700)
 	if err != nil {
 		return err
 	}
 	path := filepath.Join(dir, "Default", "Preferences")
-	_, err = os.Stat(path)
+	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return input.WriteFile(path, []byte(preferences))
+		content, err = []byte(newPreferences), nil
 	}
-	return err
+	// The browser puts a broken file aside.
+	if err != nil || !json.Valid(content) {
+		return err
+	}
+	for key, value := range quietPreferences {
+		content, err = sjson.SetBytes(content, key, value)
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return input.WriteFile(path, content)
 }
 
 // inherit gives the browser of a profile the user's time zone and trusted roots.

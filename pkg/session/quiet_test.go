@@ -4,12 +4,15 @@ import (
 	"flag"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/browserfind"
+	"github.com/jev-mcp/jev-mcp/internal/input"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
@@ -45,11 +48,20 @@ func TestBrowserMakesNoRequestOfItsOwn(t *testing.T) {
 	})
 	untrusted := httptest.NewTLSServer(nil)
 	t.Cleanup(untrusted.Close)
+	used := t.TempDir()
+	preferences := filepath.Join(used, "Default", "Preferences")
+	noError(t, input.WriteFile(preferences, []byte(`{"spellcheck": {"dictionaries": ["en-US"]}, "homepage": "http://mine.test/"}`)))
+	t.Cleanup(func() {
+		kept, err := os.ReadFile(preferences)
+		noError(t, err)
+		has(t, string(kept), "http://mine.test/")
+	})
 	for name, opts := range map[string]session.BrowserOptions{
 		"shell": {},
 		"full":  {Path: full, Args: []string{"--disable-features=WebUSB"}},
 		// Only a kept profile has a password manager.
 		"window": {Path: full, Headful: true, ProfileDir: t.TempDir()},
+		"used":   {Path: full, ProfileDir: used},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
