@@ -101,6 +101,7 @@ func TestHostsModelThatSpendsItsTokensThinking(t *testing.T) {
 	}{
 		{"v2-2026", cutOff("I could say BLOCKED, but")},
 		{"v1", cutOff("")},
+		{"v1", cutOff("1")},
 		{"v1", obj{"error": obj{"code": -32603, "message": "MCP sampling result did not contain text content"}}},
 	} {
 		s := newSite(t)

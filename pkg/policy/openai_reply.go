@@ -64,9 +64,13 @@ func (c completion) answer(from *endpoint) (string, []token, error) {
 		return "", nil, fmt.Errorf("the model declined to answer: %s", textkit.Cut(from.scrub(first.Message.Refusal), 200))
 	}
 	text := strings.TrimSpace(string(first.Message.Content))
-	// An id in unfinished prose or reasoning is no answer. Mistral also has "model_length".
-	if strings.HasSuffix(first.FinishReason, "length") && !json.Valid([]byte(text)) {
+	// Only an object shows that it is whole. An id in unfinished prose is no answer, and 1 may be the start of 12.
+	isWhole := strings.HasPrefix(text, "{") && json.Valid([]byte(text))
+	if !isWhole && strings.HasSuffix(first.FinishReason, "length") { // Mistral also has "model_length".
 		return "", nil, errCutOff
+	}
+	if !isWhole && first.FinishReason == "content_filter" {
+		return "", nil, fmt.Errorf("the content filter of %s cut off the answer", from.host)
 	}
 	// Some servers file the answer under reasoning.
 	text = cmp.Or(text, first.Message.Reasoning, first.Message.ReasoningContent)

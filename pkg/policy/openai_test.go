@@ -158,6 +158,8 @@ func TestOpenAIReplies(t *testing.T) {
 		"prose that was cut off":      {choice: `"finish_reason": "length", "message": {"content": "First I could try CLICK:e1"}`, failure: "spent its 800 tokens"},
 		"text in several parts":       {choice: `"message": {"content": [{"type": "text", "text": "{\"choice\": \"CLI"}, {"type": "thinking", "thinking": []}, {"type": "text", "text": "CK:e1\"}"}]}`, probability: unknown},
 		"Mistral's context is full":   {choice: `"finish_reason": "model_length", "message": {"content": "First I could try CLICK:e1"}`, failure: "its context"},
+		"a number that was cut off":   {choice: `"finish_reason": "length", "message": {"content": "1"}`, failure: "spent its 800 tokens"},
+		"prose that a filter cut off": {choice: `"finish_reason": "content_filter", "message": {"content": "First I could try CLICK:e1"}`, failure: "content filter"},
 		"a refusal":                   {choice: `"message": {"refusal": "No."}`, failure: "declined to answer: No."},
 		"no content":                  {choice: `"message": {}`, failure: "empty answer"},
 	} {

@@ -155,9 +155,10 @@ func sampledText(result *mcp.CreateMessageResult) (string, error) {
 			text.WriteString(block.Text)
 		}
 	}
-	// An id in unfinished prose is no answer.
+	// Only an object shows that it is whole. An id in unfinished prose is no answer, and 1 may be the start of 12.
 	answer := strings.TrimSpace(text.String())
-	if answer == "" || result.StopReason == "maxTokens" && !json.Valid([]byte(answer)) {
+	isWhole := strings.HasPrefix(answer, "{") && json.Valid([]byte(answer))
+	if answer == "" || result.StopReason == "maxTokens" && !isWhole {
 		return "", errNoAnswer
 	}
 	return text.String(), nil
