@@ -133,10 +133,17 @@ func certificateAdvice(code, at string) string {
 		return "the certificate is for another host name; use that name or, " + way
 	case strings.Contains(code, "DATE_INVALID"):
 		return "the certificate has expired or is not valid yet; renew it or, " + way
-	case strings.Contains(code, "AUTHORITY_INVALID"):
-		way += ". If it is mkcert's, the user can instead run `" + machine.TrustCommand() + "` and restart the browser"
 	}
 	return "the certificate is not trusted; " + way
+}
+
+// withTrustCommand adds to a failure how to trust mkcert, if that could mend it.
+// It is for a step's own error: notes and receipts would cut the command short.
+func withTrustCommand(cause string) string {
+	if !strings.Contains(cause, "ERR_CERT_AUTHORITY_INVALID") {
+		return cause
+	}
+	return cause + ". If it is mkcert's, the user can instead run `" + machine.TrustCommand() + "` and restart the browser"
 }
 
 // The protocol's per-request certificate commands are deprecated, so cdproto

@@ -79,12 +79,13 @@ func TestUsersCertificateAuthority(t *testing.T) {
 	noError(t, d.Close())
 	noError(t, os.RemoveAll(database))
 	d = start(t, kept)
-	advice := strings.Split(fmt.Sprint(refusal(d, address)), "`")
+	refused := d.try(`{"type":"navigate","url":%q}`, address)
+	advice := strings.Split(fmt.Sprint(refused.Failure, refused.Notes), "`")
 	noError(t, d.Close())
 
 	// The advice works, and leads to the newer place.
 	if len(advice) != 3 {
-		t.Fatalf("no command in %q", advice)
+		t.Fatalf("want one whole command in %q", advice)
 	}
 	output(t, "sh", "-c", advice[1])
 	has(t, namesIn(t, ".local/share/pki/nssdb"), "cert9.db")

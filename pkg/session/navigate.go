@@ -135,7 +135,8 @@ func (t *tab) load(ctx context.Context, address string) error {
 	case res.IsDownload:
 		return fmt.Errorf("%w: %s is a download, which is refused: %s", action.ErrNavigation, shown, notDev("downloading", address))
 	case res.ErrorText != "":
-		return fmt.Errorf("%w: %s: %s", action.ErrNavigation, shown, cmp.Or(failure, t.set.guard.explain(address, res.ErrorText)))
+		cause := cmp.Or(failure, t.set.guard.explain(address, res.ErrorText))
+		return fmt.Errorf("%w: %s: %s", action.ErrNavigation, shown, withTrustCommand(cause))
 	}
 	return err
 }
