@@ -107,6 +107,16 @@ func TestStorageStateSaysWhatItLeftOut(t *testing.T) {
 	lacks(t, shown, "broken")
 }
 
+func TestStorageStateLeavesOutAnItemOverTheQuota(t *testing.T) {
+	t.Parallel()
+	home := storageSite(t)
+	opts := home.from(t, `{"origins": [{"origin": "http://127.0.0.1:8123", "localStorage": [
+		{"name": "cache", "value": "`+strings.Repeat("x", 6<<20)+`"}, {"name": "theme", "value": "dark"}]}]}`)
+	d := enter(t, borrow(t, testkit.BrowserPath()), home, opts)
+	has(t, d.look().Events, `the local storage item "cache" (QuotaExceededError)`)
+	has(t, d.inPage("localStorage.theme"), "dark")
+}
+
 func TestStorageStateKeepsWhatAProfileHas(t *testing.T) {
 	t.Parallel()
 	home, profile := storageSite(t), t.TempDir()

@@ -106,7 +106,13 @@ async function fillStorage(json) {
   const stored = JSON.parse(json);
   /** @type {string[]} */
   const leftOut = [];
-  for (const { name, value } of stored.localStorage ?? []) localStorage.setItem(name, value);
+  for (const { name, value } of stored.localStorage ?? []) {
+    try {
+      localStorage.setItem(name, value);
+    } catch (error) {
+      leftOut.push(`the local storage item ${quoteStored(name)} (${nameOfError(error)})`);
+    }
+  }
   for (const database of stored.indexedDB ?? []) {
     await fillDatabase(database, leftOut).catch(() => leftOut.push(`the database ${quoteStored(database?.name)}, which the browser refused`));
   }
