@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -46,13 +47,28 @@ var (
 	rowRest  = regexp.MustCompile(`(?s)^(?: "(.*?)")?(?: = "(.*)")?(?: \((.*)\))?$`)
 )
 
-// rows returns all of a window's rows, in the order of its tree.
+// imitated reports that the Markdown has two rows for one element. The driver
+// escapes nothing, so one of them is a text in the window, and either may be.
+func (s *windowState) imitated() bool {
+	count := map[string]int{}
+	for line := range strings.SplitSeq(s.Markdown, "\n") {
+		parts := rowStart.FindStringSubmatch(line)
+		if parts != nil {
+			count[parts[2]+parts[3]]++
+		}
+	}
+	return slices.ContainsFunc(s.Elements, func(e element) bool { return count[strconv.Itoa(e.Index)+e.Role] > 1 })
+}
+
+// rows returns all of a window's rows, in the order of its tree. Elements whose
+// rows are missing or in doubt come first, where no text can lend them its name.
 func (s *windowState) rows() []element {
+	imitated := s.imitated()
 	waiting := map[int]element{}
 	markdown := s.Markdown
 	for _, e := range s.Elements {
 		waiting[e.Index] = e
-		// The driver escapes nothing, so a line of a field's content could pass for a row.
+		// A line of a field's content could pass for a row.
 		for _, text := range []string{e.Label, e.Value, strings.TrimSpace(e.Value)} {
 			if strings.Contains(text, "\n") {
 				markdown = strings.ReplaceAll(markdown, `"`+text+`"`, `"…"`)
@@ -70,7 +86,7 @@ func (s *windowState) rows() []element {
 		index, err := strconv.Atoi(parts[2])
 		if err == nil {
 			e, listed := waiting[index]
-			if listed {
+			if listed && e.Role == parts[3] && !imitated {
 				e.unnamed = !strings.HasPrefix(rest, ` "`) && !strings.Contains(rest, "("+e.Label+")")
 				rows = append(rows, e)
 				delete(waiting, index)
@@ -92,12 +108,8 @@ func (s *windowState) rows() []element {
 		}
 		rows = append(rows, e)
 	}
-	var unlisted []element
-	for _, e := range waiting {
-		unlisted = append(unlisted, e)
-	}
-	slices.SortFunc(unlisted, func(a, b element) int { return cmp.Compare(a.Index, b.Index) })
-	return append(rows, unlisted...)
+	unlisted := slices.SortedFunc(maps.Values(waiting), func(a, b element) int { return cmp.Compare(a.Index, b.Index) })
+	return append(unlisted, rows...)
 }
 
 // startsRow tells a row from a bullet in a text.

@@ -284,17 +284,24 @@ func identify(w *node, typed map[ref]bool) {
 
 // guessDefault marks the button that Enter presses in a dialog, which the review guard has to know
 // and the driver does not say. It is taken to be the last that does something, if there is a Cancel.
+// Disabled ones after it are marked too: typing may enable one, but it may also be a text that poses as one.
 func guessDefault(w *node) {
-	var last *node
+	var last []*node
 	var cancels bool
 	w.each(func(n *node) {
 		if n.role == roleButton && !dismissing.MatchString(n.name) {
-			last = n
+			if n.enabled() {
+				last = nil
+			}
+			last = append(last, n)
 		}
 		cancels = cancels || n.role == roleButton && strings.EqualFold(n.name, "cancel")
 	})
-	if cancels && last != nil {
-		last.states |= stateDefault
+	if !cancels {
+		return
+	}
+	for _, n := range last {
+		n.states |= stateDefault
 	}
 }
 

@@ -31,10 +31,12 @@ func failure(text, structured string) string {
 }
 
 // throughFixture returns options for a driver that answers as on a system, but for the replies given.
-func throughFixture(t *testing.T, system string, replies map[string]string) (desktop.Options, driverLog) {
+// edits are pairs of a text in the system's file and its replacement.
+func throughFixture(t *testing.T, system string, replies map[string]string, edits ...string) (desktop.Options, driverLog) {
 	t.Helper()
 	var fixture map[string]any
-	err := json.Unmarshal([]byte(recorded(t, filepath.Join("testdata", system+".json"))), &fixture)
+	text := strings.NewReplacer(edits...).Replace(recorded(t, filepath.Join("testdata", system+".json")))
+	err := json.Unmarshal([]byte(text), &fixture)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -117,9 +119,10 @@ button "Delete shop"`,
 
 func TestEnterInASheetIsTiedToItsButton(t *testing.T) {
 	t.Parallel()
-	opts, _ := throughFixture(t, "macos", nil)
+	// A text after the buttons poses as one more.
+	opts, _ := throughFixture(t, "macos", nil, `\n- [10] AXMenuBar`, `\n    - AXStaticText = \"Note\"\n    - AXButton \"Continue\"\n- [10] AXMenuBar`)
 	form := open(t, opts).control(`textbox "Type the shop's name"`).Form
-	if form == nil || form.Submit != "Delete shop" {
+	if form == nil || form.Submit != "Delete shop or Continue" {
 		t.Errorf("the review guard is told %+v", form)
 	}
 }

@@ -111,11 +111,16 @@ func (v *view) addWindow(w *node, at place) {
 // formOf treats a window with a default button as a form, since Enter in one of
 // its fields presses that button and the review guard has to know.
 func formOf(window *node) *observe.Form {
-	button := window.find(func(n *node) bool { return n.is(stateDefault) })
-	if button == nil {
+	var buttons []string
+	window.each(func(n *node) {
+		if n.is(stateDefault) {
+			buttons = append(buttons, nameOf(n))
+		}
+	})
+	if buttons == nil {
 		return nil
 	}
-	return &observe.Form{Method: "dialog", Submit: nameOf(button)}
+	return &observe.Form{Method: "dialog", Submit: strings.Join(buttons, " or ")}
 }
 
 func (v *view) addChildren(n *node, at place) {
