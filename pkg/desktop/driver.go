@@ -37,9 +37,11 @@ var (
 // driverBackend reaches an application through cua-driver.
 type driverBackend struct {
 	*driver
-	// pid is the process whose windows are read. only, if set, holds those of them that are the application's.
-	pid  int
-	only []window
+	// pid is the process whose windows are read, and launched those that it had at its start.
+	pid      int
+	launched []window
+	// only is the application's one window, if the process holds those of others too.
+	only uint64
 	// mayKill holds for a process that the driver started.
 	mayKill bool
 	// typed holds the fields that were typed into, whose content is no longer the application's own text.
@@ -68,11 +70,6 @@ func openDriver(ctx context.Context, opts Options) (backend, error) {
 // the program of a name is often a stub that asks the system to start the application.
 func (d *driverBackend) acquire(ctx context.Context, opts Options) (*process, error) {
 	if opts.PID > 0 {
-		d.pid = opts.PID
-		err := d.confine(ctx, nil)
-		if err != nil {
-			return nil, err
-		}
 		return acquire(opts)
 	}
 	var refused error
@@ -82,7 +79,7 @@ func (d *driverBackend) acquire(ctx context.Context, opts Options) (*process, er
 			key = "bundle_id"
 		}
 		p, err := d.launch(ctx, opts, opts.AppID, args{key: opts.AppID})
-		if !isFault(err) || d.pid != 0 || len(opts.Command) == 0 {
+		if !isFault(err) || len(opts.Command) == 0 {
 			return p, err
 		}
 		refused = err
@@ -117,36 +114,44 @@ func (d *driverBackend) launch(ctx context.Context, opts Options, name string, w
 	if err != nil {
 		return nil, fmt.Errorf("%s did not start; check its name or id, or start it yourself and use --attach-pid: %w", name, err)
 	}
-	d.pid = started.PID
-	err = d.confine(ctx, started.Windows)
+	d.pid, d.launched = started.PID, started.Windows
 	// In its standard mode the driver refuses to kill a process that was there before the launch.
 	mode := cmp.Or(lookup(opts.Env, "CUA_DRIVER_DANGEROUSLY_BYPASS_APPROVALS"), lookup(opts.Env, "CUA_DRIVER_PERMISSION_MODE"), "standard")
-	d.mayKill = err == nil && d.only == nil && mode == "standard"
-	return &process{name: name, pid: d.pid}, err
+	d.mayKill = mode == "standard"
+	return &process{name: name, pid: d.pid}, nil
 }
 
-// confine keeps to the application's own windows if its process holds those of others too.
-func (d *driverBackend) confine(ctx context.Context, launched []window) error {
-	all, err := d.windows(ctx)
-	switch {
-	case err != nil || len(all) == 0 || !strings.HasPrefix(strings.ToLower(all[0].App), frameHost):
-		return err
-	case len(launched) == 1:
-		d.only = launched
-	case len(all) == 1:
-		d.only = all
-	default:
-		return fmt.Errorf("process %d holds the windows of several applications; name one with --aumid", d.pid)
-	}
-	return nil
-}
-
-// windows lists the application's windows that are on the screen, the front one first.
-func (d *driverBackend) windows(ctx context.Context) ([]window, error) {
+// listWindows lists the windows on the screen that pass a filter, the front one first.
+func (d *driverBackend) listWindows(ctx context.Context, filter args) ([]window, error) {
 	var list struct{ Windows []window }
-	_, err := d.call(ctx, "list_windows", args{"pid": d.pid, "on_screen_only": true}, &list)
+	filter["on_screen_only"] = true
+	_, err := d.call(ctx, "list_windows", filter, &list)
 	slices.SortStableFunc(list.Windows, func(a, b window) int { return cmp.Compare(b.Z, a.Z) })
-	return slices.DeleteFunc(list.Windows, func(w window) bool { return d.only != nil && w.ID != d.only[0].ID }), err
+	return list.Windows, err
+}
+
+// windows lists the application's windows that are on the screen, the front one first. There is at least one.
+func (d *driverBackend) windows(ctx context.Context) ([]window, error) {
+	all, err := d.listWindows(ctx, args{"pid": d.pid})
+	if err != nil {
+		return nil, err
+	}
+	if d.only == 0 && len(all) > 0 && strings.HasPrefix(strings.ToLower(all[0].App), frameHost) {
+		d.mayKill = false
+		switch {
+		case len(d.launched) == 1:
+			d.only = d.launched[0].ID
+		case len(all) == 1:
+			d.only = all[0].ID
+		default:
+			return nil, fmt.Errorf("process %d holds the windows of several applications; name one with --aumid", d.pid)
+		}
+	}
+	all = slices.DeleteFunc(all, func(w window) bool { return d.only != 0 && w.ID != d.only })
+	if len(all) == 0 {
+		return nil, errNoWindow
+	}
+	return all, nil
 }
 
 func (d *driverBackend) find(ctx context.Context, p *process) (string, error) {
@@ -182,9 +187,6 @@ func (d *driverBackend) readOnce(ctx context.Context) (*tree, error) {
 	windows, err := d.windows(ctx)
 	if err != nil {
 		return nil, err
-	}
-	if len(windows) == 0 {
-		return nil, errNoWindow
 	}
 	states := make([]windowState, len(windows))
 	var reason string
@@ -260,9 +262,6 @@ func (d *driverBackend) screenshot(ctx context.Context) ([]byte, error) {
 	windows, err := d.windows(ctx)
 	if err != nil {
 		return nil, err
-	}
-	if len(windows) == 0 {
-		return nil, errNoWindow
 	}
 	result, err := d.call(ctx, "get_window_state", args{"pid": d.pid, "window_id": windows[0].ID, "include_accessibility_tree": ifTaken{false}}, nil)
 	if err != nil {
