@@ -235,8 +235,10 @@ const needsForeground = "background_unavailable"
 
 func faultOf(tool string, result *mcp.CallToolResult, structured []byte) error {
 	var told struct {
-		Code, Status, Effect string
-		Refusal, Error       struct{ Code string }
+		Code, Status, Effect, Cause string
+		Event                       string `json:"event_kind"`
+		Class                       string `json:"target_class"`
+		Refusal, Error              struct{ Code string }
 	}
 	_ = json.Unmarshal(structured, &told) // A failure may come with any shape, or none.
 	if !result.IsError && told.Effect != "refused" {
@@ -251,6 +253,8 @@ func faultOf(tool string, result *mcp.CallToolResult, structured []byte) error {
 	switch {
 	case f.code == "stale_element_token":
 		f.kind = action.ErrStale
+	case told.Cause != "", told.Event == "mouse_click" && told.Class != "":
+		// Windows asks for the foreground also after an injection that failed, or one invocation of a double click's two.
 	case told.Status == "refused", told.Effect == "refused", told.Effect == "none", f.code == needsForeground && told.Effect == "":
 		f.kind = action.ErrRefused
 	}

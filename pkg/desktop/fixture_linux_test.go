@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -117,6 +118,21 @@ button "Delete shop"`,
 	}
 }
 
+func TestAFrameHostIsConfinedThoughItsWindowsShowLate(t *testing.T) {
+	t.Parallel()
+	const none = `{"content": [], "structuredContent": {"windows": []}}`
+	const both = `{"content": [], "structuredContent": {"windows": [
+		{"window_id": 131500, "app_name": "ApplicationFrameHost.exe", "title": "Mail"},
+		{"window_id": 393740, "app_name": "ApplicationFrameHost.exe", "title": "Shop"}]}}`
+	opts, log := throughFixture(t, "windows", map[string]string{"list_windows": "[" + none + "," + both + "]"}, "7120", strconv.Itoa(os.Getpid()))
+	u := open(t, opts)
+	text := u.look().Text()
+	err := u.app.Close()
+	if err != nil || strings.Contains(text, "Private letter") || len(log.calls(t, "kill_app")) > 0 {
+		t.Errorf("after %v and the kills %v, the text is:\n%s", err, log.calls(t, "kill_app"), text)
+	}
+}
+
 func TestEnterInASheetIsTiedToItsButton(t *testing.T) {
 	t.Parallel()
 	// A text after the buttons poses as one more.
@@ -149,10 +165,13 @@ func TestAClickIsSentAgainOnlyIfItWasNotDelivered(t *testing.T) {
 		verified bool
 		modes    []any
 	}{
-		"stale":         {stale, true, []any{nil, nil}},
-		"not in front":  {failure("Background delivery is not available", `{"code": "background_unavailable"}`), true, []any{nil, "foreground"}},
-		"partly sent":   {failure("Background delivery is not available", `{"code": "background_unavailable", "effect": "partial"}`), false, []any{nil}},
-		"any other way": {failure("InvokePattern.Invoke failed", "null"), false, []any{nil}},
+		"stale":        {stale, true, []any{nil, nil}},
+		"not in front": {failure("Background delivery is not available", `{"code": "background_unavailable"}`), true, []any{nil, "foreground"}},
+		"partly sent":  {failure("Background delivery is not available", `{"code": "background_unavailable", "effect": "partial"}`), false, []any{nil}},
+		// Windows gives these after it has tried to inject the input, or has invoked the element once of twice.
+		"failed injection": {failure("Background delivery is not available", `{"code": "background_unavailable", "effect": "refused", "cause": "up failed"}`), false, []any{nil}},
+		"failed invoke":    {failure("Background delivery is not available", `{"code": "background_unavailable", "event_kind": "mouse_click", "target_class": "WinUIDesktopWin32WindowClass"}`), false, []any{nil}},
+		"any other way":    {failure("InvokePattern.Invoke failed", "null"), false, []any{nil}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
