@@ -52,10 +52,12 @@ type driverBackend struct {
 
 // window is an entry of list_windows.
 type window struct {
-	ID    uint64 `json:"window_id"`
-	Title string
-	App   string `json:"app_name"`
-	Z     int    `json:"z_index"`
+	ID     uint64 `json:"window_id"`
+	PID    int
+	Title  string
+	App    string `json:"app_name"`
+	Z      int    `json:"z_index"`
+	Bounds struct{ X, Y, Width, Height float64 }
 }
 
 func openDriver(ctx context.Context, opts Options) (backend, error) {

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"math"
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jev-mcp/jev-mcp/internal/keys"
 	"github.com/jev-mcp/jev-mcp/internal/match"
@@ -62,11 +64,62 @@ func (in *driverInput) send(ctx context.Context, tool string, n *node, with args
 	}
 	_, err := in.call(ctx, tool, with, nil)
 	f, failed := errors.AsType[*fault](err)
-	if failed && f.code == needsForeground && errors.Is(err, action.ErrRefused) && in.takes(tool, "delivery_mode") {
-		with["delivery_mode"] = "foreground"
-		_, err = in.call(ctx, tool, with, nil)
+	if !failed || f.code != needsForeground || !errors.Is(err, action.ErrRefused) || !in.takes(tool, "delivery_mode") {
+		return err
+	}
+	if n.token != "" || tool != "press_key" {
+		err = in.uncover(ctx, n)
+		if err != nil {
+			return err
+		}
+	}
+	with["delivery_mode"] = "foreground"
+	_, err = in.call(ctx, tool, with, nil)
+	return err
+}
+
+// uncover makes sure that the real pointer would reach n. The driver raises the
+// window, but does not look whether another application's has stayed on top.
+func (in *driverInput) uncover(ctx context.Context, n *node) error {
+	covered, err := in.covered(ctx, n)
+	if err != nil || !covered {
+		return err
+	}
+	_, err = in.call(ctx, "bring_to_front", args{"pid": in.pid, "window_id": n.window.ID}, nil)
+	for limit := time.Now().Add(changeLimit); err == nil && covered; {
+		if time.Now().After(limit) {
+			return refuse("this needs the real pointer, and another application's window stays over the target; move that window")
+		}
+		_, err = wait(ctx, nil, startPoll)
+		if err == nil {
+			covered, err = in.covered(ctx, n)
+		}
 	}
 	return err
+}
+
+// covered reports whether another application's window lies over the centre of n or, if n has no place, over any of its window.
+func (in *driverInput) covered(ctx context.Context, n *node) (bool, error) {
+	all, err := in.listWindows(ctx, args{})
+	aim := n.window.area()
+	if hasPlace(n) {
+		x, y := int(n.box.X+n.box.Width/2), int(n.box.Y+n.box.Height/2)
+		aim = image.Rect(x, y, x+1, y+1)
+	}
+	for _, w := range all {
+		if w.ID == n.window.ID {
+			break
+		}
+		if (w.PID != in.pid || in.only != 0) && w.area().Overlaps(aim) {
+			return true, err
+		}
+	}
+	return false, err
+}
+
+func (w *window) area() image.Rectangle {
+	b := w.Bounds
+	return image.Rect(int(b.X), int(b.Y), int(b.X+b.Width), int(b.Y+b.Height))
 }
 
 // again finds a node in a new reading, since its token does not outlast the old one.

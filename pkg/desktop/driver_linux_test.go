@@ -94,7 +94,7 @@ func TestDriverFillsAForm(t *testing.T) {
 		t.Error("the application's closing is not reported")
 	}
 	for _, call := range log.entries(t)[2:] {
-		if call.Arguments["pid"] == nil || call.Arguments["pid"] == float64(other.Process.Pid) {
+		if call.Arguments["pid"] == nil && call.Name != "list_windows" || call.Arguments["pid"] == float64(other.Process.Pid) {
 			t.Errorf("%s was not confined to the application: %v", call.Name, call.Arguments)
 		}
 	}
@@ -126,6 +126,32 @@ func TestDriverIsNotSteeredByTextThatImitatesItsRows(t *testing.T) {
 	open(t, opts).click("Keep")
 	if got := recorded(t, answer); got != "1" {
 		t.Errorf("the dialog's status is %s, and Keep gives 1", got)
+	}
+}
+
+func TestDriverClicksNoWindowThatCoversItsOwn(t *testing.T) {
+	t.Parallel()
+	// openbox opens both dialogs at the centre, and keeps the one of this title on top.
+	config := filepath.Join(t.TempDir(), "openbox", "rc.xml")
+	err := errors.Join(os.Mkdir(filepath.Dir(config), 0o700), os.WriteFile(config, []byte(`<openbox_config xmlns="http://openbox.org/3.4/rc">
+		<applications><application title="On top"><layer>above</layer></application></applications></openbox_config>`), 0o600))
+	if err != nil {
+		t.Fatal(err)
+	}
+	env := testkit.Desktop(t)
+	_, out := testkit.Daemon(t, env, "openbox", "--config-file", config, "--startup", "echo ready")
+	for testkit.ReadLine(t, out) != "ready" {
+	}
+	opts, _ := throughEngine(t, env, desktop.Options{Command: []string{"zenity", "--entry", "--text=Name"}})
+	u := open(t, opts)
+	// A click on a field takes the real pointer.
+	click := action.Action{Type: action.Click, Target: u.control(`textbox "Name"`).ID}
+	for _, title := range []string{"Ordinary", "On top"} {
+		open(t, desktop.Options{Command: []string{"zenity", "--entry", "--title=" + title}, Env: env})
+		_, err := u.app.Act(t.Context(), click)
+		if title == "Ordinary" && err != nil || title == "On top" && !errors.Is(err, action.ErrRefused) {
+			t.Errorf("a click under the window %q gave %v", title, err)
+		}
 	}
 }
 
