@@ -121,7 +121,9 @@ func (f *runFlags) checkSurface() error {
 			return fmt.Errorf("%s needs --surface desktop", flag)
 		}
 	case surfaceDesktop:
-		if (f.app == "" && f.aumid == "") == (f.attachPID == 0) {
+		if f.attachPID != 0 {
+			f.app, f.aumid = "", "" // As in jev-browser-pilot.
+		} else if f.app == "" && f.aumid == "" {
 			return errors.New("--surface desktop needs either --app or --attach-pid; --aumid can stand for --app")
 		}
 		if f.jobs > 1 {
