@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -233,6 +232,18 @@ func TestKeysAndScrollsAreNamedForTheDriver(t *testing.T) {
 	}
 }
 
+// deadline is a context whose time runs out when the one within is cancelled.
+type deadline struct{ context.Context }
+
+func (deadline) Value(any) any { return nil } // Or its children would ask the one within.
+
+func (d deadline) Err() error {
+	if d.Context.Err() != nil {
+		return context.DeadlineExceeded
+	}
+	return nil
+}
+
 func TestOtherSystemsSayWhyTheyCannotOpen(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ system, call, reply, want string }{
@@ -247,13 +258,16 @@ func TestOtherSystemsSayWhyTheyCannotOpen(t *testing.T) {
 			replies := map[string]string{"launch_app": fmt.Sprintf(`{"content": [], "structuredContent": {"pid": %d, "windows": [{"window_id": 393740}]}}`, os.Getpid())}
 			replies[c.call] = c.reply
 			opts, log := throughFixture(t, c.system, replies)
-			limit := time.Minute
-			if name == "empty tree" {
-				limit = 5 * time.Second
-			}
-			ctx, cancel := context.WithTimeout(t.Context(), limit)
-			defer cancel()
-			_, err := desktop.Open(ctx, opts)
+			ctx, expire := context.WithCancel(t.Context())
+			defer expire()
+			opened := make(chan error, 1)
+			go func() {
+				_, err := desktop.Open(deadline{ctx}, opts)
+				opened <- err
+			}()
+			eventually(t, "Open ends, or looks twice", func() bool { return len(opened) > 0 || len(log.calls(t, "get_window_state")) > 1 })
+			expire()
+			err := <-opened
 			if err == nil || !strings.Contains(err.Error(), c.want) || running(log.entries(t)[0].PID) {
 				t.Errorf("got %v, want an error with %q and no driver left", err, c.want)
 			}
