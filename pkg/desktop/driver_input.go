@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/jev-mcp/jev-mcp/internal/keys"
 	"github.com/jev-mcp/jev-mcp/internal/match"
@@ -67,7 +68,7 @@ func (in *driverInput) send(ctx context.Context, tool string, n *node, with args
 	if !failed || f.code != needsForeground || !errors.Is(err, action.ErrRefused) || !in.takes(tool, "delivery_mode") {
 		return err
 	}
-	if n.token != "" || tool != "press_key" {
+	if n.token != "" || tool == "scroll" {
 		err = in.uncover(ctx, n)
 		if err != nil {
 			return err
@@ -142,7 +143,7 @@ func halfDone(what string, err error) error {
 func (in *driverInput) fill(ctx context.Context, n *node, act action.Action) error {
 	text := typedText(act)
 	in.typed[n.ref] = true
-	err := in.send(ctx, "set_value", n, args{"value": text})
+	err := in.setText(ctx, n, text)
 	f, failed := errors.AsType[*fault](err)
 	if failed {
 		f.message = withoutText(f.message, text)
@@ -171,6 +172,27 @@ func (in *driverInput) fill(ctx context.Context, n *node, act action.Action) err
 		return nil
 	}
 	return halfDone("the text was typed", in.press(ctx, after, "Enter"))
+}
+
+// setText replaces a field's content. On Linux the driver's set_value then activates
+// a field of one line, which may submit its dialog, so such a field gets real keys.
+func (in *driverInput) setText(ctx context.Context, n *node, text string) error {
+	if !n.is(stateATSPI) || !n.editable() || n.action(enterActions...) < 0 {
+		return in.send(ctx, "set_value", n, args{"value": text})
+	}
+	if strings.ContainsFunc(text, unicode.IsControl) {
+		return refuse("a field of one line takes no line break, tab or other control character")
+	}
+	err := in.press(ctx, n, "Control+a")
+	if err != nil {
+		return err
+	}
+	// With a token or in the background, type_text appends, and cuts short a text that is not ASCII.
+	focused := &node{window: n.window}
+	if text == "" {
+		return in.press(ctx, focused, "Backspace")
+	}
+	return halfDone("the field was selected", in.send(ctx, "type_text", focused, args{"text": text, "delivery_mode": "foreground"}))
 }
 
 // withoutText cuts a message before it repeats a text that may be a secret, as it is or quoted and escaped.

@@ -100,6 +100,29 @@ func TestDriverFillsAForm(t *testing.T) {
 	}
 }
 
+func TestDriverPressesEnterOnlyIfAsked(t *testing.T) {
+	t.Parallel()
+	command, answer := zenity(t, "--entry", "--entry-text=old")
+	opts, _ := throughEngine(t, testkit.ManagedDesktop(t), desktop.Options{Command: command})
+	u := open(t, opts)
+	lines := typing("two\nlines")
+	lines.Target = u.control("textbox").ID
+	_, err := u.app.Act(t.Context(), lines)
+	if !errors.Is(err, action.ErrRefused) {
+		t.Errorf("a line break, which is Enter, gave %v", err)
+	}
+	u.do(typing(""), "textbox")
+	if got := u.control("textbox").Value; got != "" {
+		t.Errorf("the emptied field holds %q", got)
+	}
+	last := typing("new")
+	last.Submit = true
+	u.do(last, "textbox")
+	if got := recorded(t, answer); got != "new" {
+		t.Errorf("the dialog recorded %q", got)
+	}
+}
+
 func TestDriverNamesASliderByItsLabel(t *testing.T) {
 	t.Parallel()
 	command, answer := zenity(t, "--scale", "--text=Volume")
