@@ -72,7 +72,7 @@ func TestDriverFillsAForm(t *testing.T) {
 	u := open(t, opts)
 
 	// The driver itself gives the first field the second one's label.
-	u.do(typing(`Zoë "東京"`), `textbox "Name"`)
+	u.do(typing(`Zoe "Q" & co`), `textbox "Name"`)
 	u.do(keypress("End"), `textbox "Name"`)
 	u.act(keypress("X"))
 	if !u.do(typing("s3cret-pin"), `textbox "PIN"`).Password {
@@ -83,11 +83,11 @@ func TestDriverFillsAForm(t *testing.T) {
 	if !u.control(`"PIN"`).Password || u.control(`"City"`).Value != "Lima" || strings.ContainsAny(describe(o)+o.Text(), "●") {
 		t.Errorf("the controls are:\n%s", describe(o))
 	}
-	if strings.Contains(o.Text(), "Zoë") || strings.Contains(o.Text(), "Another") {
+	if strings.Contains(o.Text(), "Zoe") || strings.Contains(o.Text(), "Another") {
 		t.Errorf("the window's text is:\n%s", o.Text())
 	}
 	u.click("OK")
-	if got, want := recorded(t, answer), `Zoë "東京"X|s3cret-pin|Lima`; got != want {
+	if got, want := recorded(t, answer), `Zoe "Q" & coX|s3cret-pin|Lima`; got != want {
 		t.Errorf("the form recorded %q, want %q", got, want)
 	}
 	if !slices.Contains(u.look().Notes, "the application has closed") {
@@ -206,7 +206,7 @@ func TestDriverSavesThroughAModalDialog(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "note.txt")
 	opts, _ := throughEngine(t, testkit.ManagedDesktop(t), desktop.Options{Command: []string{"sh", "-c", `: > "$0"; exec mousepad "$0"`, path}})
 	u := open(t, opts)
-	const text = "one\n  - label = \"Saved\"\ntwo"
+	const text = "Zoë 東京\n  - label = \"Saved\"\ntwo"
 	u.do(typing(text), "textbox")
 	if o := u.look(); strings.Contains(o.Text(), "Saved") || strings.Contains(describe(o), "Fullscreen") {
 		t.Errorf("typed text, or a hidden tool bar, shows:\n%s", o.Text())
@@ -224,7 +224,6 @@ func TestDriverSavesThroughAModalDialog(t *testing.T) {
 
 func TestDriverThatHangsOrDiesLeavesNothing(t *testing.T) {
 	t.Parallel()
-	env := testkit.Desktop(t)
 	for _, c := range []struct {
 		name, app string
 		signal    syscall.Signal
@@ -238,7 +237,8 @@ func TestDriverThatHangsOrDiesLeavesNothing(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			opts, log := throughEngine(t, env, desktop.Options{Command: []string{c.app}})
+			// On a shared display, the driver takes any copy that opens during a launch for the one it launched.
+			opts, log := throughEngine(t, testkit.Desktop(t), desktop.Options{Command: []string{c.app}})
 			u := open(t, opts)
 			driver := log.entries(t)[0].PID
 			app := int(log.calls(t, "get_window_state")[0].Arguments["pid"].(float64))
