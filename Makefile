@@ -22,7 +22,7 @@ test:
 	@scripts/setup test
 	go test -p 2 -parallel 3 -timeout 40m $(TESTFLAGS) $(PACKAGES)
 
-# The hosts get a network of their own, with only loopback.
+# The hosts get a network of their own, with only loopback. The build first fetches the modules that the tests could not.
 test-hosts: build
 	@scripts/setup hosts
 	go test -tags hosts -parallel 2 -timeout 20m -exec 'bwrap --dev-bind / / --unshare-net --die-with-parent' $(TESTFLAGS) ./e2e/hosts

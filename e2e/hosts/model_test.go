@@ -36,7 +36,6 @@ type toolCall struct {
 
 // request is what a host sent to its model, in any protocol.
 type request struct {
-	body  string
 	tools []tool
 	// results holds the text that answers each call, by the call's id.
 	results map[string]string
@@ -76,9 +75,9 @@ func newModel(t *testing.T, api protocol, aside func(request) string) *model {
 			http.NotFound(w, r)
 			return
 		}
-		asked := api.read(gjson.ParseBytes(body))
-		asked.body = string(body)
-		asked.text, asked.images = contents(gjson.ParseBytes(body))
+		parsed := gjson.ParseBytes(body)
+		asked := api.read(parsed)
+		asked.text, asked.images = contents(parsed)
 		var answer reply
 		if len(asked.tools) == 0 {
 			answer.text = aside(asked)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -32,22 +33,25 @@ func (group) kill(leader *os.Process) bool {
 		return false
 	}
 	// Linux counts the dead until they are reaped, which in a container may be never.
-	return runtime.GOOS != "linux" || hasLiveMember(leader.Pid)
+	return runtime.GOOS != "linux" || slices.ContainsFunc(GroupMembers(leader.Pid), isLive)
 }
 
-func hasLiveMember(id int) bool {
+// GroupMembers lists a process group, with those of it that have ended but are not yet reaped.
+// It needs Linux's /proc, and elsewhere lists none.
+func GroupMembers(id int) []int {
+	var members []int
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		if err != nil {
 			continue
 		}
-		its, _ := syscall.Getpgid(pid)
-		if its == id && isLive(pid) {
-			return true
+		its, _ := syscall.Getpgid(pid) // -1 if it is gone.
+		if its == id {
+			members = append(members, pid)
 		}
 	}
-	return false
+	return members
 }
 
 // isLive is false once all threads have gone. The first can be a zombie before that.

@@ -81,10 +81,10 @@ func Desktop(t T) []string {
 	return SessionBus(t, append(env, "DISPLAY=:"+ReadLine(t, out)), "org.a11y.Bus")
 }
 
-// ManagedDesktop is Desktop with a window manager, without which cua-driver sends no keys.
-func ManagedDesktop(t T) []string {
+// ManagedDesktop is Desktop with a window manager, without which cua-driver sends no keys. flags are openbox's.
+func ManagedDesktop(t T, flags ...string) []string {
 	env := Desktop(t)
-	_, out := Daemon(t, env, "openbox", "--startup", "echo ready")
+	_, out := Daemon(t, env, append([]string{"openbox", "--startup", "echo ready"}, flags...)...)
 	for ReadLine(t, out) != "ready" {
 	}
 	return env

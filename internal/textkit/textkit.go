@@ -2,6 +2,7 @@
 package textkit
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
@@ -60,3 +61,9 @@ var name = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@-]{0,63}$`)
 
 // IsName reports whether s may name a session or a login. No such name is a path.
 func IsName(s string) bool { return name.MatchString(s) }
+
+// IsWholeAnswer reports whether a model's reply, trimmed, shows that it was not cut short. Only a
+// JSON object does: an id in unfinished prose is no answer, and 1 may be the start of 12.
+func IsWholeAnswer(reply string) bool {
+	return strings.HasPrefix(reply, "{") && json.Valid([]byte(reply))
+}

@@ -78,7 +78,11 @@ func (a *App) supported(act action.Action) error {
 		if strings.ContainsRune(typedText(act), 0) {
 			return refuse("the text holds a NUL character")
 		}
-	case action.Select, action.Scroll:
+	case action.Scroll:
+		if act.DeltaX != nil && *act.DeltaX != 0 {
+			return refuse("a desktop window scrolls only up and down")
+		}
+	case action.Select:
 	default:
 		return refuse("a desktop window does not take %q; it takes click, double_click, type, select, scroll, wait and keypress", act.Type)
 	}

@@ -246,9 +246,6 @@ func (in *driverInput) choose(ctx context.Context, n *node, act action.Action) e
 }
 
 func (in *driverInput) scroll(ctx context.Context, n *node, act action.Action) error {
-	if act.DeltaX != nil && *act.DeltaX != 0 {
-		return refuse("a desktop window scrolls only up and down")
-	}
 	if act.DeltaY == nil || *act.DeltaY == 0 {
 		in.outcome.Notes = append(in.outcome.Notes, "nothing scrolled")
 		return nil

@@ -161,10 +161,7 @@ func TestDriverClicksNoWindowThatCoversItsOwn(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	env := testkit.Desktop(t)
-	_, out := testkit.Daemon(t, env, "openbox", "--config-file", config, "--startup", "echo ready")
-	for testkit.ReadLine(t, out) != "ready" {
-	}
+	env := testkit.ManagedDesktop(t, "--config-file", config)
 	opts, _ := throughEngine(t, env, desktop.Options{Command: []string{"zenity", "--entry", "--text=Name"}})
 	u := open(t, opts)
 	// A click on a field takes the real pointer.

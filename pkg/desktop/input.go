@@ -182,9 +182,6 @@ func (in *input) choose(ctx context.Context, act action.Action) error {
 }
 
 func (in *input) scroll(ctx context.Context, act action.Action) error {
-	if act.DeltaX != nil && *act.DeltaX != 0 {
-		return refuse("a desktop window scrolls only up and down")
-	}
 	pane := in.node.closest(func(n *node) bool { return scrollBar(n) != nil })
 	if pane != nil && act.DeltaY != nil {
 		bar := scrollBar(pane)

@@ -64,8 +64,7 @@ func (c completion) answer(from *endpoint) (string, []token, error) {
 		return "", nil, fmt.Errorf("the model declined to answer: %s", textkit.Cut(from.scrub(first.Message.Refusal), 200))
 	}
 	text := strings.TrimSpace(string(first.Message.Content))
-	// Only an object shows that it is whole. An id in unfinished prose is no answer, and 1 may be the start of 12.
-	isWhole := strings.HasPrefix(text, "{") && json.Valid([]byte(text))
+	isWhole := textkit.IsWholeAnswer(text)
 	if !isWhole && strings.HasSuffix(first.FinishReason, "length") { // Mistral also has "model_length".
 		return "", nil, errCutOff
 	}

@@ -3,7 +3,6 @@ package transport
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/jev-mcp/jev-mcp/internal/app/choosers"
+	"github.com/jev-mcp/jev-mcp/internal/textkit"
 	"github.com/jev-mcp/jev-mcp/pkg/policy"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
 )
@@ -155,10 +155,8 @@ func sampledText(result *mcp.CreateMessageResult) (string, error) {
 			text.WriteString(block.Text)
 		}
 	}
-	// Only an object shows that it is whole. An id in unfinished prose is no answer, and 1 may be the start of 12.
 	answer := strings.TrimSpace(text.String())
-	isWhole := strings.HasPrefix(answer, "{") && json.Valid([]byte(answer))
-	if answer == "" || result.StopReason == "maxTokens" && !isWhole {
+	if answer == "" || result.StopReason == "maxTokens" && !textkit.IsWholeAnswer(answer) {
 		return "", errNoAnswer
 	}
 	return text.String(), nil
