@@ -93,12 +93,22 @@ export const journeys = [
   },
 ];
 
-/** Clicks that each change a little of a page of so many elements. @returns {Journey} */
-export const growth = (elements, clicks = 8) => ({
-  name: `${elements} elements`,
-  start: `/large/${elements}`,
+/** Clicks that each change a little of a large page. @returns {Journey} */
+export const growth = (kind, size, clicks = 8) => ({
+  name: `${kind} ${size}`,
+  start: `/large/${kind}/${size}`,
   goal: `Press Count until the count is ${clicks}`,
   steps: range(1, clicks).map(() => button('Count')),
   done: `The count is ${clicks}`,
-  record: [`/large/${elements}`, ...range(1, clicks).map((n) => `/record ${n}`)],
+  record: [`/large/${kind}/${size}`, ...range(1, clicks).map((n) => `/record ${n}`)],
 });
+
+/** Leaves the browser on a page whose spinner never stops. @type {Journey} */
+export const spinner = {
+  name: 'spinner',
+  start: '/pages/spinner.html',
+  goal: 'Start the import',
+  steps: [button('Import')],
+  done: 'Importing',
+  record: ['/pages/spinner.html'],
+};

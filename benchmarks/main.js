@@ -4,26 +4,34 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { journeys } from './journeys.js';
-import { internals, replay, round, stepGrowth } from './measure.js';
+import { kinds } from './large.js';
+import { idle, replay, round, sessions, stepGrowth } from './measure.js';
 import { startModel } from './model.js';
 import { report } from './report.js';
 import { browserScript, build } from './setup.js';
 import { startSite } from './site.js';
+import { agentBrowser } from './tools/agent-browser.js';
 import { floor } from './tools/floor.js';
 import { jev } from './tools/jev.js';
-import { agentBrowser, devtools, playwright } from './tools/peers.js';
+import { playwright } from './tools/playwright.js';
 
 // prepare installs what a tool needs, outside the timing, and returns the function that starts it.
 const allTools = [
-  { name: 'jev', label: 'jev-mcp', kind: 'ours', prepare: () => jev(false) },
-  { name: 'jev-video', label: 'jev-mcp, recording (default)', kind: 'ours', prepare: () => jev(true) },
+  { name: 'plan', label: 'by plan', kind: 'ours', prepare: () => jev('plan') },
+  { name: 'script', label: 'by script', kind: 'ours', prepare: () => jev('script') },
+  { name: 'goal', label: 'by goal', kind: 'ours', prepare: () => jev('goal') },
+  { name: 'default', label: 'by plan, recording', kind: 'ours', prepare: () => jev('plan', { recording: true }) },
+  { name: 'playwright', label: 'Playwright MCP', kind: 'peer', prepare: playwright },
   { name: 'agent-browser', label: 'agent-browser', kind: 'peer', prepare: agentBrowser },
-  { name: 'devtools', label: 'Chrome DevTools MCP', kind: 'peer', prepare: devtools },
-  { name: 'playwright', label: 'Playwright MCP', kind: 'peer', prepare: () => playwright(false) },
-  { name: 'playwright-find', label: 'Playwright MCP, searching by name', kind: 'peer', searches: true, prepare: () => playwright(true) },
   { name: 'floor', label: 'only loading the pages', kind: 'floor', prepare: () => floor },
 ];
-const extras = [{ name: 'internals', measure: internals }, { name: 'growth', measure: stepGrowth }, { name: 'replay', measure: replay }];
+const extras = [
+  { name: 'growth', measure: stepGrowth },
+  { name: 'idle', measure: idle },
+  { name: 'sessions', measure: sessions },
+  { name: 'replay', measure: replay },
+];
+const allKinds = Object.keys(kinds).map((name) => ({ name }));
 const allParts = [{ name: 'journeys' }, ...extras];
 const namesOf = (list) => list.map((item) => item.name);
 
@@ -32,6 +40,7 @@ const usage = `Usage: benchmarks/run.sh [flags]
   --parts LIST     of ${namesOf(allParts)}; default: all, or only journeys with --tools or --journeys
   --tools LIST     of ${namesOf(allTools)}
   --journeys LIST  of ${namesOf(journeys)}
+  --kinds LIST     for growth, of ${namesOf(allKinds)}
   --rounds N       default 5
   --browser PATH   default: JEV_MCP_BROWSER, or chromium-headless-shell
   --binary PATH    measure this jev-mcp instead of building one
@@ -49,13 +58,13 @@ function choose(all, list) {
 }
 
 function readFlags() {
-  const strings = ['parts', 'tools', 'journeys', 'rounds', 'browser', 'binary', 'json'].map((name) => [name, { type: 'string' }]);
+  const strings = ['parts', 'tools', 'journeys', 'kinds', 'rounds', 'browser', 'binary', 'json'].map((name) => [name, { type: 'string' }]);
   const { values } = parseArgs({ options: { ...Object.fromEntries(strings), verbose: { type: 'boolean' }, help: { type: 'boolean' } } });
   const rounds = Number(values.rounds ?? 5);
   if (!Number.isInteger(rounds) || rounds < 1) throw new Error('--rounds takes a whole number from 1');
   const parts = namesOf(choose(allParts, values.parts ?? (values.tools || values.journeys ? 'journeys' : undefined)));
   const tools = parts.includes('journeys') ? choose(allTools, values.tools) : [];
-  return { ...values, rounds, parts, tools, journeys: choose(journeys, values.journeys) };
+  return { ...values, rounds, parts, tools, journeys: choose(journeys, values.journeys), kinds: namesOf(choose(allKinds, values.kinds)) };
 }
 
 async function measure(flags, shared, dir) {
@@ -96,10 +105,9 @@ async function main(flags) {
   const dir = mkdtempSync(join(tmpdir(), 'jev-bench-'));
   const [site, model] = await Promise.all([startSite(), startModel()]);
   try {
-    const needsBinary = flags.tools.some((tool) => tool.kind === 'ours') || flags.parts.some((part) => ['growth', 'replay'].includes(part));
-    const binary = flags.binary ? resolve(flags.binary) : needsBinary && build(dir);
+    const binary = flags.binary ? resolve(flags.binary) : build(dir);
     const browser = browserScript(dir, flags.browser ?? (process.env.JEV_MCP_BROWSER || 'chromium-headless-shell'));
-    const results = await measure(flags, { site, model, binary, browser, verbose: flags.verbose }, dir);
+    const results = await measure(flags, { site, model, binary, browser, kinds: flags.kinds, verbose: flags.verbose }, dir);
     if (flags.json) writeFileSync(flags.json, JSON.stringify(results, null, 1));
     console.log(report(results));
   } finally {

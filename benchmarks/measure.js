@@ -3,12 +3,17 @@ import { execFile } from 'node:child_process';
 import { copyFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { firstClick, growth, journeys } from './journeys.js';
-import { pss } from './memory.js';
-import { root } from './setup.js';
+import { firstClick, growth, journeys, spinner } from './journeys.js';
+import { kinds } from './large.js';
+import { cpuTime, pss } from './processes.js';
 import { jev, settings } from './tools/jev.js';
+import { playwright } from './tools/playwright.js';
 
+export const idleMs = 20_000;
+export const sessionCount = 8;
+const named = (name) => journeys.find((journey) => journey.name === name);
 const exec = promisify(execFile);
 
 async function using(start, bench, use) {
@@ -53,31 +58,60 @@ export function round(start, bench, chosen) {
   });
 }
 
-/**
- * Times opening a large page, and each step on it, from one question to the model to the next.
- * Each sample has a process of its own, so that the memory it adds is that page's alone.
- */
+/** Times each step on large pages, from one question to the model to the next. Each page has a process of its own. */
 export async function stepGrowth(bench, rounds) {
-  const sizes = [3500, 7000, 17500, 35000].map((elements) => ({ elements, opens: [], steps: [], memory: [] }));
+  const pages = bench.kinds.flatMap((kind) => kinds[kind].sizes.map((size) => ({ kind, size, steps: [] })));
   for (let i = 0; i < rounds; i++) {
-    for (const size of sizes) {
-      await using(jev(false), bench, async (tool) => {
-        await mustTravel(tool, firstClick, bench.site);
-        const before = pss(tool.pids());
-        const { began, requests } = await mustTravel(tool, growth(size.elements), bench.site);
-        size.opens.push(requests[0].at - began);
-        size.steps.push(...requests.slice(1).map((request, n) => request.at - requests[n].at));
-        size.memory.push(pss(tool.pids()) - before);
+    for (const { kind, size, steps } of pages) {
+      const { requests } = await using(jev('goal'), bench, (tool) => mustTravel(tool, growth(kind, size), bench.site));
+      steps.push(...requests.slice(1).map((request, n) => request.at - requests[n].at));
+    }
+  }
+  return pages;
+}
+
+/** Returns the percentage of a core that the server and its browser take, from the moment that a call leaves them on a spinner. */
+export async function idle(bench, rounds) {
+  const forms = [true, false].map((recording) => ({ recording, shares: [] }));
+  for (let i = 0; i < Math.min(rounds, 3); i++) {
+    for (const { recording, shares } of forms) {
+      await using(jev('plan', { recording }), bench, async (tool) => {
+        await mustTravel(tool, spinner, bench.site);
+        const before = cpuTime(tool.pids());
+        await delay(idleMs);
+        shares.push((100 * (cpuTime(tool.pids()) - before)) / idleMs);
       });
     }
   }
-  return sizes;
+  return forms;
+}
+
+/** Returns the memory of several sessions in one server, and of as many Playwright MCP servers. Each has done TodoMVC. */
+export async function sessions(bench, rounds) {
+  const todomvc = named('todomvc');
+  const startPeer = playwright();
+  const ours = (recording) => using(jev('plan', { recording }), bench, async (tool) => {
+    for (let n = 0; n < sessionCount; n++) await mustTravel({ ...tool, run: (journey) => tool.run(journey, `user-${n}`) }, todomvc, bench.site);
+    return pss(tool.pids());
+  });
+  const theirs = (pids = []) => using(startPeer, bench, async (tool) => {
+    await mustTravel(tool, todomvc, bench.site);
+    const all = [...pids, ...tool.pids()];
+    return all.length < sessionCount ? theirs(all) : pss(all);
+  });
+  const memory = { recording: [], plain: [], peer: [] };
+  for (let i = 0; i < Math.min(rounds, 3); i++) {
+    memory.recording.push(await ours(true));
+    memory.plain.push(await ours(false));
+    memory.peer.push(await theirs());
+  }
+  return memory;
 }
 
 /** Times whole commands that replay copies of the plan that the wizard's run saved. */
 export async function replay(bench, rounds, copies = 16) {
-  const wizard = journeys.find((journey) => journey.name === 'wizard');
-  const { planPath } = await using(jev(false), bench, (tool) => mustTravel(tool, wizard, bench.site));
+  const wizard = named('wizard');
+  const { planPath } = await using(jev('plan'), bench, (tool) => mustTravel(tool, wizard, bench.site));
   const files = Array.from({ length: copies }, (_, i) => join(bench.home, `plan-${i}.json`));
   for (const file of files) copyFileSync(planPath, file);
   const env = { PATH: process.env.PATH, HOME: bench.home, JEV_MCP_CONFIG: settings(bench, false) };
@@ -92,21 +126,4 @@ export async function replay(bench, rounds, copies = 16) {
     }
   }
   return results;
-}
-
-/** Runs the Go benchmarks for what cannot be seen from outside, and returns samples by "Name unit". */
-export async function internals(bench, rounds) {
-  const names = ['ObserveFirst', 'ObserveAgain', 'FullAXTree', 'Step'];
-  const args = ['test', '-run', '^$', '-bench', `^Benchmark(${names.join('|')})$`, '-benchtime', '5x', './pkg/session'];
-  const samples = {};
-  for (let i = 0; i < rounds; i++) {
-    const { stdout } = await exec('go', args, { cwd: root, env: { ...process.env, JEV_MCP_BROWSER: bench.browser } })
-      .catch((error) => Promise.reject(new Error(`${error.message}${error.stdout}`)));
-    for (const [, name, figures] of stdout.matchAll(/^Benchmark(\w+)(?:-\d+)?\s+\d+\s+(.+)$/gm)) {
-      for (const [, value, unit] of figures.matchAll(/([\d.]+) (\S+)/g)) (samples[`${name} ${unit}`] ??= []).push(Number(value));
-    }
-  }
-  const missing = names.filter((name) => !samples[`${name} ns/op`]);
-  if (missing.length > 0) throw new Error(`pkg/session reported no benchmark for ${missing.join(', ')}`);
-  return samples;
 }

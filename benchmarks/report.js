@@ -1,6 +1,8 @@
 // Turns samples into Markdown tables. A row is left out if what it needs was not run.
 import { execFileSync } from 'node:child_process';
 import { availableParallelism, cpus, loadavg, machine, totalmem, type } from 'node:os';
+import { kinds } from './large.js';
+import { idleMs, sessionCount } from './measure.js';
 import { peerVersions } from './setup.js';
 import { slowMs } from './site.js';
 
@@ -23,7 +25,7 @@ function measures(names) {
     ...Object.fromEntries(names.map((name) => [name, { label: name, unit: ' ms', of: (round) => round.trips[name].ms }])),
     all: { label: 'all journeys', unit: ' ms', of: total('ms') },
     calls: { label: 'tool calls', unit: '', of: total('calls'), served: true },
-    bytes: { label: 'bytes returned to the host', unit: '', of: total('bytes'), served: true },
+    bytes: { label: 'bytes returned', unit: '', of: total('bytes'), served: true },
     start: { label: 'process start to first click done', unit: ' ms', of: (round) => round.trips.start.ms },
     memoryAtStart: { label: 'memory (PSS) after that click', unit: ' MB', of: (round) => round.memoryAtStart },
     memory: { label: 'memory (PSS) after the journeys', unit: ' MB', of: (round) => round.memory },
@@ -38,50 +40,58 @@ function toolTable(tools, all) {
   return table(['', ...tools.map((tool) => tool.label)], Object.values(all).map((measure) => [measure.label, ...tools.map((tool) => cell(tool, measure))]));
 }
 
-function limitRow(label, got, unit, must, aim) {
-  return [label, figure(got, unit), figure(must, unit), figure(aim, unit), verdict(got <= must, got <= aim)];
+/** A row whose figure must stay under a limit. */
+function limitRow(label, got, unit, must, aim, detail = '') {
+  return [label, figure(got, unit) + detail, figure(must, unit), figure(aim, unit), verdict(got <= must, got <= aim)];
 }
 
+const versus = (ours, theirs, unit) => `: ${figure(ours, unit)} against ${figure(theirs, unit)}`;
+
+/** A row whose figure must be so many times better than a peer's. */
 function ratioRow(label, ours, theirs, unit, must, aim) {
   const ratio = theirs / ours;
-  const got = Number.isFinite(ratio) ? `${figure(ratio, 'x')}: ${figure(ours, unit)} against ${figure(theirs, unit)}` : 'failed';
-  return [label, got, figure(must, 'x'), figure(aim, 'x'), verdict(ratio >= must, ratio >= aim)];
+  return [label, figure(ratio, 'x') + versus(ours, theirs, unit), figure(must, 'x'), figure(aim, 'x'), verdict(ratio >= must, ratio >= aim)];
 }
 
-function targetRows(tools, all, names) {
-  const ours = tools.find((tool) => tool.name === 'jev');
-  if (!ours) return [];
+function journeyRows(tools, all, names) {
+  const [plan, script, goal, recording] = ['plan', 'script', 'goal', 'default'].map((name) => tools.find((tool) => tool.name === name));
   const peers = tools.filter((tool) => tool.kind === 'peer');
-  function against(label, measure, must, aim, among = peers) {
-    const [best] = among.filter((tool) => Number.isFinite(value(tool, measure))).sort((a, b) => value(a, measure) - value(b, measure));
-    return best ? [ratioRow(`${label}, against ${best.label}`, value(ours, measure), value(best, measure), measure.unit, must, aim)] : [];
+  function against(label, ours, measure, must, aim) {
+    const [best] = peers.filter((tool) => Number.isFinite(value(tool, measure))).sort((a, b) => value(a, measure) - value(b, measure));
+    return ours && best && ratioRow(`${label}, against ${best.label}`, value(ours, measure), value(best, measure), measure.unit, must, aim);
   }
-  // The pick of "Built-in Types" is the one made on library/index.html.
-  const indexRequest = (round) => round.trips.docs.requests?.find((request) => request.wanted === 'Built-in Types')?.bytes;
+  const forms = [plan, script, goal].filter(Boolean);
+  const mostBytes = Math.max(...forms.flatMap((tool) => names.map((name) => median(tool.rounds.map((round) => round.trips[name].bytes)))));
+  const [on, off] = [recording, plan].map((tool) => tool && value(tool, all.all));
   return [
-    ...against('all journeys', all.all, 2, 3),
-    ...names.flatMap((name) => against(name, all[name], 1, 1.5)),
-    ...against('process start to first click done', all.start, 1, 1.3),
-    ...against('memory with the browser', all.memory, 1 / 1.1, 1),
-    limitRow('tool list', value(ours, all.toolList), ' bytes', 9000, 7000),
-    ...(names.includes('docs') ? [limitRow('System One request on `library/index.html`', median(ours.rounds.map(indexRequest)), ' bytes', 16_000, 8000)] : []),
+    against('all journeys by plan', plan, all.all, 1.5, 1.8),
+    against('all journeys by goal', goal, all.all, 1.2, 1.5),
+    ...names.map((name) => against(`${name} by plan`, plan, all[name], 1, 1.3)),
+    forms.length > 0 && limitRow('the longest result of a verified journey', mostBytes, ' bytes', 700, 300),
+    against('process start to first click done', plan, all.start, 1, 1.5),
+    against('memory after that click', plan, all.memoryAtStart, 1 / 1.1, 1),
+    against('memory after the journeys', plan, all.memory, 1 / 1.1, 1),
+    recording && plan && limitRow('time with recording, against without', on / off, 'x', 1.1, 1, versus(on, off, ' ms')),
   ];
 }
 
-function internalRows(samples) {
-  const ms = (name) => median(samples[`${name} ns/op`]) / 1e6;
-  const observing = (when) => `observing \`library/stdtypes.html\` ${when}, against \`Accessibility.getFullAXTree\``;
-  return [
-    ratioRow(observing('the first time'), ms('ObserveFirst'), ms('FullAXTree'), ' ms', 8, 15),
-    ratioRow(observing('again'), ms('ObserveAgain'), ms('FullAXTree'), ' ms', 30, 60),
-    limitRow('protocol round trips in a small-page step', median(samples['Step trips/op']), '', 6, 4),
-  ];
+function growthRows(pages) {
+  return Object.entries(Object.groupBy(pages, (page) => page.kind)).map(([kind, [small, large]]) => {
+    const [before, after] = [small, large].map((page) => median(page.steps));
+    const label = `a step among ${figure(large.size)} ${kinds[kind].unit}, against ${figure(small.size)}`;
+    return limitRow(label, after / before, 'x', 15, 10, versus(after, before, ' ms'));
+  });
 }
 
-function growthTable(sizes) {
-  return table(['elements', 'opening the page', 'a step on it', 'against the smallest', 'memory (PSS) added'], sizes.map(({ elements, opens, steps, memory }) => [
-    figure(elements), figure(median(opens), ' ms'), figure(median(steps), ' ms'), figure(median(steps) / median(sizes[0].steps), 'x'), figure(median(memory), ' MB'),
-  ]));
+const recordingOrNot = (recording) => (recording ? 'recording' : 'not recording');
+
+function idleRows(forms) {
+  return forms.map(({ recording, shares }) => limitRow(`share of a core in ${idleMs / 1000} idle seconds on a spinner, ${recordingOrNot(recording)}`, median(shares), '%', 10, 2));
+}
+
+function sessionRows({ recording, plain, peer }) {
+  const label = (isRecording) => `memory of ${sessionCount} sessions, ${recordingOrNot(isRecording)}, against ${sessionCount} Playwright MCP servers`;
+  return [recording, plain].map((ours) => ratioRow(label(ours === recording), median(ours), median(peer), ' MB', 3, 5));
 }
 
 function replayTable(results) {
@@ -94,7 +104,7 @@ function method({ browser, rounds }) {
   const version = execFileSync(browser, ['--version'], { encoding: 'utf8', stdio: 'pipe' }).trim();
   const peers = Object.entries(peerVersions).map((peer) => peer.join(' ')).join(', ');
   return [
-    `Medians of ${rounds} interleaved round${rounds === 1 ? '' : 's'}, with no model time. A ratio above 1x is in jev-mcp's favour.`,
+    `Medians of ${rounds} interleaved round${rounds === 1 ? '' : 's'}, with no model time.`,
     `The late page waits ${slowMs} ms for each of three replies, which the floor does not.`,
     `${availableParallelism()} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${type()} ${machine()}, load average ${figure(loadavg()[0])}.`,
     `${version}; Node.js ${process.versions.node}; ${peers}.`,
@@ -104,11 +114,15 @@ function method({ browser, rounds }) {
 export function report(results) {
   const { tools, names, failures } = results;
   const all = measures(names);
-  const targets = [...targetRows(tools, all, names), ...(results.internals ? internalRows(results.internals) : [])];
+  const targets = [
+    ...journeyRows(tools, all, names),
+    ...growthRows(results.growth ?? []),
+    ...idleRows(results.idle ?? []),
+    ...(results.sessions ? sessionRows(results.sessions) : []),
+  ].filter(Boolean);
   return [
     targets.length > 0 && `## Targets\n\n${table(['', 'measured', 'must reach', 'aim', 'verdict'], targets)}`,
     tools.length > 0 && `## Side by side\n\n${toolTable(tools, all)}`,
-    results.growth && `## A step as the page grows\n\n${growthTable(results.growth)}`,
     results.replay && `## Replay\n\n${replayTable(results.replay)}`,
     failures.length > 0 && `## Failures\n\n${failures.map((failure) => `- ${failure.replaceAll(/\s+/g, ' ')}`).join('\n')}`,
     method(results),

@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 
 export const root = join(import.meta.dirname, '..');
-export const peerVersions = { '@playwright/mcp': '0.0.86', 'chrome-devtools-mcp': '1.13.0', 'agent-browser': '0.41.2' };
+export const peerVersions = { '@playwright/mcp': '0.0.86', 'agent-browser': '0.41.2' };
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'jev-mcp-bench');
 const loud = { cwd: root, stdio: ['ignore', 2, 2] };
 

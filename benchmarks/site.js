@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
+import { large } from './large.js';
 
 export const slowMs = 150;
 const folders = {
@@ -21,17 +22,10 @@ function wizard(last, step) {
   return page(`Step ${step} of ${last}`, step < last ? next : '<p>The wizard is complete</p>');
 }
 
-function large(elements) {
-  const row = (_, i) => `<li><a href="#${i}">Entry ${i}</a> <span>holds <b>${i % 97}</b> <i>items</i></span></li>`;
-  const count = `const n = ++document.querySelector('#n').textContent; navigator.sendBeacon('/record', n)`;
-  const rows = Array.from({ length: elements / 5 }, row).join('');
-  return page('Entries', `<button onclick="${count}">Count</button><p>The count is <b id="n">0</b></p><ul>${rows}</ul>`);
-}
-
 async function content(pathname) {
   const [, section, ...rest] = pathname.split('/');
   if (section === 'wizard') return wizard(Number(rest[0]), Number(rest[1]));
-  if (section === 'large') return large(Number(rest[0]));
+  if (section === 'large') return page('Entries', large(rest[0], Number(rest[1])));
   if (section === 'slow') return delay(slowMs, 'ready');
   if (section === 'record') return '';
   const file = await readFile(join(folders[section], ...rest));

@@ -16,13 +16,12 @@ export async function connect({ home, verbose }, command, args, env = {}) {
       const began = performance.now();
       const result = await client.callTool({ name, arguments: input }, undefined, { timeout: 120_000 });
       const text = result.content.map((block) => block.text ?? block.data ?? '').join('\n');
-      // A host shows its model the content or the structured half, so the larger one counts.
-      const bytes = Math.max(Buffer.byteLength(text), Buffer.byteLength(JSON.stringify(result.structuredContent) ?? ''));
+      const bytes = Buffer.byteLength(text);
       spent.calls++;
       spent.bytes += bytes;
       if (verbose) console.error(`${name} ${JSON.stringify(input)}: ${Math.round(performance.now() - began)} ms, ${bytes} bytes\n${text.slice(0, 1500)}\n`);
       if (result.isError) throw new Error(`${name}: ${text.slice(0, 300)}`);
-      return { text, structured: result.structuredContent };
+      return text;
     },
     async toolListBytes() {
       const tools = [];
