@@ -48,7 +48,7 @@ func readPage(path string) *manualPage {
 // example is a block that does something, with the blocks that say what must come of it.
 type example struct {
 	*pageBlock
-	result       *pageBlock
+	result        *pageBlock
 	writes, picks []string
 }
 
