@@ -1,5 +1,9 @@
-// Package action is the one vocabulary of things to do on a surface. A
-// chooser's pick, a plan's step and an entry of jev_actions are all an Action.
+// Package action defines what can be done on a surface, such as a click or typing.
+//
+// A step of a plan, a chooser's pick and an entry of the jev_actions tool are all an [Action].
+// [Validate] checks a list of them before any runs. A surface reports what came of one as an
+// [Outcome], or as an error that wraps [ErrStale], [ErrRefused] or another of this package.
+// docs/plans.md lists the fields that each kind of action takes.
 package action
 
 import (

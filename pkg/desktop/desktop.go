@@ -1,6 +1,9 @@
-// Package desktop drives one native application through its accessibility
-// tree, as a run.Surface. On Linux it speaks AT-SPI itself. On Windows and macOS,
-// and on Linux if asked, it goes through cua-driver (https://github.com/trycua/cua).
+// Package desktop drives one native application through its accessibility tree.
+// [Open] starts the application or attaches to it, and returns an [App], which is a run.Surface.
+//
+// On Linux the package speaks AT-SPI itself. On Windows and macOS, and on Linux if
+// asked, it goes through cua-driver (https://github.com/trycua/cua).
+// It has never been run on Windows or macOS.
 //
 // Over AT-SPI it sends no pointer or key events, so nothing that it does can reach
 // another application's window. cua-driver is given the window with every action.

@@ -1,8 +1,9 @@
-// Package observe describes what a surface shows: its controls, its text, and
-// how the two are grouped.
+// Package observe describes what a surface shows: its controls, its text, and how
+// the two are grouped. You need it to write a surface, or to read a page from Go.
 //
-// An Observation covers the whole page, not just the viewport, so ranking,
-// finding a control by name, checks and reading are plain functions of it.
+// An [Observation] covers the whole page, not just the viewport. So finding a control
+// by name, evaluating a text check and drawing the outline need nothing else.
+// An [Effect] is something that the page did and may no longer show, such as a request or an error.
 package observe
 
 // Observation is one reading of a whole page or window. It is not changed

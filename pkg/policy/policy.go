@@ -1,6 +1,11 @@
-// Package policy puts one multiple-choice question to a chooser, and holds the
-// rules that turn its answer into an outcome. An answer can only select an id
-// that was offered.
+// Package policy holds the choosers. A [Chooser] picks a run's next step, by answering a
+// multiple-choice [Question]. A [Writer] supplies the text to type into a field.
+//
+// [SystemOne] asks TypeSafe's Jev, and [OpenAI] asks any chat-completions server.
+// [Chat] makes a chooser of a function that calls any other chat model.
+// [Keyword] needs no model, and is for demos and tests.
+//
+// [Judge] decides what an answer allows. An answer can only select an id that was offered.
 package policy
 
 import (

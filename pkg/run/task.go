@@ -1,9 +1,13 @@
-// Package run is the loop: code observes, a chooser picks one of the options
-// that code built, code acts, code verifies.
+// Package run carries out a task on a [Surface], such as a browser session or a native window.
+// Code observes the surface, a plan, a script or a chooser gives the next step, code does
+// that step, and code checks the result.
 //
-// [Do] runs a task to its end. Beneath it a [Run] is a pulled state machine:
-// [Run.Advance] yields a question or a result, and answering the question lets
-// it advance again. [Batch] carries out written actions with the same executor.
+// Start with [Do], which runs a [Task] until it stops and returns a [Result].
+// To continue a run that stopped with a question, use [New], [Run.Drive] and [Run.Resume].
+// To receive each question yourself, call [Run.Advance].
+// [Batch] does a list of actions with no goal or chooser.
+//
+// The examples of package session use a real browser. docs/library.md is the guide.
 package run
 
 import (

@@ -1,5 +1,8 @@
-// Package session drives Chromium: one isolated browser context with its tabs,
-// guards, logs and recordings. A Session is a run.Surface.
+// Package session drives Chromium. A [Session] is one isolated browser context, with its
+// own cookies, tabs, logs and recordings. It is a run.Surface, so run.Do can carry out a task in it.
+//
+// [Open] starts a browser with one session. [Launch] starts a browser that several sessions share.
+// Both need a browser that is already installed: this package downloads none.
 package session
 
 import (

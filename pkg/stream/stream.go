@@ -1,7 +1,8 @@
-// Package stream serves a live view of runs to the user's own browser: the page as it
-// moves, the verdict, what a run waits for, and each step with what it caused.
+// Package stream serves a live view of runs to the user's own browser. The view shows the
+// page as it moves, each step with what it caused, what the run waits for, and its status.
 //
-// It does no work while nobody watches, and a slow viewer loses frames instead
+// Give a run's records to a [Feed], and call [Start] to serve the view on loopback.
+// The package does no work while nobody watches, and a slow viewer loses frames instead
 // of slowing the run.
 package stream
 

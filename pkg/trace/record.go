@@ -1,6 +1,9 @@
 // Package trace records runs as JSON Lines, reads them back, and renders them
-// as one self-contained HTML page. The server and the command line write the
-// same format, which extends that of jev-browser-pilot.
+// as one self-contained HTML page.
+//
+// To record a run, pass the [Writer] from [Create] as run.Options.Trace. [ReadFile] reads
+// the file, and [Trace.WriteReport] writes the page. The server and the command line write the
+// same format, which extends that of jev-browser-pilot. docs/traces.md describes it.
 package trace
 
 import (

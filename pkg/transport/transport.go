@@ -1,5 +1,6 @@
-// Package transport serves jev-mcp's tools over MCP: on stdio, SSE or
-// streamable HTTP. docs/tools.md describes the tools.
+// Package transport is the MCP server. [Serve] offers jev-mcp's tools on stdio, SSE or
+// streamable HTTP, with the same settings as the jev-mcp command.
+// docs/tools.md describes the tools.
 package transport
 
 import (

@@ -1,5 +1,7 @@
-// Package verify holds the checks that decide, in code, whether a run reached
-// its goal.
+// Package verify holds the checks that decide, in code, whether a run reached its goal.
+//
+// [Parse] turns texts such as "text-contains:Saved" into the checks of a run.Task.
+// [Evaluate] tests checks against a page outside a run. docs/plans.md lists the kinds of check.
 package verify
 
 import (
