@@ -21,7 +21,8 @@ export const kinds = {
   positioned: {
     unit: 'positioned controls',
     sizes: [500, 5000],
-    item: (i) => `<div onclick="" style="position: absolute; left: ${(i % 25) * 50}px; top: ${200 + Math.floor(i / 25) * 24}px; cursor: pointer">${i}</div>`,
+    // Like pins on a map, they are all in view, and some lie over others.
+    item: (i) => `<div onclick="" style="position: absolute; left: ${(i * 317) % 1231}px; top: ${200 + ((i * 173) % 499)}px; cursor: pointer">${i}</div>`,
   },
 };
 

@@ -71,7 +71,7 @@ function journeyRows(tools, all, names) {
     against('process start to first click done', plan, all.start, 1, 1.5),
     against('memory after that click', plan, all.memoryAtStart, 1 / 1.1, 1),
     against('memory after the journeys', plan, all.memory, 1 / 1.1, 1),
-    recording && plan && limitRow('time with recording, against without', on / off, 'x', 1.1, 1, versus(on, off, ' ms')),
+    recording && plan && limitRow('default settings, against video off', on / off, 'x', 1.1, 1, versus(on, off, ' ms')),
   ];
 }
 
@@ -83,7 +83,7 @@ function growthRows(pages) {
   });
 }
 
-const recordingOrNot = (recording) => (recording ? 'recording' : 'not recording');
+const recordingOrNot = (recording) => (recording ? 'with video' : 'video off');
 
 function idleRows(forms) {
   return forms.map(({ recording, shares }) => limitRow(`share of a core in ${idleMs / 1000} idle seconds on a spinner, ${recordingOrNot(recording)}`, median(shares), '%', 10, 2));

@@ -3,12 +3,13 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from './connection.js';
 
-/** Writes the settings file, with video and step pictures both on or off and all else at its default, and returns its path. */
-export function settings(bench, recording) {
+export const videoOff = { recordVideo: false };
+
+/** Writes a settings file that has some settings changed from their defaults, and returns its path. */
+export function settings(bench, changed) {
   const path = join(bench.home, 'config.json');
   const typesafe = { baseUrl: bench.model.url, apiKey: 'for-the-loopback-model' };
-  const pictures = { recordVideo: recording, stepPictures: recording };
-  writeFileSync(path, JSON.stringify({ policy: 'typesafe', typesafe, browser: { path: bench.browser }, ...pictures }));
+  writeFileSync(path, JSON.stringify({ policy: 'typesafe', typesafe, browser: { path: bench.browser }, ...changed }));
   return path;
 }
 
@@ -27,8 +28,8 @@ const forms = {
   goal: () => ({}),
 };
 
-export const jev = (form, { recording = false } = {}) => async (bench) => {
-  const server = await connect(bench, bench.binary, ['--results', 'text'], { JEV_MCP_CONFIG: settings(bench, recording) });
+export const jev = (form, changed = videoOff) => async (bench) => {
+  const server = await connect(bench, bench.binary, ['--results', 'text'], { JEV_MCP_CONFIG: settings(bench, changed) });
   return {
     server,
     pids: () => [server.pid],
