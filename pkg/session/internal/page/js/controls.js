@@ -149,7 +149,7 @@ function popupShows(el) {
 /** The classes and inline styles of a control, its item and its first parts, but for those that follow the pointer. @param {Element} el @returns {string} */
 function styleOf(el) {
   const parent = el.parentElement, inner = el.firstElementChild;
-  const item = parent && (parent.childElementCount === 1 || parent.localName === "li") ? parent : null;
+  const item = parent && (hasOneChild(parent) || parent.localName === "li") ? parent : null;
   const parts = [el, item, inner, inner?.nextElementSibling, inner?.firstElementChild];
   const tokens = parts.flatMap((part) => part ? [...part.classList, (part.getAttribute("style") ?? "").replace(/\s/g, "")] : []);
   return cut(tokens.filter((token) => token && !/focus|hover|ripple/i.test(token)).join(" "), MAX_NAME);
@@ -158,7 +158,7 @@ function styleOf(el) {
 /** Whether a class marks a control, or the item that it fills, as the chosen one. @param {Element} el @returns {boolean} */
 function isMarkedChosen(el) {
   const parent = el.parentElement;
-  const classes = `${el.getAttribute("class")} ${parent?.localName === "li" || parent?.childElementCount === 1 ? parent.getAttribute("class") : ""}`;
+  const classes = `${el.getAttribute("class")} ${parent?.localName === "li" || hasOneChild(parent) ? parent?.getAttribute("class") : ""}`;
   return /(?:^|\s)(?![^\s]*(?:\b(?:no|not|non|un|has)[-_]|:))(?:\S*[-_])?(?:active|selected|current|checked|chosen|ticked|toggled)(?:\s|$)/.test(classes);
 }
 

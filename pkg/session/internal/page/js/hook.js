@@ -13,6 +13,8 @@
   /** A chain of timers longer than this is a loop. */
   const MAX_DEPTH = 3;
   const BACKGROUND = Infinity;
+  /** The longest animation that is waited for; animations.js has the same. */
+  const MAX_ANIMATION = 1000;
   /** Bits of a listener report; state.js has the same. @type {Record<string, number>} */
   const LISTENS = {
     click: 1, mousedown: 1 | 32, mouseup: 1, pointerdown: 1 | 32, pointerup: 1, drop: 64, dragover: 64,
@@ -177,6 +179,16 @@
     return root;
   };
 
+  /** The animations that scripts have made since the action began. They raise no event as they begin. @type {Animation[]} */
+  let scripted = [];
+  const nativeAnimate = Element.prototype.animate;
+  /** @this {Element} @param {Parameters<typeof nativeAnimate>} args */
+  Element.prototype.animate = function animate(...args) {
+    const animation = nativeAnimate.apply(this, args);
+    if (scripted.length < 1000) scripted.push(animation);
+    return animation;
+  };
+
   /** The elements whose coming into view the page waits for. @type {WeakSet<Element>} */
   const observed = new WeakSet();
   const nativeObserve = IntersectionObserver.prototype.observe;
@@ -222,9 +234,13 @@
     if (question === "arm") {
       caused.clear();
       fired.clear();
+      scripted = [];
       for (const chain of [frames, jobs]) chain.left = chain.asked.size && chain.left <= 0 ? 0 : chain.most;
     } else if (question === "polls") {
       answer(window, polls.size ? turns : Infinity);
+    } else if (question === "animations") {
+      // No answer means that none is running.
+      if (scripted.some((a) => a.playState === "running" && Number(a.effect?.getComputedTiming().endTime) <= MAX_ANIMATION)) answer(window, 1);
     } else if (question === "listeners") {
       if (!listenersOf) return;
       reportListeners(document, listenersOf);

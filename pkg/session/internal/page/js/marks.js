@@ -1,6 +1,8 @@
 // The cursor and click marks of a recording. They live in a closed root that
 // the walk skips, and take no pointer input.
 
+const RING_TIME = 400;
+
 /** @type {ShadowRoot | undefined} */
 let markRoot;
 /** @type {HTMLElement | undefined} */
@@ -24,7 +26,8 @@ function showPointer(x, y, cursor, click) {
   const translate = `${x}px ${y}px`;
   if (click) {
     const ring = addMark(markRoot, `width:40px;height:40px;margin:-20px;border-radius:50%;border:3px solid #f43f5e;background:#f43f5e40;translate:${translate}`);
-    ring.animate({ scale: [0.4, 1.2], opacity: [1, 1, 0] }, 500).onfinish = () => ring.remove();
+    // It stands still, as the browser would draw and record the whole page again for each frame of a movement.
+    setTimeout(() => ring.remove(), RING_TIME);
   }
   if (cursor) {
     cursorMark ??= addMark(markRoot, "width:14px;height:21px;background:#111;clip-path:polygon(0 0,100% 62%,56% 64%,76% 95%,58% 100%,40% 70%,0 88%)");

@@ -21,7 +21,7 @@ const messageWatcher = new MutationObserver((records) => {
     const changed = target instanceof Element ? target : target.parentElement;
     const message = changed?.closest(MESSAGES);
     if (message) expectMessage(message);
-    for (const node of type === "attributes" && changed?.childElementCount === 1 ? [changed] : addedNodes) {
+    for (const node of type === "attributes" && hasOneChild(changed) ? [changed] : addedNodes) {
       if (node instanceof Element) expectMessagesIn(node);
     }
   }

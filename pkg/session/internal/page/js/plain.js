@@ -29,18 +29,20 @@ function tellingSelectors(sheet) {
 
 /** Reading a rule costs about what asking an element does. @returns {boolean} */
 function isWorthMatching() {
-  const elements = document.getElementsByTagName("*").length;
+  const elements = countElements();
   return elements > 1000 && elements > ruleCount;
 }
 
 /** Finds the elements that must be asked. It comes after the document's sheets have been read. @returns {Set<Element> | undefined} */
 function findStyled() {
   if (sheetsUnread || !isWorthMatching()) return undefined;
+  const animations = listAnimations();
+  if (!animations) return undefined;
   const selectors = [...document.styleSheets, ...document.adoptedStyleSheets].flatMap(tellingSelectors);
   // Matching very many would take longer than asking.
   if (selectors.length > 1000) return undefined;
   const found = new Set([STYLING_ATTRIBUTES, ...selectors].flatMap((selector) => [...document.querySelectorAll(selector)]));
-  for (const { effect } of document.getAnimations()) {
+  for (const { effect } of animations) {
     if (effect instanceof KeyframeEffect && effect.target) found.add(effect.target);
   }
   return found;

@@ -4,6 +4,8 @@
 /** A page with fewer elements is read afresh every time, which also catches changes that raise no event. */
 const SMALL_PAGE = 3000;
 const MAX_PANES = 8;
+/** How many pairs of a control and a positioned box a reading compares, as each may need the browser to test all the boxes. */
+const MAX_PAIRS = 1_000_000;
 
 /** What the last reading of a large page depended on; "" after a small one. */
 let lastStamp = "";
@@ -29,6 +31,7 @@ function enterRoot(root) {
     addStyled(root);
   }
   watch(root);
+  hearAnimations(root);
   for (const el of root.querySelectorAll(MARKS)) markedElements.add(el);
   selectors.forEach((selector, i) => {
     for (const match of root.querySelectorAll(selector)) {
@@ -88,6 +91,7 @@ function read(clip, held, wanted) {
   finishFrames(walk, finishControls(walk, wall), wall);
   finishPanes(walk, view, wall, Boolean(clip));
   if (walk.truncated) snap.notes.push("the page is too large or too deeply nested, and part of it was not read");
+  if (walk.pairs > MAX_PAIRS) snap.notes.push("so many boxes are in view that some covered controls may not be marked so");
   if (!clip) snap.notes.push(...overflowNote());
   snap.revision = revision;
   snap.back = !clip && canGoBack();
@@ -184,7 +188,7 @@ function placeControl({ wire, el, scope }, walk, wall) {
   if (box && box.width * box.height === 0 && !el.firstElementChild && !isCaretField(el)) return false;
   let cover = "";
   if (!box || !meets(box, scope.clip)) cover = behindWall(wall, el, scope);
-  else if (wall || scope.transparent || scope.inert || walk.overlays.some((o) => meets(o.box, box) && !holds(o.el, el))) {
+  else if (wall || scope.transparent || scope.inert || mayBeCovered(el, box, walk)) {
     const { spot, cover: on } = aim(el, scope.clip);
     const isDecoy = (scope.transparent && !isField(wire)) || el.matches("[aria-hidden=true][readonly]");
     if (!spot && isDecoy) return false;
@@ -196,6 +200,12 @@ function placeControl({ wire, el, scope }, walk, wall) {
   } else wire.view = true;
   if (cover) wire.cover = cover;
   return true;
+}
+
+/** Whether a positioned box meets a control. Past MAX_PAIRS that is left for an action to find. @param {Element} el @param {DOMRect} box @param {Walk} walk @returns {boolean} */
+function mayBeCovered(el, box, walk) {
+  walk.pairs += walk.overlays.length;
+  return walk.pairs <= MAX_PAIRS && walk.overlays.some((o) => meets(o.box, box) && !holds(o.el, el));
 }
 
 /** Whether the page can move a box toward the middle of the viewport. @param {DOMRect} box @returns {boolean} */

@@ -1,11 +1,10 @@
 // Says whether the work that an action caused in this document has ended.
-// Go tracks requests and navigations; this tracks timers, animations and loading.
+// Go tracks requests and navigations; this tracks timers and loading.
 
 /** Timers up to this long are always waited for: debounces, staged renders. */
 const SHORT_TIMER = 700;
 /** Longer ones only while the page shows that it is working, so that a toast's timer costs nothing. */
 const LONG_TIMER = 3000;
-const MAX_ANIMATION = 1000;
 /** How long after parsing a page's images may hold back its load event. */
 const LOAD_GRACE = 400;
 const WORKING_TEXT = /\b(?:loading|please wait|redirecting|one moment)\b|\p{L}(?:…|\.\.\.)\s*$/imu;
@@ -13,22 +12,15 @@ const WORKING_TEXT = /\b(?:loading|please wait|redirecting|one moment)\b|\p{L}(?
 const MARKED_BUSY = "[aria-busy=true],progress:not([value]),[role=progressbar]:not([aria-valuenow])";
 const WORK_SIGNS = `${MARKED_BUSY},[class*=spinner],[class*=skeleton]`;
 
-/** @type {WeakSet<Animation>} */
-let oldAnimations = new WeakSet();
 let parsedAt = document.readyState === "loading" ? Infinity : 0;
 let scrolling = false;
 document.addEventListener("DOMContentLoaded", () => { parsedAt = performance.now(); });
 addEventListener("scroll", () => { scrolling = true; }, { capture: true, passive: true });
 
-/** @returns {Animation[]} */
-function allAnimations() {
-  return [document, ...shadowRoots].flatMap((root) => root.getAnimations());
-}
-
 /** Marks the start of an action: whatever is already running is not its doing. */
 function arm() {
   askHook("arm");
-  oldAnimations = new WeakSet(allAnimations());
+  forgetAnimations();
   subject = undefined;
   releasePointer();
   releaseKeys();
@@ -43,14 +35,14 @@ function showsWork() {
   const signs = document.querySelectorAll(WORK_SIGNS);
   if (Array.from(signs).some((el) => el.checkVisibility())) return true;
   return !document.querySelector("a[href],button,input,select,textarea,iframe") && !subject ||
-    (document.getElementsByTagName("*").length < SMALL_PAGE && WORKING_TEXT.test(document.body?.innerText ?? ""));
+    (countElements() < SMALL_PAGE && WORKING_TEXT.test(document.body?.innerText ?? ""));
 }
 
 /** Whether a sign of loading is in view in the content. One that has only its class to say so must move. @returns {boolean} */
 function showsLoading() {
   return Array.from(document.querySelectorAll(WORK_SIGNS)).slice(0, 50).some((el) =>
     el.checkVisibility(SEEN) && !el.closest("nav,aside,header,footer") && meets(el.getBoundingClientRect(), viewportArea()) &&
-    (el.matches(MARKED_BUSY) || el.getAnimations({ subtree: true }).some((a) => a.playState === "running")));
+    (el.matches(MARKED_BUSY) || isMoving(el)));
 }
 
 /** @returns {string} what is still going on, or "" */
@@ -61,17 +53,6 @@ function pendingWork() {
   const refresh = document.querySelector("head > meta[http-equiv=refresh i]")?.getAttribute("content") ?? "";
   if (/^\s*[012]\s*[;,]/.test(refresh) && performance.now() - parsedAt < LONG_TIMER) return "a redirect";
   return isAnimating() || scrolling ? "an animation" : "";
-}
-
-/** Whether the action has set something moving that will soon stop. @returns {boolean} */
-function isAnimating() {
-  return allAnimations().some((a) => !oldAnimations.has(a) && a.playState === "running" &&
-    Number(a.effect?.getComputedTiming().endTime) <= MAX_ANIMATION && changesReading(a));
-}
-
-/** Whether an animation does more than tint something, as hover effects do. @param {Animation} animation @returns {boolean} */
-function changesReading(animation) {
-  return !(animation instanceof CSSTransition && /color|shadow|outline|decoration|filter|fill|stroke/.test(animation.transitionProperty));
 }
 
 /** Resolves after the next frame, or after a while in a document that draws none. @returns {Promise<void>} */

@@ -73,6 +73,11 @@ function drawnParent(node) {
   return parent;
 }
 
+/** Counting an element's children takes as long as they are many. @param {Element | null | undefined} el @returns {boolean} */
+function hasOneChild(el) {
+  return Boolean(el?.firstElementChild) && el?.firstElementChild === el?.lastElementChild;
+}
+
 /** @param {Element} outer @param {Node | null} node @returns {boolean} */
 function holds(outer, node) {
   while (node && !outer.contains(node)) node = drawnParent(node);
@@ -89,7 +94,7 @@ function onHookAnswer(event) {
   }
 }
 
-/** @param {"arm" | "listeners" | "timers" | "polls"} question @returns {number} */
+/** @param {"arm" | "listeners" | "timers" | "polls" | "animations"} question @returns {number} */
 function askHook(question) {
   hookAnswer = Infinity;
   addEventListener("jev-answer", onHookAnswer, true);

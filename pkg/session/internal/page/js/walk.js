@@ -36,6 +36,8 @@ class Walk {
     this.truncated = false;
     /** Positioned boxes in view, which may cover controls. @type {{el: Element, box: DOMRect, fixed: boolean}[]} */
     this.overlays = [];
+    /** How many times a control has been compared with one of those. */
+    this.pairs = 0;
     /** @type {{el: Element, group: number}[]} */
     this.panes = [];
     /** @type {{el: Element, scope: Scope, group: number, passage: number, control: number}[]} */

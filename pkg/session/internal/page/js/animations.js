@@ -1,0 +1,72 @@
+// Says whether an action has set something moving that will soon stop.
+//
+// The browser sorts all of a page's animations whenever any are asked for, which takes seconds
+// for thousands. So a crowded page is not asked: its animations are known by their events.
+
+const MAX_ANIMATION = 1000;
+/** A page with more animations than this is crowded. */
+const MAX_LISTED = 500;
+/** The properties whose transitions only tint something, as hover effects do. */
+const TINTS = /color|shadow|outline|decoration|filter|fill|stroke/;
+
+/** How many elements the page had when it was found to be crowded, or 0. */
+let crowdedAt = 0;
+/** @type {WeakSet<Animation>} */
+let oldAnimations = new WeakSet();
+/** On a crowded page, the animations of styles that began since the action and have not ended. @type {{target: EventTarget | null, name: string, since: number}[]} */
+let begun = [];
+
+/** Returns the page's animations, or undefined if it is crowded. It stays so until it has lost half its elements. @returns {Animation[] | undefined} */
+function listAnimations() {
+  if (crowdedAt && 2 * countElements() > crowdedAt) return undefined;
+  /** @type {Animation[]} */
+  const all = [];
+  const isCrowded = [document, ...shadowRoots].some((root) => all.push(...root.getAnimations().slice(0, MAX_LISTED + 1)) > MAX_LISTED);
+  crowdedAt = isCrowded ? countElements() : 0;
+  return isCrowded ? undefined : all;
+}
+
+/** @returns {number} */
+function countElements() {
+  return document.getElementsByTagName("*").length;
+}
+
+/** @param {Event} event */
+function onAnimationEvent(event) {
+  if (!crowdedAt) return;
+  const { target, type } = event;
+  const isTransition = event instanceof TransitionEvent;
+  const name = isTransition ? event.propertyName : /** @type {AnimationEvent} */ (event).animationName;
+  begun = begun.filter((other) => other.target !== target || other.name !== name);
+  const begins = type === "animationstart" || (type === "transitionrun" && !TINTS.test(name));
+  if (begins) begun = [...begun.slice(-MAX_LISTED), { target, name, since: performance.now() }];
+}
+
+/** @param {Document | ShadowRoot} root */
+function hearAnimations(root) {
+  for (const type of ["animationstart", "animationend", "transitionrun", "transitionend"]) {
+    root.addEventListener(type, onAnimationEvent, { capture: true, passive: true });
+  }
+}
+
+/** Takes what is already moving to be no action's doing. */
+function forgetAnimations() {
+  oldAnimations = new WeakSet(listAnimations());
+  begun = [];
+}
+
+/** @returns {boolean} */
+function isAnimating() {
+  const wasCrowded = crowdedAt > 0, all = listAnimations();
+  // The action that crowds a page has set hundreds of things moving, whose events were not kept.
+  if (!all && !wasCrowded) begun = [{ target: null, name: "", since: performance.now() }];
+  if (!all) return begun.some(({ since }) => performance.now() - since < MAX_ANIMATION) || Number.isFinite(askHook("animations"));
+  return all.some((a) => !oldAnimations.has(a) && a.playState === "running" && Number(a.effect?.getComputedTiming().endTime) <= MAX_ANIMATION &&
+    !(a instanceof CSSTransition && TINTS.test(a.transitionProperty)));
+}
+
+/** Whether an element, or something in it, is moving. @param {Element} el @returns {boolean} */
+function isMoving(el) {
+  if (!crowdedAt) return el.getAnimations({ subtree: true }).some((a) => a.playState === "running");
+  return [el, ...el.querySelectorAll("*")].some((part) => [null, "::before", "::after"].some((pseudo) => getComputedStyle(part, pseudo).animationName !== "none"));
+}
