@@ -6,6 +6,8 @@
 const MAX_ANIMATION = 1000;
 /** A page with more animations than this is crowded. */
 const MAX_LISTED = 500;
+/** An animation's event comes once the compositor has started it, up to so many frames after its style was set. */
+const FRAMES_TO_EVENT = 4;
 /** The properties whose transitions only tint something, as hover effects do. */
 const TINTS = /color|shadow|outline|decoration|filter|fill|stroke/;
 
@@ -15,6 +17,7 @@ let crowdedAt = 0;
 let oldAnimations = new WeakSet();
 /** On a crowded page, the animations of styles that began since the action and have not ended. @type {{target: EventTarget | null, name: string, since: number}[]} */
 let begun = [];
+let wasAnimating = false;
 
 /** Returns the page's animations, or undefined if it is crowded. It stays so until it has lost half its elements. @returns {Animation[] | undefined} */
 function listAnimations() {
@@ -53,10 +56,18 @@ function hearAnimations(root) {
 function forgetAnimations() {
   oldAnimations = new WeakSet(listAnimations());
   begun = [];
+  wasAnimating = false;
+}
+
+/** It says so once more after the last has stopped, as the page hears of that only in the next frame. @returns {boolean} */
+function isAnimating() {
+  const was = wasAnimating;
+  wasAnimating = hasNewAnimation();
+  return was || wasAnimating;
 }
 
 /** @returns {boolean} */
-function isAnimating() {
+function hasNewAnimation() {
   const wasCrowded = crowdedAt > 0, all = listAnimations();
   // The action that crowds a page has set hundreds of things moving, whose events were not kept.
   if (!all && !wasCrowded) begun = [{ target: null, name: "", since: performance.now() }];
