@@ -70,8 +70,7 @@ func (a *act) noteOf(r page.Result) {
 // Act does one action on the active tab, once, and returns when the work that
 // it caused has settled or three seconds have passed.
 func (s *Session) Act(ctx context.Context, do action.Action) (action.Outcome, error) {
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	defer s.takeTurn()()
 	t, err := s.tabs.ready(ctx)
 	if err != nil || do.Type == action.Read {
 		return action.Outcome{}, err

@@ -82,8 +82,7 @@ func (s *Session) ConsoleLines(afterID int) []observe.Effect {
 // AwaitEffects waits until none of the effects with those ids is open, or until a deadline,
 // and then lets the page draw what came of them.
 func (s *Session) AwaitEffects(ctx context.Context, ids []int, deadline time.Time) error {
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	defer s.takeTurn()()
 	awaited := func(e *observe.Effect) bool { return e.Open && slices.Contains(ids, e.ID) }
 	ended, err := s.await(ctx, deadline, func() bool { return !slices.ContainsFunc(s.ledger.list, awaited) })
 	if ended {

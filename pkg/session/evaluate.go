@@ -66,8 +66,7 @@ func (a *act) chosenNode(ctx context.Context) (cdp.BackendNodeID, error) {
 // Holds reports whether an expression is truthy in the top document, and gives its value as JSON.
 // Off [Options.DevOrigins] it is [action.ErrRefused].
 func (s *Session) Holds(ctx context.Context, expression string) (truthy bool, value string, err error) {
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	defer s.takeTurn()()
 	t, err := s.tabs.ready(ctx)
 	if err != nil {
 		return false, "", err

@@ -59,8 +59,7 @@ func (s *Session) ObserveMatching(ctx context.Context, selectors ...string) (*ob
 			return nil, err
 		}
 	}
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	defer s.takeTurn()()
 	s.reader.selectors = selectors
 	read, err := s.reader.look(ctx)
 	if err != nil {
@@ -199,8 +198,7 @@ func (r *reader) readFrame(ctx context.Context, t *tab, at part, clip *page.Area
 
 // Matches reports whether a CSS selector matches anything in the top document.
 func (s *Session) Matches(ctx context.Context, selector string) (bool, error) {
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	defer s.takeTurn()()
 	t, err := s.tabs.ready(ctx)
 	if err != nil {
 		return false, err

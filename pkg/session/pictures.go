@@ -21,6 +21,9 @@ type audience struct {
 	window, showCursor, showClicks bool
 	// watchers counts the calls of Watch, and filmers those of Film.
 	watchers, filmers int
+	// inUse says that a call has the session's turn, and usedAt when the last one left it.
+	inUse  bool
+	usedAt time.Time
 	// recordings counts the recordings that were begun, and videos has the finished ones.
 	recordings int
 	videos     []string

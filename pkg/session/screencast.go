@@ -92,6 +92,7 @@ func (s *Session) attend(count *int) (leave func()) {
 		s.locked(func() {
 			*count += n
 			s.tabs.tune()
+			s.notify()
 		})
 	}
 	add(1)

@@ -167,3 +167,19 @@ func (s *Session) State() State {
 	}
 	return state
 }
+
+// takeTurn waits until no other call is using the pages. The session is in use until leave is called.
+func (s *Session) takeTurn() (leave func()) {
+	note := func(inUse bool) {
+		s.locked(func() {
+			s.tabs.audience.inUse, s.tabs.audience.usedAt = inUse, time.Now()
+			s.notify()
+		})
+	}
+	s.turn.Lock()
+	note(true)
+	return func() {
+		note(false)
+		s.turn.Unlock()
+	}
+}

@@ -18,8 +18,7 @@ var sweepTime = 20 * time.Second
 // until found accepts a reading. If it accepts none, they are put back as they were, and limit
 // names what ended the search early, if anything did. It stops at the deadline, if that is not zero.
 func (s *Session) Seek(ctx context.Context, deadline time.Time, found func(*observe.Observation) bool) (limit string, err error) {
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	defer s.takeTurn()()
 	t, err := s.tabs.ready(ctx)
 	if err != nil {
 		return "", err

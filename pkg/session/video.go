@@ -23,6 +23,8 @@ const (
 	// itself loses what was not.
 	drainEvery   = time.Second
 	maxVideoSize = 200 << 20
+	// restAfter is how long a recording goes on, at the least, once nobody is using its session.
+	restAfter = time.Second
 	// methodNotFound is the protocol's error for a command that a browser lacks.
 	methodNotFound = -32601
 )
@@ -95,8 +97,53 @@ func (t *tab) finishVideo() {
 	}
 }
 
+// rests reports whether a tab need not be recorded, as nobody is using or watching it. The lock must be held.
+func (t *tab) rests() bool {
+	v := &t.set.audience
+	isUnused := !v.inUse && time.Since(v.usedAt) > restAfter
+	return !v.window && (t != t.set.active || isUnused && v.watchers == 0)
+}
+
 // film records the tab into a file until ctx ends, and returns the file's size. It leaves only what can be played.
+// The browser encodes for as long as it records, so each time that the tab is used is a take of its own.
 func (t *tab) film(ctx context.Context, params cdppage.StartScreenRecordingParams, path string) (size int64, err error) {
+	err = os.MkdirAll(filepath.Dir(path), 0o700)
+	if err != nil {
+		return 0, err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return 0, err
+	}
+	r := &reel{file: file}
+	err = t.take(ctx, params, r)
+	for err == nil && t.awaitUse(ctx) {
+		err = t.take(ctx, params, r)
+	}
+	err = errors.Join(err, file.Truncate(r.size), file.Close())
+	if r.size == 0 {
+		err = errors.Join(err, os.Remove(path))
+	}
+	return r.size, err
+}
+
+// awaitUse waits while the tab rests. It reports false if the recording is over.
+func (t *tab) awaitUse(ctx context.Context) bool {
+	for ctx.Err() == nil {
+		var isClosed bool
+		isAwake, err := t.await(ctx, time.Now().Add(time.Hour), func() bool {
+			isClosed = errors.Is(t.gone, errClosed)
+			return isClosed || !t.rests()
+		})
+		if isAwake || err != nil {
+			return isAwake && !isClosed
+		}
+	}
+	return false
+}
+
+// take records until ctx ends or the tab rests.
+func (t *tab) take(ctx context.Context, params cdppage.StartScreenRecordingParams, r *reel) error {
 	// Calls outlast ctx, which only says when to finish.
 	limited := func(do func(context.Context) error) error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
@@ -104,37 +151,23 @@ func (t *tab) film(ctx context.Context, params cdppage.StartScreenRecordingParam
 		return do(ctx)
 	}
 	var stream cdpio.StreamHandle
-	if err := limited(func(ctx context.Context) error {
+	err := limited(func(ctx context.Context) error {
 		started, err := devtools.Call(ctx, t.target, cdppage.StartScreenRecording, params)
 		stream = started.Stream
 		return err
-	}); err != nil {
-		return 0, err
+	})
+	if err != nil {
+		return err
 	}
 	defer devtools.Post(t.target, cdpio.Close, cdpio.CloseParams{Handle: stream})
-	var file *os.File
-	if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
-		file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
-	}
-	if err != nil {
-		devtools.Post(t.target, cdppage.StopScreenRecording, cdp.Empty{})
-		return 0, err
-	}
-	defer func() {
-		size = playableLength(file, size)
-		err = errors.Join(err, file.Truncate(size), file.Close())
-		if size == 0 {
-			err = errors.Join(err, os.Remove(path))
-		}
-	}()
+	r.beginTake(time.Now())
 	drain := func(ctx context.Context) error {
 		for {
 			chunk, err := devtools.Call(ctx, t.target, cdpio.Read, cdpio.ReadParams{Handle: stream, Size: 1 << 20})
 			if err != nil || len(chunk.Data) == 0 {
 				return err
 			}
-			written, err := file.Write(chunk.Data)
-			size += int64(written)
+			err = r.add(chunk.Data)
 			if err != nil {
 				return err
 			}
@@ -142,20 +175,22 @@ func (t *tab) film(ctx context.Context, params cdppage.StartScreenRecordingParam
 	}
 	ticker := time.NewTicker(drainEvery)
 	defer ticker.Stop()
-	for err == nil && ctx.Err() == nil {
+	for rests := false; err == nil && ctx.Err() == nil && !rests; {
 		select {
 		case <-ctx.Done():
 		case <-ticker.C:
-			if err = limited(drain); err == nil && size > maxVideoSize {
-				err = fmt.Errorf("the recording reached %d MB", maxVideoSize>>20)
-			}
+			err = limited(drain)
+			t.locked(func() { rests = t.rests() })
+		}
+		if err == nil && r.size+int64(len(r.unread)) > maxVideoSize {
+			err = fmt.Errorf("the recording reached %d MB", maxVideoSize>>20)
 		}
 	}
-	err = errors.Join(err, limited(func(ctx context.Context) error {
-		if _, err := devtools.Call(ctx, t.target, cdppage.StopScreenRecording, cdp.Empty{}); err != nil {
+	return errors.Join(err, limited(func(ctx context.Context) error {
+		_, err := devtools.Call(ctx, t.target, cdppage.StopScreenRecording, cdp.Empty{})
+		if err != nil {
 			return err
 		}
 		return drain(ctx)
 	}))
-	return size, err
 }

@@ -9,6 +9,7 @@ import (
 	_ "image/png"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -65,6 +66,35 @@ func TestVideoShowsThePageAndThePointer(t *testing.T) {
 		t.Fatal(err)
 	}
 	same(t, "page, button and cursor", []string{shade(t, frame, 50, 50), shade(t, frame, 480, 220), shade(t, frame, 403, 259)}, []string{"green", "white", "black"})
+}
+
+func TestVideoPausesWhileNobodyUsesThePage(t *testing.T) {
+	t.Parallel()
+	d := start(t, session.Options{VideoDir: t.TempDir()})
+	d.site = serve(t, map[string]string{"/": paintPage + `<p id=clock></p><script>
+setInterval(() => clock.textContent = Date.now(), 50); setTimeout(log, 5000, "left alone")</script>`})
+	d.open(d.site.URL)
+	until(t, "the page's own timer", func() bool { return len(d.site.take()) > 0 })
+	d.do(`{"type":"viewport","width":900,"height":600}`)
+	d.click("Paint")
+	d.do(`{"type":"wait","ms":1500}`) // Footage of the end state.
+	noError(t, d.Close())
+	same(t, "videos", len(d.Videos()), 1)
+	var before, pause float64
+	for _, line := range strings.Fields(string(output(t, "ffprobe", "-v", "error", "-show_entries", "frame=pts_time", "-of", "csv=p=0", d.Videos()[0]))) {
+		at, err := strconv.ParseFloat(strings.TrimSuffix(line, ","), 64)
+		noError(t, err)
+		same(t, "frames are in order", at >= before, true)
+		before, pause = at, max(pause, at-before)
+	}
+	if pause < 1.5 {
+		t.Errorf("the longest time between two frames is %.1f s, so it never paused", pause)
+	}
+	last := t.TempDir() + "/last.png"
+	output(t, "ffmpeg", "-v", "error", "-xerror", "-i", d.Videos()[0], "-update", "1", last)
+	frame, err := os.ReadFile(last)
+	noError(t, err)
+	same(t, "the page after the pause", shade(t, frame, 640, 600), "green")
 }
 
 func TestWatcherSeesAStillPageThatIsBeingRecorded(t *testing.T) {
