@@ -48,7 +48,7 @@ func TestSizesOnASmallPage(t *testing.T) {
 	if _, err := os.Stat(r.PlanPath); err != nil {
 		t.Error(err)
 	}
-	if _, err := os.Stat(c.call("jev_state", obj{}).says("screenshot: ").TracePath); err != nil {
+	if _, err := os.Stat(c.call("jev_state", obj{}).TracePath); err != nil {
 		t.Error(err)
 	}
 	s.do(c, "/list", []obj{fill("Errand", "Milk"), click("Append")}).is("needs_decision").within(900).says("step 2 of 2", `button "Add"`, "Collect the key")
@@ -66,6 +66,8 @@ func TestSizesOnThePythonDocsIndex(t *testing.T) {
 		c.call("jev_run", obj{"url": docs.url + path, "goal": "Open the glossary"}).is("needs_decision").within(2500)
 		docs.do(c, path, []obj{{"type": "scroll", "deltaY": 600}, {"type": "scroll", "deltaY": -100}}, "text-contains:Python").is("verified").within(900)
 	}
+	goal := c.call("jev_run", obj{"url": docs.url + "/index.html", "goal": "Open the glossary", "verify": []string{"url-contains:glossary"}})
+	c.call("jev_run", obj{"resume": goal.Resume, "plan": []obj{{"type": "navigate", "url": docs.url + "/glossary.html"}}}).is("verified").within(700).says("# Glossary")
 	r := c.act(obj{"type": "read"}).ok().says("more bytes were cut", `{"offset":`)
 	_, rest, _ := strings.Cut(r.text, `{"offset":`)
 	offset, _, _ := strings.Cut(rest, "}")

@@ -20,7 +20,7 @@ import (
 	"github.com/jev-mcp/jev-mcp/internal/testkit"
 )
 
-var update = flag.Bool("update", false, "rewrite testdata/tools.json")
+var update = flag.Bool("update", false, "rewrite testdata/tools.json and the manual's results")
 
 func TestToolList(t *testing.T) {
 	t.Parallel()

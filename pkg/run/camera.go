@@ -17,8 +17,8 @@ type camera struct {
 	surface   screenshotter
 	store     func(label string, png []byte) (string, error)
 	everyStep bool
-	// askedOnly leaves out the first picture and the last.
-	askedOnly bool
+	// wantsLast says at which stops the last picture is taken. If it is set, there is no first one.
+	wantsLast func(Status) bool
 
 	begun   bool
 	pending *exposure
@@ -48,7 +48,11 @@ func newCamera(s Surface, opts Options) *camera {
 	if !ok || opts.SaveScreenshot == nil {
 		return &camera{}
 	}
-	return &camera{surface: surface, store: opts.SaveScreenshot, everyStep: opts.StepScreenshots && !opts.AskedScreenshotsOnly, askedOnly: opts.AskedScreenshotsOnly}
+	c := &camera{surface: surface, store: opts.SaveScreenshot, everyStep: opts.StepScreenshots, wantsLast: opts.WantsFinalScreenshot}
+	if opts.AskedScreenshotsOnly {
+		c.everyStep, c.wantsLast = false, func(Status) bool { return false }
+	}
+	return c
 }
 
 // start begins a picture, or returns nil if there can be none. A page that a
@@ -93,7 +97,7 @@ func (c *camera) write(label string, png []byte, err error) (path string) {
 
 // begin starts the first picture, which is taken while the chooser thinks.
 func (c *camera) begin(ctx context.Context, page *match.Page) {
-	if c.begun || c.askedOnly {
+	if c.begun || c.wantsLast != nil {
 		return
 	}
 	c.begun, c.pending = true, c.start(ctx, page)
@@ -103,8 +107,8 @@ func (c *camera) begin(ctx context.Context, page *match.Page) {
 }
 
 // end starts the last picture, or returns nil.
-func (c *camera) end(ctx context.Context, page *match.Page) *exposure {
-	if c.askedOnly {
+func (c *camera) end(ctx context.Context, page *match.Page, status Status) *exposure {
+	if c.wantsLast != nil && !c.wantsLast(status) {
 		return nil
 	}
 	return c.start(ctx, page)

@@ -15,6 +15,10 @@ type filmer interface {
 	Film() (stop func())
 }
 
+type lastFramer interface {
+	LastFrame() <-chan action.Frame
+}
+
 // film saves the frames that a surface gives its actions, while the run goes on.
 type film struct {
 	// surface is nil if none are wanted, or it has none.
@@ -23,6 +27,8 @@ type film struct {
 	// halt is nil while the surface is not being filmed.
 	halt   func()
 	saving sync.WaitGroup
+	// last is the path of the frame on which the film ended, if that was kept.
+	last string
 }
 
 func newFilm(s Surface, opts Options) *film {
@@ -35,8 +41,28 @@ func newFilm(s Surface, opts Options) *film {
 
 func (f *film) start() {
 	if f.surface != nil && f.halt == nil {
-		f.halt = f.surface.Film()
+		f.halt, f.last = f.surface.Film(), ""
 	}
+}
+
+// keepLast saves the frame that the surface shows now. Its path is in last once the film has stopped.
+func (f *film) keepLast() {
+	surface, hasFrames := f.surface.(lastFramer)
+	if !hasFrames || f.halt == nil {
+		return
+	}
+	frames := surface.LastFrame()
+	if frames == nil {
+		return
+	}
+	f.saving.Go(func() {
+		for frame := range frames {
+			path, err := f.store(frame.JPEG)
+			if err == nil {
+				f.last = path
+			}
+		}
+	})
 }
 
 // stop returns once every frame has been recorded.

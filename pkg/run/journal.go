@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -182,7 +183,6 @@ func (j *journal) stopped(result *Result, e *trace.Episode) {
 	e.Reached, e.Stopped, e.Status, e.Resumed = result.Status == Verified, result.Stopped, string(result.Status), j.stops > 0
 	e.Message, e.Caveat, e.Failure = result.Message, result.Caveat, (*trace.Failure)(result.Failure)
 	e.Steps, e.Decisions, e.ElapsedMS = result.Executed, result.Decisions, result.Elapsed.Milliseconds()
-	e.InitialScreenshot, e.FinalScreenshot = result.InitialScreenshot, result.FinalScreenshot
 	j.stops++
 	if result.Page != nil {
 		e.FinalURL = result.Page.URL
@@ -196,6 +196,7 @@ func (j *journal) stopped(result *Result, e *trace.Episode) {
 		e.Checks = append(e.Checks, trace.Check(c))
 	}
 	j.rest()
+	e.InitialScreenshot, e.FinalScreenshot = result.InitialScreenshot, cmp.Or(result.FinalScreenshot, j.film.last)
 	j.write(e)
 }
 

@@ -36,7 +36,11 @@ import (
 //	Film() (stop func())
 //	ConsoleLines(afterID int) []observe.Effect
 //
-// gets a picture and the console's lines with each step of its trace. One that is a [verify.Scripter] supports js checks.
+// gets a picture and the console's lines with each step of its trace. With
+//
+//	LastFrame() <-chan action.Frame
+//
+// as well, a run that takes no final screenshot ends its trace on that frame. One that is a [verify.Scripter] supports js checks.
 type Surface interface {
 	// Observe reads the whole surface as it is now.
 	Observe(ctx context.Context) (*observe.Observation, error)

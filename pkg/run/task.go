@@ -102,6 +102,8 @@ type Options struct {
 	StepScreenshots bool
 	// AskedScreenshotsOnly takes none but those of screenshot steps.
 	AskedScreenshotsOnly bool
+	// WantsFinalScreenshot, if set, says at which stops the last picture is taken. There is then no first one.
+	WantsFinalScreenshot func(Status) bool
 	// SaveFrame stores a JPEG of the page as an action found it, and returns its path for the trace.
 	// It is called beside the run, which does not wait for it before it stops. If it is nil, there are none.
 	SaveFrame func(jpeg []byte) (path string, err error)

@@ -29,14 +29,6 @@ func BenchmarkObserveAgain(b *testing.B) {
 	onLargePage(b, func(d *driver) { d.look() }, func(d *driver) { d.look() })
 }
 
-func BenchmarkFullAXTree(b *testing.B) {
-	onLargePage(b, func(*driver) {}, func(d *driver) {
-		if err := d.FullAXTree(b.Context()); err != nil {
-			b.Fatal(err)
-		}
-	})
-}
-
 // BenchmarkStep is a click and the reading after it.
 func BenchmarkStep(b *testing.B) {
 	d := visit(b, `<button onclick="count.textContent++">Count</button><p id=count>0`)

@@ -56,16 +56,26 @@ func (a *act) loseSight() {
 	a.tab.locked(func() { a.tab.stirredAt, a.tab.settledAt = time.Now(), time.Now().Add(drawTime) })
 }
 
+// LastFrame sets out to get the picture of the active tab as it stands. It returns nil unless Film is on.
+func (s *Session) LastFrame() <-chan action.Frame {
+	t := s.tabs.current()
+	if t == nil {
+		return nil
+	}
+	return t.frameOf(nil)
+}
+
 // film sets out to get the picture of the page as the action finds it.
-func (a *act) film() {
-	t, seen := a.tab, a.seen
+func (a *act) film() { a.outcome.Frame = a.tab.frameOf(a.seen) }
+
+// frameOf sets out to get the picture of the tab, with a target if one was seen. It returns nil if none is wanted.
+func (t *tab) frameOf(seen *sighting) <-chan action.Frame {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.set.audience.filmers == 0 || t.life.Err() != nil {
-		return
+		return nil
 	}
 	frames := make(chan action.Frame, 1)
-	a.outcome.Frame = frames
 	loaded, stirred, due := t.main.committed, t.stirredAt, t.settledAt.Add(drawTime)
 	t.work(func() {
 		defer close(frames)
@@ -78,6 +88,7 @@ func (a *act) film() {
 		}
 		frames <- action.Frame{JPEG: s.jpeg, Target: [4]float64{box.X / s.width, box.Y / s.height, box.Width / s.width, box.Height / s.height}}
 	})
+	return frames
 }
 
 // inTab returns the target's box in the tab's viewport. It is empty if there is no target, or its frame has gone.

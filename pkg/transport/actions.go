@@ -8,6 +8,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/jev-mcp/jev-mcp/internal/app"
+	"github.com/jev-mcp/jev-mcp/internal/app/config"
 	"github.com/jev-mcp/jev-mcp/internal/catalog"
 	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/run"
@@ -44,7 +45,8 @@ func (s *toolServer) actions(ctx context.Context, c *call, in actionsInput) (*mc
 	}
 	out.Album = render.Album{Asked: out.Pictures, Final: render.FinalPicture(out.Pictures, len(out.Executed)), Wanted: c.seesImages(ctx, in.ImageInput)}
 	out.AskedForFinal = in.IncludeScreenshot != nil && *in.IncludeScreenshot
-	out.TakesFinal = in.IncludeScreenshot == nil || out.AskedForFinal
+	hasUse := c.settings.Results != config.ResultsText || out.Album.Wanted || c.settings.StepPictures
+	out.TakesFinal = in.IncludeScreenshot == nil && hasUse || out.AskedForFinal
 	if out.TakesFinal && out.Album.Final == "" {
 		out.Album.Final = c.screenshot(ctx)
 	}

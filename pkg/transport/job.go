@@ -34,8 +34,10 @@ type job struct {
 	// opened is the browser as the run's first screenshot shows it.
 	opened render.State
 	// call is the one that is driving the run now.
-	call   *call
-	rounds rounds
+	call *call
+	// seesImages says that its caller takes pictures in a result.
+	seesImages bool
+	rounds     rounds
 	// declined is set once the host has refused to sample for this run.
 	declined bool
 	// raisedCap is the token cap for the host's model, once the usual one has proved too low.
@@ -100,6 +102,9 @@ func (j *job) start(ctx context.Context) error {
 		}
 		return w.Folder.SaveScreenshot(label, png)
 	}
+	if c.settings.Results == config.ResultsText {
+		opts.WantsFinalScreenshot = j.wantsFinalPicture
+	}
 	opts.OnStep = func(step run.Step) {
 		if line := render.Progress(w.Redactor, step); line != "" {
 			j.call.report(line)
@@ -111,6 +116,21 @@ func (j *job) start(ctx context.Context) error {
 		j.End()
 	}
 	return err
+}
+
+// attachesFinalPicture reports whether a result ends with a picture of the page. In the text form
+// a verified one has its checks as proof, so it does only if the call itself asks.
+func (j *job) attachesFinalPicture(status run.Status) bool {
+	if status == run.Verified && j.call.settings.Results == config.ResultsText {
+		return j.args.ImageInput != nil && *j.args.ImageInput
+	}
+	return j.seesImages
+}
+
+// wantsFinalPicture reports whether the text form has a use for one: to attach, or for the report of a run that stopped short.
+func (j *job) wantsFinalPicture(status run.Status) bool {
+	finished := status == run.Verified || status == run.DoneUnverified
+	return j.attachesFinalPicture(status) || j.call.settings.StepPictures && !finished
 }
 
 // openBrowser opens one if the session has none, or is to start again from a login. A call that repeats
@@ -165,12 +185,13 @@ func (j *job) plan(result *run.Result) files.TaskFile {
 }
 
 // conclude keeps or ends the job, and makes the call's result.
-func (j *job) conclude(ctx context.Context, form render.Form, result *run.Result) *mcp.CallToolResult {
+func (j *job) conclude(form render.Form, result *run.Result) *mcp.CallToolResult {
 	c, w := j.call, j.call.session
 	j.rounds = rounds{}
 	out := render.Run{
 		Result: result, Policy: c.settings.Policy, TracePath: j.trace.Path, Look: j.args.looks(), Planned: j.args.hasSteps(), Scripted: j.args.Script != "",
-		ImageInput: c.seesImages(ctx, j.args.ImageInput), Opened: j.opened, Now: render.StateOf(w.Browser()),
+		ImageInput: j.attachesFinalPicture(result.Status) || j.seesImages && len(result.Pictures) > 0,
+		Opened:     j.opened, Now: render.StateOf(w.Browser()),
 	}
 	if result.Resumable {
 		out.Resume = w.Stopped.Hold(j)

@@ -41,11 +41,12 @@ func (s *toolServer) run(ctx context.Context, c *call, in runInput) (*mcp.CallTo
 		return nil, err
 	}
 	j.call, j.args.ImageInput = c, cmp.Or(in.ImageInput, j.args.ImageInput)
+	j.seesImages = c.seesImages(ctx, j.args.ImageInput)
 	if j.run == nil {
 		err = j.start(ctx)
 	}
 	if errors.Is(err, browserfind.ErrPending) && ctx.Err() == nil {
-		return j.conclude(ctx, s.form(ctx, c), &run.Result{Status: run.Paused, Resumable: true, Message: err.Error() + "."}), nil
+		return j.conclude(s.form(ctx, c), &run.Result{Status: run.Paused, Resumable: true, Message: err.Error() + "."}), nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -53,7 +54,7 @@ func (s *toolServer) run(ctx context.Context, c *call, in runInput) (*mcp.CallTo
 	work, cancel := c.withDeadline(ctx)
 	defer cancel()
 	if result := j.drive(work, set); result != nil {
-		return j.conclude(ctx, s.form(ctx, c), result), nil
+		return j.conclude(s.form(ctx, c), result), nil
 	}
 	j.rounds.notes, c.comesBack = c.notes, c.session.Stopped.Hold(j)
 	return j.rounds.request(c.comesBack), nil

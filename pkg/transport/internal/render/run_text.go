@@ -40,6 +40,8 @@ func (o Run) story(form Form, image string) *story {
 	switch {
 	case (verified && o.Planned || finished && o.Scripted && hidesPage) && !amiss:
 		s.size = verifiedSize
+	case verified && !amiss:
+		s.size = goalSize
 	case verified, o.Scripted && o.Status == run.Blocked && s.isSmall(), o.Question != nil && o.Question.Mends && s.isSmall():
 		s.size = briefSize
 	case o.Scripted && o.Status == run.Blocked, o.Status == run.NeedsDecision && o.Question != nil && (o.Question.Mends || o.Planned && o.Decisions == 1):

@@ -15,6 +15,8 @@ import (
 // The most bytes of a text, apart from what its steps returned. docs/tools.md has the table.
 const (
 	verifiedSize = 500
+	// goalSize is for a verified run whose steps a chooser picked.
+	goalSize = 700
 	// briefSize is for a verified run with something amiss, and a step that did not match on a small page.
 	briefSize = 900
 	storySize = 2500
