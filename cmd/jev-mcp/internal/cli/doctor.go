@@ -13,8 +13,8 @@ func init() { register(newDoctorCommand) }
 func newDoctorCommand(a *process) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the set-up, and say how to mend it",
-		Long: "Check the settings, browser, sandbox, credentials and output folder, and say how to mend each.\n" +
+		Short: "Check the set-up, and say how to fix it",
+		Long: "Check the settings, browser, sandbox, credentials and output folder, and say how to fix each.\n" +
 			"It starts the browser, but downloads nothing and asks no model. It exits 1 only if a run could not start.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -125,7 +125,7 @@ func (p *printer) advice(t task, r *run.Result) {
 		p.printf("  raise --steps (and --max-steps-cap) to go further")
 	case t.Script != "":
 	case t.opts.PlanOnly && r.Stopped == "stuck":
-		p.printf("  if the page has changed, pass --provider to mend the plan, and --save-plan to keep it")
+		p.printf("  if the page has changed, pass --provider to repair the plan, and --save-plan to keep it")
 	case t.opts.NoTyping && r.Stopped == "stuck":
 		p.printf("  if the goal needs text typed, pass --allow-typing")
 	case r.Status == run.NeedsDecision:

@@ -52,7 +52,7 @@ func Examine(ctx context.Context, configPath string, getenv func(string) string)
 	if err != nil {
 		findings := []Finding{settings.found(Fail, "%v", err)}
 		for _, c := range []check{browser, sandbox, credentials, output} {
-			findings = append(findings, c.found(Skipped, "mend the settings first"))
+			findings = append(findings, c.found(Skipped, "fix the settings first"))
 		}
 		return findings
 	}
