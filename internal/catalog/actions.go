@@ -91,46 +91,46 @@ var Actions = []Action{
 	{
 		Type: "click", Takes: fields("target within index x y button keys"), Needs: []string{"target or x and y"},
 		Aim: AimPress, Review: ReviewControl,
-		Doc: "`button` is `left`, `right` or `wheel`; `keys` are modifiers to hold",
+		Doc: "Clicks. `button` is `left`, `right` or `wheel`, and `keys` are modifiers to hold down.",
 	}, {
 		Type: "double_click", Takes: fields("target within index x y button keys"), Needs: []string{"target or x and y"},
 		Aim: AimWords, Review: ReviewControl,
-		Doc: "as `click`",
+		Doc: "Double-clicks, with the same fields as `click`.",
 	}, {
 		Type: "move", Takes: fields("target within index x y keys"), Needs: []string{"target or x and y"},
 		Aim:  AimWords,
-		Hint: "hovers", Doc: "hovers",
+		Hint: "hovers", Doc: "Moves the pointer there, to hover.",
 	}, {
 		Type: "type", Takes: fields("target within index text submit"), Needs: []string{"text"}, Main: fields("target text"),
 		Aim: AimField, Text: TextSecrets, Review: ReviewForm,
 		Hint: "replaces the content, or with no target adds at the caret; {{NAME}} types a secret",
-		Doc:  "replaces the target's content, or types at the focus. `submit` presses Enter after. Up to 100,000 bytes",
+		Doc:  "Replaces the target's content with up to 100,000 bytes of text. With no target, it types at the caret. `submit` presses Enter afterwards.",
 	}, {
 		Type: "select", Takes: fields("target within index text"), Needs: []string{"target", "text or index"},
 		Aim:  AimSelect,
 		Hint: "also any dropdown or menu",
-		Doc:  "picks from a select, [combobox, listbox or menu](input.md#selecting). `text` is the caption, or `Caption (Group)` where captions repeat; `index`, from 0, parts options that are still alike. A wrong caption lists the valid ones",
+		Doc:  "Picks an option in a select, [combobox, listbox or menu](input.md#selecting). `text` is its caption. If captions repeat, write `Caption (Group)`, or add `index`, which counts from 0. If the caption is wrong, the error lists the valid ones.",
 	}, {
 		Type: "keypress", Takes: fields("target within index keys"), Needs: []string{"keys"},
 		Aim: AimFocus, Review: ReviewForm,
-		Hint: "one chord, as [Control,a]", Doc: "one chord, such as `[\"Control\", \"a\"]`",
+		Hint: "one chord, as [Control,a]", Doc: "Presses one key or combination, such as `[\"Control\", \"a\"]`.",
 	}, {
 		Type: "scroll", Takes: fields("target within index x y deltaX deltaY keys"), Needs: []string{"deltaY or deltaX or target"}, Main: fields("target deltaY"),
 		Aim: AimPane,
-		Doc: "with only a `target`, brings it into view",
+		Doc: "Scrolls by that many pixels. With only a `target`, it brings the target into view.",
 	}, {
 		Type: "drag", Takes: fields("target within index to path button keys"), Needs: []string{"target or path", "to or path"},
 		Aim: AimWords, Review: ReviewPlace,
-		Doc: "`path` is 2 to 1,000 `[x, y]` points, in place of `target` and `to`",
+		Doc: "Drags `target` to `to`, or along a `path` of 2 to 1,000 `[x, y]` points.",
 	}, {
 		Type: "wait", Takes: fields("ms check"), Main: fields("check ms"),
 		Ungated: true,
 		Hint:    "check is as in verify",
-		Doc:     "1,000 ms by default and 30,000 at most. With `check`, waits until that passes, for `ms` or 10 s, and otherwise stops the run as `check_failed`",
+		Doc:     "Waits for `ms`, which is 1,000 by default and 30,000 at most. With a `check`, it waits until that passes, for 10 s by default. If the time runs out, the run stops as `check_failed`.",
 	}, {
 		Type: "navigate", Takes: fields("url"), Needs: []string{"url"},
 		Ungated: true, Blind: true,
-		Doc: "a whole address, with its scheme. Dismisses an open dialog",
+		Doc: "Opens a full address, with its scheme. It dismisses any open dialog.",
 	},
 	{Type: "back", Ungated: true},
 	{Type: "forward", Ungated: true},
@@ -138,53 +138,53 @@ var Actions = []Action{
 	{
 		Type: "dialog", Takes: fields("accept text"), Needs: []string{"accept"}, Main: fields("accept text"),
 		Review: ReviewDialog,
-		Doc:    "`accept` is true or false, and `text` answers a prompt",
+		Doc:    "Answers a native dialog. `accept` is true or false, and `text` is the answer to a prompt.",
 	}, {
 		Type: "tab", Takes: fields("index options"), Needs: []string{"index or options"},
 		Options: map[string][]string{"close": yesOrNo},
 		Ungated: true,
 		Hint:    "{close:true} closes it",
-		Doc:     "switches to a tab, counted from 0. With `options` `{\"close\": true}` it closes that tab, or with no `index` the active one",
+		Doc:     "Switches to a tab, counted from 0. `\"options\": {\"close\": true}` closes that tab instead, or the active tab if there is no `index`.",
 	}, {
 		Type: "viewport", Takes: fields("width height"), Needs: []string{"width", "height"},
-		Doc: "320 to 2,560 by 200 to 1,600",
+		Doc: "Resizes the page. The width can be 320 to 2,560, and the height 200 to 1,600.",
 	}, {
 		Type: "upload", Takes: fields("target within index name text base64"), Needs: []string{"target", "name", "text or base64"},
 		Aim: AimFile, Text: TextPlain,
-		Hint: "its content", Doc: "the file's content, up to 10 MB; never a path",
+		Hint: "its content", Doc: "Uploads a file of up to 10 MB. Give its name and content, never a path.",
 	}, {
 		Type: "read", Takes: fields("target within index options"),
 		Options: map[string][]string{"offset": nil},
 		Ungated: true, Inert: true,
 		Hint: "returns a field's value, a row by its words, a heading's section, a table, form, dialog or main",
-		Doc:  "returns the [outline](pages.md#the-outline) of the page or of [all that `target` names](#reading). `options` `{\"offset\": N}` goes on after a cut",
+		Doc:  "Returns the [outline](pages.md#the-outline) of the page or of [a part of it](#reading). If that was cut, `\"options\": {\"offset\": N}` gets the rest.",
 	}, {
 		Type: "screenshot", Takes: fields("target within index options"),
 		Options: map[string][]string{"fullPage": yesOrNo},
 		Aim:     AimElement, Ungated: true, Inert: true, Tool: true,
 		Hint: "{fullPage:true}",
-		Doc:  "takes a [picture](debugging.md#pictures) of the view, of `target`, or with `options` `{\"fullPage\": true}` of the whole page",
+		Doc:  "Takes a [screenshot](debugging.md#screenshots) of the viewport or of `target`. `\"options\": {\"fullPage\": true}` takes the whole page.",
 	}, {
 		Type: "inspect", Takes: fields("target within index"),
 		Aim: AimElement, Ungated: true, Inert: true, Tool: true,
 		Hint: "its box, CSS rules, listeners; bare, finds the page's layout, contrast and cover faults, with their rules",
-		Doc:  "says [what is wrong with the page](debugging.md#inspect), or all about `target`",
+		Doc:  "Lists [what is wrong with the page](debugging.md#inspect), or describes `target`.",
 	}, {
 		Type: "requests", Takes: fields("text"),
 		Text: TextPlain, Ungated: true, Inert: true, Tool: true,
 		Hint: "a list; with part of an address, headers and bodies*",
-		Doc:  "lists the [page's requests](debugging.md#requests). With a part of an address as `text`, shows their headers and bodies, on `devOrigins` only",
+		Doc:  "Lists the [page's requests](debugging.md#requests). On `devOrigins`, give a part of an address as `text` to see headers and bodies.",
 	}, {
 		Type: "evaluate", Takes: fields("text target within index ms"), Needs: []string{"text"},
 		Aim: AimElement, Text: TextPlain, Tool: true,
 		Hint: "returns the value of JavaScript*; el is the target",
-		Doc:  "[runs JavaScript](debugging.md#evaluate) in the page for up to `ms`, or 10 s, and returns its value. On `devOrigins` only",
+		Doc:  "[Runs JavaScript](debugging.md#evaluate) in the page for up to `ms`, or 10 s, and returns its value. It works only on `devOrigins`.",
 	}, {
 		Type: "mock", Takes: fields("url text options"), Main: fields("url text"),
 		Options: map[string][]string{"status": nil, "method": nil, "contentType": nil, "delayMs": nil, "abort": yesOrNo},
 		Text:    TextPlain, Ungated: true, SetsUp: true, Tool: true,
 		Hint: "answers requests* with url in their address; {status,method,contentType,delayMs,abort}; bare, clears",
-		Doc:  "[answers the requests](debugging.md#mock) that have `url` in their address, with `text` as the body. On `devOrigins` only",
+		Doc:  "[Answers the requests](debugging.md#mock) that have `url` in their address, with `text` as the body. It works only on `devOrigins`.",
 	}, {
 		Type: "emulate", Takes: fields("options"),
 		Options: map[string][]string{
@@ -193,11 +193,11 @@ var Actions = []Action{
 		},
 		Ungated: true, SetsUp: true, Tool: true,
 		Hint: "{device:phone,colorScheme,reducedMotion,locale,timezone,geolocation,network:offline|slow,permissions}; bare, resets",
-		Doc:  "[sets a device, a colour scheme, a place or a network](debugging.md#emulate) for the session",
+		Doc:  "[Sets a device, colour scheme, location or network](debugging.md#emulate) for the session.",
 	}, {
 		Type: "save_login", Takes: fields("name"), Needs: []string{"name"},
 		Ungated: true, Tool: true,
-		Doc: "keeps the session's cookies and storage as a [login](logins.md)",
+		Doc: "Saves the session's cookies and storage as a [login](logins.md).",
 	},
 }
 

@@ -31,48 +31,48 @@ var Checks = []Check{
 	{
 		Kind: "url-contains", Form: "TEXT", Weak: true, Browser: true,
 		Expects: `the address holds "VALUE"`,
-		Doc:     "the address holds the text, in the same case",
+		Doc:     "The address contains the text. Case matters.",
 	}, {
 		Kind: "url-regex", Form: "PATTERN", Weak: true, Browser: true,
 		Expects: `the address matches VALUE`,
-		Doc:     "the pattern matches anywhere in the address. The syntax is Go's: no lookarounds or backreferences",
+		Doc:     "The pattern matches anywhere in the address. The syntax is Go's, which has no lookarounds or backreferences.",
 	}, {
 		Kind: "text-contains", Form: "TEXT", Content: true, Words: true,
 		Expects: `the page says "VALUE"`,
-		Doc:     "the rendered text holds it, on screen or not, ignoring case and runs of whitespace. What was typed into a field is not page text",
+		Doc:     "The page's visible text contains it, in view or not. Case and extra whitespace are ignored. What was typed into a field does not count.",
 	}, {
 		Kind: "text-absent", Form: "TEXT", Content: true, Words: true, Weak: true,
 		Expects: `the page does not say "VALUE"`,
-		Doc:     "it does not",
+		Doc:     "The page's visible text does not contain it.",
 	}, {
 		Kind: "selector", Form: "CSS", Content: true, Browser: true,
 		Expects: `an element matches VALUE`,
-		Doc:     "an element of the top document matches, even a hidden one",
+		Doc:     "An element of the top document matches, even a hidden one.",
 	}, {
 		Kind: "field", Form: "NAME=VALUE", Separator: "=", Content: true,
 		Expects: `the field "SUBJECT" holds "VALUE"`,
-		Doc: "the one field with that label, or else that `name`, holds exactly the value. A select holds its caption, a radio group the label of its choice, " +
-			"and a checkbox `checked` or `unchecked` (or `true`, `false`, `on`, `off`). A password field never passes",
+		Doc: "The one field with that label, or else with that `name`, has exactly that value. For a select or a radio group, give the chosen option's caption.  " +
+			"For a checkbox, give `checked` or `unchecked` (or `true`, `false`, `on`, `off`). A password field never passes.",
 	}, {
 		Kind: "request", Form: "METHOD PART=STATUS", History: true, Browser: true,
 		Expects: `the request SUBJECT gets the status VALUE`,
-		Doc:     "the run caused such a request, with `PART` in its address, and the last of them got that status, such as `201` or `2xx`. A form that redirects gets `3xx`",
+		Doc:     "The run caused a request with that method and with `PART` in its address, and the last such request got that status, such as `201` or `2xx`. A form that redirects gets `3xx`.",
 	}, {
 		Kind: "no-errors", History: true, Browser: true,
 		Expects: `no exception, console error or failed request`,
-		Doc:     "the run caused no uncaught exception, no console error, and no failed request to the page's own site",
+		Doc:     "The run caused no uncaught exception, no console error, and no failed request to the page's own site.",
 	}, {
 		Kind: "download-contains", Form: "TEXT", History: true, Browser: true,
 		Expects: `the download holds "VALUE"`,
-		Doc:     "the run's last [download](debugging.md#downloads) holds the text in the same case",
+		Doc:     "The run's last [download](debugging.md#downloads) contains the text. Case matters.",
 	}, {
 		Kind: "js", Form: "EXPRESSION", Content: true, Browser: true,
 		Expects: `VALUE is true`,
-		Doc:     "it is truthy in the page, on [`devOrigins`](debugging.md) only. It may be run many times, for up to 3 s each",
+		Doc:     "The expression is truthy in the page. It works only on [`devOrigins`](debugging.md#what-devorigins-allows), and may be run many times, for up to 3 s each.",
 	}, {
 		Kind: "file-contains", Form: "PATH::TEXT", Separator: "::", Local: true,
 		Expects: `the file SUBJECT holds "VALUE"`,
-		Doc:     "the file, of up to 256 MB, holds the text in the same case. Command line only",
+		Doc:     "The file, of up to 256 MB, contains the text. Case matters. It works only on the command line, and waits up to 10 s for a download.",
 	},
 }
 

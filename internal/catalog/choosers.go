@@ -20,16 +20,16 @@ type Chooser struct {
 var Choosers = []Chooser{
 	{
 		Policy: "pi",
-		Doc:    "the MCP host's model, or the caller", Needs: "nothing", Probability: "the model's own estimate, else unknown", Writes: "yes",
+		Doc:    "the MCP host's model, or the caller", Needs: "nothing", Probability: "the model's own estimate, if it gives one", Writes: "yes",
 	}, {
 		Name: "jev", Policy: "typesafe", Flag: "jev",
 		Doc: "Jev, or another System One server", Needs: "`TYPESAFE_API_KEY`", Probability: "from the model", Writes: "no; it picks among `values`",
 	}, {
 		Name: "openai", Policy: "openai", Flag: "openai", Aliases: fields("compatible openai-compatible"),
-		Doc: "a chat-completions server", Needs: "a model's name; a key for OpenAI itself", Probability: "from logprobs, else unknown", Writes: "yes",
+		Doc: "a chat-completions server", Needs: "a model's name, and a key if the server needs one", Probability: "from logprobs, if the server gives them", Writes: "yes",
 	}, {
 		Name: "keyword", Policy: "keyword", Flag: "mock",
-		Doc: "word overlap, a fixture", Needs: "nothing", Probability: "a formula", Writes: "no",
+		Doc: "word matching, for tests", Needs: "nothing", Probability: "a formula", Writes: "no",
 	}, {
 		Name: "scripted", Flag: "scripted",
 		Doc: "fixed picks, for tests", Needs: "`--model 'PICK,PICK'`", Probability: "unknown", Writes: "no",
