@@ -170,19 +170,19 @@ func (d *driverBackend) find(ctx context.Context, p *process) (string, error) {
 	return advice, nil
 }
 
-// read allows a window that is just opening or closing some time to do so.
+// read allows a window that is just opening or closing some time to do so. That time begins after
+// the first reading, which takes long when the application has stopped answering.
 func (d *driverBackend) read(ctx context.Context) (*tree, error) {
+	t, err := d.readOnce(ctx)
 	limit := time.Now().Add(settleLimit)
-	for {
-		t, err := d.readOnce(ctx)
-		if !errors.Is(err, errEmptyTree) || time.Now().After(limit) {
-			return t, err
-		}
+	for errors.Is(err, errEmptyTree) && time.Now().Before(limit) {
 		_, err = wait(ctx, nil, startPoll)
 		if err != nil {
 			return nil, err
 		}
+		t, err = d.readOnce(ctx)
 	}
+	return t, err
 }
 
 func (d *driverBackend) readOnce(ctx context.Context) (*tree, error) {
