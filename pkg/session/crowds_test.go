@@ -30,6 +30,24 @@ shadow.onclick = () => { root.lastChild.className = "once"; root.lastChild.onani
 	}
 }
 
+func TestAPageIsWaitedForAsUsualOnceItsHundredsOfAnimationsAreOver(t *testing.T) {
+	t.Parallel()
+	const page = `<style>@keyframes pulse { to { opacity: .5 } } .live p { animation: pulse 1s infinite } .late { animation: pulse .2s .4s }
+p { transition: color .5s } .dark p { color: grey }</style>
+<button onclick="list.className = 'dark'">Theme</button><button onclick="list.className = 'live'">Load</button>
+<button onclick="list.className = ''">Loaded</button><button onclick="out.className = 'late'">Show</button>
+<div id=out onanimationend="this.className = ''; this.textContent = 'Shown ' + ++shown">Idle</div><div id=list></div>
+<script>shown = 0; list.innerHTML = "<p>Row</p>".repeat(510)</script>`
+	d := visit(t, page)
+	for i, clicks := range [][]string{{"Theme"}, {"Load", "Loaded"}} {
+		for _, name := range clicks {
+			d.after(name)
+		}
+		o, _ := d.after("Show")
+		has(t, o.Text(), fmt.Sprint("Shown ", i+1))
+	}
+}
+
 func TestACoverThatAReadingHadNoTimeForStillStopsAClick(t *testing.T) {
 	t.Parallel()
 	var pins strings.Builder

@@ -11,32 +11,33 @@ const FRAMES_TO_EVENT = 4;
 /** The properties whose transitions only tint something, as hover effects do. */
 const TINTS = /color|shadow|outline|decoration|filter|fill|stroke/;
 
-/** How many elements the page had when it was found to be crowded, or 0. */
-let crowdedAt = 0;
+/** Some of the animations that made the page crowded, or undefined if it is not. @type {Animation[] | undefined} */
+let crowd;
 /** @type {WeakSet<Animation>} */
 let oldAnimations = new WeakSet();
 /** On a crowded page, the animations of styles that began since the action and have not ended. @type {{target: EventTarget | null, name: string, since: number}[]} */
 let begun = [];
 let wasAnimating = false;
 
-/** Returns the page's animations, or undefined if it is crowded. It stays so until it has lost half its elements. @returns {Animation[] | undefined} */
+/** Returns the page's animations, or undefined if it is crowded. It stays so until half of that crowd has gone. @returns {Animation[] | undefined} */
 function listAnimations() {
-  if (crowdedAt && 2 * countElements() > crowdedAt) return undefined;
+  if (crowd && 2 * crowd.filter(isListed).length > crowd.length) return undefined;
   /** @type {Animation[]} */
   const all = [];
   const isCrowded = [document, ...shadowRoots].some((root) => all.push(...root.getAnimations().slice(0, MAX_LISTED + 1)) > MAX_LISTED);
-  crowdedAt = isCrowded ? countElements() : 0;
+  crowd = isCrowded ? all : undefined;
   return isCrowded ? undefined : all;
 }
 
-/** @returns {number} */
-function countElements() {
-  return document.getElementsByTagName("*").length;
+/** Whether the browser would still list an animation. @param {Animation} animation @returns {boolean} */
+function isListed({ effect, playState }) {
+  const isOnPage = effect instanceof KeyframeEffect && Boolean(effect.target?.isConnected);
+  return isOnPage && (playState === "running" || effect.getComputedTiming().progress !== null);
 }
 
 /** @param {Event} event */
 function onAnimationEvent(event) {
-  if (!crowdedAt) return;
+  if (!crowd) return;
   const { target, type } = event;
   const isTransition = event instanceof TransitionEvent;
   const name = isTransition ? event.propertyName : /** @type {AnimationEvent} */ (event).animationName;
@@ -68,7 +69,7 @@ function isAnimating() {
 
 /** @returns {boolean} */
 function hasNewAnimation() {
-  const wasCrowded = crowdedAt > 0, all = listAnimations();
+  const wasCrowded = Boolean(crowd), all = listAnimations();
   // The action that crowds a page has set hundreds of things moving, whose events were not kept.
   if (!all && !wasCrowded) begun = [{ target: null, name: "", since: performance.now() }];
   if (!all) return begun.some(({ since }) => performance.now() - since < MAX_ANIMATION) || Number.isFinite(askHook("animations"));
@@ -78,6 +79,6 @@ function hasNewAnimation() {
 
 /** Whether an element, or something in it, is moving. @param {Element} el @returns {boolean} */
 function isMoving(el) {
-  if (!crowdedAt) return el.getAnimations({ subtree: true }).some((a) => a.playState === "running");
+  if (!crowd) return el.getAnimations({ subtree: true }).some((a) => a.playState === "running");
   return [el, ...el.querySelectorAll("*")].some((part) => [null, "::before", "::after"].some((pseudo) => getComputedStyle(part, pseudo).animationName !== "none"));
 }

@@ -73,7 +73,7 @@ function nextFrame() {
  */
 async function settle(draw) {
   scrolling = false;
-  const frames = crowdedAt ? FRAMES_TO_EVENT : 1;
+  const frames = crowd ? FRAMES_TO_EVENT : 1;
   for (let i = 0; draw && i < frames; i++) await nextFrame();
   tellMessages();
   return { note: pendingWork() };

@@ -73,6 +73,11 @@ function drawnParent(node) {
   return parent;
 }
 
+/** @returns {number} */
+function countElements() {
+  return document.getElementsByTagName("*").length;
+}
+
 /** Counting an element's children takes as long as they are many. @param {Element | null | undefined} el @returns {boolean} */
 function hasOneChild(el) {
   return Boolean(el?.firstElementChild) && el?.firstElementChild === el?.lastElementChild;
