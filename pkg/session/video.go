@@ -142,7 +142,8 @@ func (t *tab) awaitUse(ctx context.Context) bool {
 	return false
 }
 
-// take records until ctx ends or the tab rests.
+// take records until ctx ends, the tab rests, or its viewport outgrows the take,
+// which the browser keeps at the size at which it began.
 func (t *tab) take(ctx context.Context, params cdppage.StartScreenRecordingParams, r *reel) error {
 	// Calls outlast ctx, which only says when to finish.
 	limited := func(do func(context.Context) error) error {
@@ -150,6 +151,12 @@ func (t *tab) take(ctx context.Context, params cdppage.StartScreenRecordingParam
 		defer cancel()
 		return do(ctx)
 	}
+	maxWidth, maxHeight := int(params.MaxWidth), int(params.MaxHeight)
+	width, height := maxWidth, maxHeight
+	// An action may resize the tab while the take is starting.
+	noteSize := func() { width, height = min(width, t.set.width), min(height, t.set.height) }
+	isOutgrown := func() bool { return min(maxWidth, t.set.width) > width || min(maxHeight, t.set.height) > height }
+	t.locked(noteSize)
 	var stream cdpio.StreamHandle
 	err := limited(func(ctx context.Context) error {
 		started, err := devtools.Call(ctx, t.target, cdppage.StartScreenRecording, params)
@@ -161,6 +168,7 @@ func (t *tab) take(ctx context.Context, params cdppage.StartScreenRecordingParam
 	}
 	defer devtools.Post(t.target, cdpio.Close, cdpio.CloseParams{Handle: stream})
 	r.beginTake(time.Now())
+	t.locked(noteSize)
 	drain := func(ctx context.Context) error {
 		for {
 			chunk, err := devtools.Call(ctx, t.target, cdpio.Read, cdpio.ReadParams{Handle: stream, Size: 1 << 20})
@@ -173,15 +181,13 @@ func (t *tab) take(ctx context.Context, params cdppage.StartScreenRecordingParam
 			}
 		}
 	}
-	ticker := time.NewTicker(drainEvery)
-	defer ticker.Stop()
-	for rests := false; err == nil && ctx.Err() == nil && !rests; {
-		select {
-		case <-ctx.Done():
-		case <-ticker.C:
-			err = limited(drain)
-			t.locked(func() { rests = t.rests() })
+	for isOver := false; err == nil && !isOver; {
+		_, ended := t.await(ctx, time.Now().Add(drainEvery), isOutgrown)
+		if ended != nil {
+			break
 		}
+		err = limited(drain)
+		t.locked(func() { isOver = t.rests() || isOutgrown() })
 		if err == nil && r.size+int64(len(r.unread)) > maxVideoSize {
 			err = fmt.Errorf("the recording reached %d MB", maxVideoSize>>20)
 		}

@@ -97,6 +97,22 @@ setInterval(() => clock.textContent = Date.now(), 50); setTimeout(log, 5000, "le
 	same(t, "the page after the pause", shade(t, frame, 640, 600), "green")
 }
 
+func TestVideoGrowsAgainWithTheViewportAfterAPause(t *testing.T) {
+	t.Parallel()
+	d := start(t, session.Options{VideoDir: t.TempDir()})
+	d.site = serve(t, map[string]string{"/": paintPage + `<script>onresize = () => setTimeout(log, 3500, "left alone")</script>`})
+	d.open(d.site.URL)
+	d.do(`{"type":"viewport","width":400,"height":600}`)
+	until(t, "the page's own timer", func() bool { return len(d.site.take()) > 0 })
+	d.do(`{"type":"wait","ms":300}`)
+	d.do(`{"type":"viewport","width":1280,"height":720}`)
+	d.click("Paint")
+	d.do(`{"type":"wait","ms":1000}`) // Footage of the end state.
+	noError(t, d.Close())
+	sizes := strings.Fields(string(output(t, "ffprobe", "-v", "error", "-show_entries", "frame=width,height", "-of", "csv=p=0", d.Videos()[0])))
+	has(t, sizes[len(sizes)-1], "1280,720")
+}
+
 func TestWatcherSeesAStillPageThatIsBeingRecorded(t *testing.T) {
 	d := start(t, session.Options{VideoDir: t.TempDir()})
 	d.site = serve(t, map[string]string{"/": `<body style="background:lime">`})
