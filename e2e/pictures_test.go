@@ -44,3 +44,16 @@ func TestTheTextFormTakesOnlyPicturesThatAreOfUse(t *testing.T) {
 	}
 	t.Error("no trace ended on a frame")
 }
+
+func TestBothFormsNameNoFrameAsAFinalScreenshot(t *testing.T) {
+	t.Parallel()
+	s, _ := newPages(t, map[string]string{"/ask": `<button onclick="alert('Sure?')">Ask</button>`})
+	c := newMachine(t, obj{}).stdio(host{})
+	// No screenshot can be taken while a dialog is open.
+	r := c.call("jev_run", obj{"url": s.url + "/ask", "plan": []obj{{"type": "wait", "ms": 300}, click("Ask")}})
+	records := must(trace.ReadFile(r.TracePath)).Records
+	last := records[len(records)-1].(*trace.Episode).FinalScreenshot
+	if last != "" {
+		t.Errorf("the final screenshot is %s", last)
+	}
+}

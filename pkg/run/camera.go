@@ -106,13 +106,8 @@ func (c *camera) begin(ctx context.Context, page *match.Page) {
 	}
 }
 
-// end starts the last picture, or returns nil.
-func (c *camera) end(ctx context.Context, page *match.Page, status Status) *exposure {
-	if c.wantsLast != nil && !c.wantsLast(status) {
-		return nil
-	}
-	return c.start(ctx, page)
-}
+// takesLast reports whether the last picture is wanted at a stop.
+func (c *camera) takesLast(status Status) bool { return c.wantsLast == nil || c.wantsLast(status) }
 
 // collect waits for the first picture, so that it shows the page before any action.
 func (c *camera) collect(ctx context.Context) {

@@ -123,8 +123,10 @@ func (r *Run) stop(ctx context.Context, end *ending) *Result {
 	result.Message, result.Failure = end.words(r.vault)
 	result.Caveat = cmp.Or(end.caveat, writesCaveat(j.ledger.Caused(), r.vault))
 	result.Receipts = j.ledger.receipts(r.vault, r.reader.Page)
-	final := camera.end(ctx, r.reader.Page, end.status) // The browser draws while we rank.
-	if final == nil {
+	var final *exposure
+	if camera.takesLast(end.status) {
+		final = camera.start(ctx, r.reader.Page) // The browser draws while we rank.
+	} else {
 		j.film.keepLast()
 	}
 	result.Page = r.reader.summary()

@@ -40,7 +40,8 @@ import (
 //
 //	LastFrame() <-chan action.Frame
 //
-// as well, a run that takes no final screenshot ends its trace on that frame. One that is a [verify.Scripter] supports js checks.
+// as well, a run whose options leave out the final screenshot ends its trace on that frame.
+// One that is a [verify.Scripter] supports js checks.
 type Surface interface {
 	// Observe reads the whole surface as it is now.
 	Observe(ctx context.Context) (*observe.Observation, error)

@@ -57,31 +57,36 @@ func (a *act) loseSight() {
 }
 
 // LastFrame sets out to get the picture of the active tab as it stands. It returns nil unless Film is on.
+// There is no picture if the browser has drawn none since the last action.
 func (s *Session) LastFrame() <-chan action.Frame {
 	t := s.tabs.current()
 	if t == nil {
 		return nil
 	}
-	return t.frameOf(nil)
+	return t.frameOf(nil, true)
 }
 
 // film sets out to get the picture of the page as the action finds it.
-func (a *act) film() { a.outcome.Frame = a.tab.frameOf(a.seen) }
+func (a *act) film() { a.outcome.Frame = a.tab.frameOf(a.seen, false) }
 
 // frameOf sets out to get the picture of the tab, with a target if one was seen. It returns nil if none is wanted.
-func (t *tab) frameOf(seen *sighting) <-chan action.Frame {
+// isLast says that no action follows.
+func (t *tab) frameOf(seen *sighting, isLast bool) <-chan action.Frame {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.set.audience.filmers == 0 || t.life.Err() != nil {
 		return nil
 	}
 	frames := make(chan action.Frame, 1)
-	loaded, stirred, due := t.main.committed, t.stirredAt, t.settledAt.Add(drawTime)
+	oldest, stirred, due := t.main.committed, t.stirredAt, t.settledAt.Add(drawTime)
+	if isLast && stirred.After(oldest) {
+		oldest = stirred
+	}
 	t.work(func() {
 		defer close(frames)
 		box := seen.inTab(t)
-		s := t.shotAt(stirred, due, func(s *shot) bool {
-			return s.drawn.After(loaded) && (box.ScrollY == nil || math.Abs(s.scrollY-*box.ScrollY) < 2)
+		s := t.shotAt(stirred, due, isLast, func(s *shot) bool {
+			return s.drawn.After(oldest) && (box.ScrollY == nil || math.Abs(s.scrollY-*box.ScrollY) < 2)
 		})
 		if s == nil {
 			return
@@ -111,14 +116,15 @@ func (s *sighting) inTab(t *tab) page.Box {
 
 // shotAt returns what the tab shows when a time is due, or nil if no frame fits. One from before
 // the page was last stirred is only taken if no other follows it, as then nothing changed.
-func (t *tab) shotAt(stirred, due time.Time, fits func(*shot) bool) *shot {
+// A later one may show what the next action did, so it is second best unless none follows.
+func (t *tab) shotAt(stirred, due time.Time, isLast bool, fits func(*shot) bool) *shot {
 	_, _ = t.await(t.life, due, func() bool { return false })
 	asked := time.Now()
 	var best, last *shot
 	_, _ = t.await(t.life, asked.Add(framePatience), func() bool {
 		if s := t.cast.newest; s != nil {
 			isLater, arrived := s.drawn.After(asked), last != nil && s != last
-			if fits(s) && s.drawn.After(stirred) && (best == nil || !isLater) {
+			if fits(s) && s.drawn.After(stirred) && (best == nil || !isLater || isLast) {
 				best = s
 			}
 			if best != nil && (arrived || isLater) {

@@ -9,6 +9,19 @@ import (
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
+func TestTheLastFrameIsNeverOneFromBeforeTheLastAction(t *testing.T) {
+	t.Parallel()
+	d := visit(t, `<button onclick="document.body.style.background = 'lime'">Paint</button>`)
+	stop := d.Film()
+	until(t, "a first frame", func() bool { return (<-d.LastFrame()).JPEG != nil })
+	d.click("Paint")
+	frames := d.LastFrame()
+	stop() // As a run does that will wait no longer.
+	for frame := range frames {
+		same(t, "the page", shade(t, frame.JPEG, 400, 400), "green")
+	}
+}
+
 func TestAFrameMarksItsActionsTarget(t *testing.T) {
 	t.Parallel()
 	const style = `<style>button { width: 120px; height: 60px; border: 0; background: lime; color: lime }</style>`
