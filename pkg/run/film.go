@@ -9,7 +9,7 @@ import (
 )
 
 // filmGrace is how long a stop waits for the pictures of its last steps to be drawn.
-const filmGrace = 60 * time.Millisecond
+const filmGrace = 85 * time.Millisecond
 
 type filmer interface {
 	Film() (stop func())

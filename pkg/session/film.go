@@ -12,6 +12,8 @@ import (
 const (
 	// drawTime is about how long the browser takes to draw what a page has settled on.
 	drawTime = 12 * time.Millisecond
+	// lastDrawTime is that for the last frame, which must show the outcome: a moving page goes on drawing its old content for a frame or two.
+	lastDrawTime = 37 * time.Millisecond
 	// framePatience is how long a frame is waited for. A page that does not change draws none.
 	framePatience = 300 * time.Millisecond
 )
@@ -79,6 +81,9 @@ func (t *tab) frameOf(seen *sighting, isLast bool) <-chan action.Frame {
 	}
 	frames := make(chan action.Frame, 1)
 	oldest, stirred, due := t.main.committed, t.stirredAt, t.settledAt.Add(drawTime)
+	if isLast {
+		due = t.settledAt.Add(lastDrawTime)
+	}
 	if isLast && stirred.After(oldest) {
 		oldest = stirred
 	}
