@@ -25,6 +25,8 @@ const (
 	maxVideoSize = 200 << 20
 	// restAfter is how long a recording goes on, at the least, once nobody is using its session.
 	restAfter = time.Second
+	// shortestTake lets a take have frames after its first, which shows the page before the action that woke it.
+	shortestTake = 3 * time.Second / frameRate
 	// methodNotFound is the protocol's error for a command that a browser lacks.
 	methodNotFound = -32601
 )
@@ -167,14 +169,21 @@ func (t *tab) take(ctx context.Context, params cdppage.StartScreenRecordingParam
 		return err
 	}
 	defer devtools.Post(t.target, cdpio.Close, cdpio.CloseParams{Handle: stream})
-	r.beginTake(time.Now())
+	began := time.Now()
+	r.beginTake(began)
 	t.locked(noteSize)
+	isEmpty := true
 	drain := func(ctx context.Context) error {
 		for {
 			chunk, err := devtools.Call(ctx, t.target, cdpio.Read, cdpio.ReadParams{Handle: stream, Size: 1 << 20})
+			_, isRefusal := errors.AsType[*cdproto.Error](err)
+			if isRefusal && isEmpty {
+				return nil // The browser refuses to read a stream that it has yet to write to.
+			}
 			if err != nil || len(chunk.Data) == 0 {
 				return err
 			}
+			isEmpty = false
 			err = r.add(chunk.Data)
 			if err != nil {
 				return err
@@ -184,10 +193,11 @@ func (t *tab) take(ctx context.Context, params cdppage.StartScreenRecordingParam
 	for isOver := false; err == nil && !isOver; {
 		_, ended := t.await(ctx, time.Now().Add(drainEvery), isOutgrown)
 		if ended != nil {
+			time.Sleep(time.Until(began.Add(shortestTake))) //nolint:forbidigo // The recorder raises no event for a frame.
 			break
 		}
 		err = limited(drain)
-		t.locked(func() { isOver = t.rests() || isOutgrown() })
+		t.locked(func() { isOver = t.rests() || isOutgrown() || errors.Is(t.gone, errClosed) })
 		if err == nil && r.size+int64(len(r.unread)) > maxVideoSize {
 			err = fmt.Errorf("the recording reached %d MB", maxVideoSize>>20)
 		}

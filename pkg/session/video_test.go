@@ -104,11 +104,11 @@ func TestVideoGrowsAgainWithTheViewportAfterAPause(t *testing.T) {
 	d.open(d.site.URL)
 	d.do(`{"type":"viewport","width":400,"height":600}`)
 	until(t, "the page's own timer", func() bool { return len(d.site.take()) > 0 })
-	d.do(`{"type":"wait","ms":300}`)
 	d.do(`{"type":"viewport","width":1280,"height":720}`)
 	d.click("Paint")
 	d.do(`{"type":"wait","ms":1000}`) // Footage of the end state.
 	noError(t, d.Close())
+	noError(t, d.VideoErr())
 	sizes := strings.Fields(string(output(t, "ffprobe", "-v", "error", "-show_entries", "frame=width,height", "-of", "csv=p=0", d.Videos()[0])))
 	has(t, sizes[len(sizes)-1], "1280,720")
 }
