@@ -13,6 +13,8 @@ const TINTS = /color|shadow|outline|decoration|filter|fill|stroke/;
 
 /** Some of the animations that made the page crowded, or undefined if it is not. @type {Animation[] | undefined} */
 let crowd;
+/** The elements on which an animation has ended since that crowd was listed. @type {WeakSet<EventTarget>} */
+let stilled = new WeakSet();
 /** @type {WeakSet<Animation>} */
 let oldAnimations = new WeakSet();
 /** On a crowded page, the animations of styles that began since the action and have not ended. @type {{target: EventTarget | null, name: string, since: number}[]} */
@@ -21,24 +23,28 @@ let wasAnimating = false;
 
 /** Returns the page's animations, or undefined if it is crowded. It stays so until half of that crowd has gone. @returns {Animation[] | undefined} */
 function listAnimations() {
-  if (crowd && 2 * crowd.filter(isListed).length > crowd.length) return undefined;
+  if (crowd && 2 * crowd.filter(goesOn).length > crowd.length) return undefined;
   /** @type {Animation[]} */
   const all = [];
   const isCrowded = [document, ...shadowRoots].some((root) => all.push(...root.getAnimations().slice(0, MAX_LISTED + 1)) > MAX_LISTED);
   crowd = isCrowded ? all : undefined;
+  stilled = new WeakSet();
   return isCrowded ? undefined : all;
 }
 
-/** Whether the browser would still list an animation. @param {Animation} animation @returns {boolean} */
-function isListed({ effect, playState }) {
-  const isOnPage = effect instanceof KeyframeEffect && Boolean(effect.target?.isConnected);
-  return isOnPage && (playState === "running" || effect.getComputedTiming().progress !== null);
+/** Whether one of the crowd goes on. Asking that of a style's animation is slow on such a page, so events tell. @param {Animation} animation @returns {boolean} */
+function goesOn(animation) {
+  const target = animation.effect instanceof KeyframeEffect ? animation.effect.target : null;
+  if (!target?.isConnected) return false;
+  if (animation instanceof CSSAnimation || animation instanceof CSSTransition) return !stilled.has(target);
+  return animation.playState === "running" || animation.effect?.getComputedTiming().progress !== null;
 }
 
 /** @param {Event} event */
 function onAnimationEvent(event) {
   if (!crowd) return;
   const { target, type } = event;
+  if (target && /(?:end|cancel)$/.test(type)) stilled.add(target);
   const isTransition = event instanceof TransitionEvent;
   const name = isTransition ? event.propertyName : /** @type {AnimationEvent} */ (event).animationName;
   begun = begun.filter((other) => other.target !== target || other.name !== name);
@@ -48,7 +54,7 @@ function onAnimationEvent(event) {
 
 /** @param {Document | ShadowRoot} root */
 function hearAnimations(root) {
-  for (const type of ["animationstart", "animationend", "transitionrun", "transitionend"]) {
+  for (const type of ["animationstart", "animationend", "animationcancel", "transitionrun", "transitionend", "transitioncancel"]) {
     root.addEventListener(type, onAnimationEvent, { capture: true, passive: true });
   }
 }
