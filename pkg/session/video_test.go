@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jev-mcp/jev-mcp/pkg/action"
 	"github.com/jev-mcp/jev-mcp/pkg/session"
 )
 
@@ -160,4 +161,22 @@ func TestHeadfulShowsAWindow(t *testing.T) {
 	d.do(`{"type":"wait","ms":1500}`)
 	screen := output(t, "ffmpeg", "-v", "error", "-f", "x11grab", "-i", display, "-frames:v", "1", "-f", "image2pipe", "-c:v", "png", "-")
 	same(t, "the screen", shade(t, screen, 800, 600), "green")
+}
+
+// The browser refuses to start or stop a recording at the moment at which a tab changes documents.
+func TestVideoOutlastsTakesThatBeginDuringANavigation(t *testing.T) {
+	t.Parallel()
+	d := start(t, session.Options{VideoDir: t.TempDir()})
+	d.site = serve(t, map[string]string{"/": paintPage, "/idle": `<script>setTimeout(log, 3200, "left alone")</script>`})
+	d.do(`{"type":"emulate","options":{"device":"phone"}}`)
+	d.open(d.site.URL + "/idle")
+	until(t, "the page's own timer", func() bool { return len(d.site.take()) > 0 })
+	// The first take after the pause is too small at once, so the second begins as the page is left.
+	d.act(action.Action{Type: action.Emulate})
+	for range 4 {
+		d.open(d.site.cross())
+		d.open(d.site.URL)
+	}
+	noError(t, d.Close())
+	noError(t, d.VideoErr())
 }
