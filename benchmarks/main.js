@@ -12,7 +12,7 @@ import { browserScript, build } from './setup.js';
 import { startSite } from './site.js';
 import { agentBrowser } from './tools/agent-browser.js';
 import { floor } from './tools/floor.js';
-import { jev, videoOff } from './tools/jev.js';
+import { jev } from './tools/jev.js';
 import { playwright } from './tools/playwright.js';
 
 // prepare installs what a tool needs, outside the timing, and returns the function that starts it.
@@ -20,8 +20,8 @@ const allTools = [
   { name: 'plan', label: 'by plan', kind: 'ours', prepare: () => jev('plan') },
   { name: 'script', label: 'by script', kind: 'ours', prepare: () => jev('script') },
   { name: 'goal', label: 'by goal', kind: 'ours', prepare: () => jev('goal') },
-  { name: 'default', label: 'by plan, with video', kind: 'ours', prepare: () => jev('plan', {}) },
-  { name: 'bare', label: 'by plan, no step pictures', kind: 'ours', prepare: () => jev('plan', { ...videoOff, stepPictures: false }) },
+  { name: 'pictures', label: 'by plan, with step pictures', kind: 'ours', prepare: () => jev('plan', { recordVideo: false }) },
+  { name: 'default', label: 'by plan, default settings', kind: 'ours', prepare: () => jev('plan', {}) },
   { name: 'playwright', label: 'Playwright MCP', kind: 'peer', prepare: playwright },
   { name: 'agent-browser', label: 'agent-browser', kind: 'peer', prepare: agentBrowser },
   { name: 'floor', label: 'only loading the pages', kind: 'floor', prepare: () => floor },

@@ -8,7 +8,7 @@ import { promisify } from 'node:util';
 import { firstClick, growth, journeys, spinner } from './journeys.js';
 import { kinds } from './large.js';
 import { cpuTime, pss } from './processes.js';
-import { jev, settings, videoOff } from './tools/jev.js';
+import { jev, settings, unrecorded } from './tools/jev.js';
 import { playwright } from './tools/playwright.js';
 
 export const idleMs = 20_000;
@@ -75,7 +75,7 @@ export async function idle(bench, rounds) {
   const forms = [true, false].map((recording) => ({ recording, shares: [] }));
   for (let i = 0; i < Math.min(rounds, 3); i++) {
     for (const { recording, shares } of forms) {
-      await using(jev('plan', { recordVideo: recording }), bench, async (tool) => {
+      await using(jev('plan', recording ? {} : unrecorded), bench, async (tool) => {
         await mustTravel(tool, spinner, bench.site);
         const before = cpuTime(tool.pids());
         await delay(idleMs);
@@ -90,7 +90,7 @@ export async function idle(bench, rounds) {
 export async function sessions(bench, rounds) {
   const todomvc = named('todomvc');
   const startPeer = playwright();
-  const ours = (recording) => using(jev('plan', { recordVideo: recording }), bench, async (tool) => {
+  const ours = (recording) => using(jev('plan', recording ? {} : unrecorded), bench, async (tool) => {
     for (let n = 0; n < sessionCount; n++) await mustTravel({ ...tool, run: (journey) => tool.run(journey, `user-${n}`) }, todomvc, bench.site);
     return pss(tool.pids());
   });
@@ -114,7 +114,7 @@ export async function replay(bench, rounds, copies = 16) {
   const { planPath } = await using(jev('plan'), bench, (tool) => mustTravel(tool, wizard, bench.site));
   const files = Array.from({ length: copies }, (_, i) => join(bench.home, `plan-${i}.json`));
   for (const file of files) copyFileSync(planPath, file);
-  const env = { PATH: process.env.PATH, HOME: bench.home, JEV_MCP_CONFIG: settings(bench, videoOff) };
+  const env = { PATH: process.env.PATH, HOME: bench.home, JEV_MCP_CONFIG: settings(bench, unrecorded) };
   const results = [...new Set([1, 2, 4, availableParallelism()])].map((jobs) => ({ jobs, copies, times: [] }));
   for (let i = 0; i < rounds; i++) {
     for (const { jobs, times } of results) {

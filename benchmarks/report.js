@@ -54,7 +54,7 @@ function ratioRow(label, ours, theirs, unit, must, aim) {
 }
 
 function journeyRows(tools, all, names) {
-  const [plan, script, goal, recording] = ['plan', 'script', 'goal', 'default'].map((name) => tools.find((tool) => tool.name === name));
+  const [plan, script, goal, pictures, byDefault] = ['plan', 'script', 'goal', 'pictures', 'default'].map((name) => tools.find((tool) => tool.name === name));
   const peers = tools.filter((tool) => tool.kind === 'peer');
   function against(label, ours, measure, must, aim) {
     const [best] = peers.filter((tool) => Number.isFinite(value(tool, measure))).sort((a, b) => value(a, measure) - value(b, measure));
@@ -62,16 +62,23 @@ function journeyRows(tools, all, names) {
   }
   const forms = [plan, script, goal].filter(Boolean);
   const mostBytes = Math.max(...forms.flatMap((tool) => names.map((name) => median(tool.rounds.map((round) => round.trips[name].bytes)))));
-  const [on, off] = [recording, plan].map((tool) => tool && value(tool, all.all));
+  function costOfDefaults(label, without) {
+    if (!byDefault || !without) return undefined;
+    const [on, off] = [byDefault, without].map((tool) => value(tool, all.all));
+    return limitRow(`default settings, against ${label}`, on / off, 'x', 1.1, 1, versus(on, off, ' ms'));
+  }
   return [
     against('all journeys by plan', plan, all.all, 1.5, 1.8),
+    against('the same with step pictures', pictures, all.all, 1.5, 1.8),
+    against('the same with default settings', byDefault, all.all, 1.5, 1.8),
     against('all journeys by goal', goal, all.all, 1.2, 1.5),
     ...names.map((name) => against(`${name} by plan`, plan, all[name], 1, 1.3)),
     forms.length > 0 && limitRow('the longest result of a verified journey', mostBytes, ' bytes', 700, 300),
     against('process start to first click done', plan, all.start, 1, 1.5),
     against('memory after that click', plan, all.memoryAtStart, 1 / 1.1, 1),
     against('memory after the journeys', plan, all.memory, 1 / 1.1, 1),
-    recording && plan && limitRow('default settings, against video off', on / off, 'x', 1.1, 1, versus(on, off, ' ms')),
+    costOfDefaults('video off', pictures),
+    costOfDefaults('video and step pictures off', plan),
   ];
 }
 
@@ -83,7 +90,7 @@ function growthRows(pages) {
   });
 }
 
-const recordingOrNot = (recording) => (recording ? 'with video' : 'video off');
+const recordingOrNot = (recording) => (recording ? 'default settings' : 'recording nothing');
 
 function idleRows(forms) {
   return forms.map(({ recording, shares }) => limitRow(`share of a core in ${idleMs / 1000} idle seconds on a spinner, ${recordingOrNot(recording)}`, median(shares), '%', 10, 2));

@@ -3,7 +3,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from './connection.js';
 
-export const videoOff = { recordVideo: false };
+/** The peers record nothing, so this is the like of them. */
+export const unrecorded = { recordVideo: false, stepPictures: false };
 
 /** Writes a settings file that has some settings changed from their defaults, and returns its path. */
 export function settings(bench, changed) {
@@ -28,7 +29,7 @@ const forms = {
   goal: () => ({}),
 };
 
-export const jev = (form, changed = videoOff) => async (bench) => {
+export const jev = (form, changed = unrecorded) => async (bench) => {
   const server = await connect(bench, bench.binary, ['--results', 'text'], { JEV_MCP_CONFIG: settings(bench, changed) });
   return {
     server,
