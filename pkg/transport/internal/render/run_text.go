@@ -40,7 +40,7 @@ func (o Run) story(form Form, image string) *story {
 	switch {
 	case (verified && o.Planned || finished && o.Scripted && hidesPage) && !amiss:
 		s.size = verifiedSize
-	case verified && !amiss:
+	case verified && !o.Planned:
 		s.size = goalSize
 	case verified, o.Scripted && o.Status == run.Blocked && s.isSmall(), o.Question != nil && o.Question.Mends && s.isSmall():
 		s.size = briefSize

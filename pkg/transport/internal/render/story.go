@@ -17,7 +17,7 @@ const (
 	verifiedSize = 500
 	// goalSize is for a verified run whose steps a chooser picked.
 	goalSize = 700
-	// briefSize is for a verified run with something amiss, and a step that did not match on a small page.
+	// briefSize is for a verified plan with something amiss, and a step that did not match on a small page.
 	briefSize = 900
 	storySize = 2500
 	// failedSize is for a plan whose step or check fails. The receipts and the nearest controls say most of why.
