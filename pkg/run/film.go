@@ -51,15 +51,20 @@ func (f *film) keepLast() {
 	if !hasFrames || f.halt == nil {
 		return
 	}
-	frames := surface.LastFrame()
-	if frames == nil {
+	f.save(surface.LastFrame(), func(path string, _ action.Frame) { f.last = path })
+}
+
+// save stores a frame when it comes, and tells saved of it. One that cannot be stored is left out:
+// the folder's fault is told with the run's other files.
+func (f *film) save(frames <-chan action.Frame, saved func(path string, frame action.Frame)) {
+	if frames == nil || f.halt == nil {
 		return
 	}
 	f.saving.Go(func() {
 		for frame := range frames {
 			path, err := f.store(frame.JPEG)
 			if err == nil {
-				f.last = path
+				saved(path, frame)
 			}
 		}
 	})
@@ -78,19 +83,10 @@ func (f *film) stop() {
 	f.halt = nil
 }
 
-// keepFrame records the last action's frame when that comes. One that cannot be saved is left out:
-// the folder's fault is told with the run's other files.
+// keepFrame records the last action's frame when that comes.
 func (j *journal) keepFrame(frames <-chan action.Frame) {
-	if frames == nil || j.film.halt == nil {
-		return
-	}
 	ref := j.ref
-	j.film.saving.Go(func() {
-		for frame := range frames {
-			path, err := j.film.store(frame.JPEG)
-			if err == nil {
-				j.write(&trace.Evidence{Ref: ref, Screenshot: path, Box: frame.Target})
-			}
-		}
+	j.film.save(frames, func(path string, frame action.Frame) {
+		j.write(&trace.Evidence{Ref: ref, Screenshot: path, Box: frame.Target})
 	})
 }
