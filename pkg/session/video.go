@@ -22,6 +22,7 @@ const (
 	// restAfter is how long a recording goes on, at the least, once nobody is using its session.
 	restAfter = time.Second
 	// shortestTake lets a take have frames after its first, which shows the page before the action that woke it.
+	// It has to be a time: the recorder tells of no frame, and one that the browser has drawn may still be missing from the take.
 	shortestTake = 3 * time.Second / frameRate
 	// methodNotFound is the protocol's error for a command that a browser lacks.
 	methodNotFound = -32601
