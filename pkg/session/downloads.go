@@ -140,6 +140,9 @@ func (ts *tabSet) onDownload(e *browser.EventDownloadWillBegin) {
 		return
 	}
 	f.navigating, f.expectedUntil = false, time.Time{}
+	if f.doc != nil {
+		f.doc.Post("downloadBegan")
+	}
 	effect := ts.ledger.add(observe.Effect{Kind: observe.Download, Text: ts.logs.cleanTo(e.SuggestedFilename, 200), URL: textkit.Cut(e.URL, maxEffectURL)})
 	if why := t.downloadRefusal(f, e.URL); why != "" {
 		ts.refuseDownload(e.GUID, effect, why)

@@ -87,9 +87,58 @@ func TestASessionSavesAHundredDownloads(t *testing.T) {
 	dir := t.TempDir()
 	d := fresh(t, session.Options{DevOrigins: ownOrigins, DevDownloadDir: func() (string, error) { return dir, nil }})
 	d.open(serve(t, map[string]string{"/": `<a download=a.txt href="data:text/plain,a">Get</a>`}).URL)
+	// The browser drops any past ten a second.
+	d.eval(`setInterval(() => document.links[0].click(), 50)`)
 	until(t, "the limit", func() bool {
-		d.eval(`for (let i = 0; i < 10; i++) document.links[0].click()`)
 		return strings.Contains(d.logged("blocked"), "the session has saved 100, which is the limit")
 	})
 	until(t, "the files", func() bool { return len(contents(t, dir)) == 100 })
+}
+
+// The browser says nothing of a link with the download attribute until its reply begins.
+func TestAClickWaitsForTheDownloadThatItAskedFor(t *testing.T) {
+	t.Parallel()
+	eachBrowser(t, func(t *testing.T, b *session.Browser) {
+		home := serve(t, map[string]string{
+			"/": `<script>const get = (download, href) => Object.assign(document.createElement("a"), {download, href}).click()</script>
+				<a download=link.txt href="/file?ms=400">Link</a>
+				<button onclick="get('script.txt', '/file?ms=400')">Script</button>
+				<button onclick="get('quick.txt', '/file'); get('slow.txt', '/file?ms=400')">Both</button>
+				<a download=missing.txt href="/missing?ms=400">Missing</a>
+				<a download href="/file" onclick="navigation.addEventListener('navigate', (e) => e.preventDefault(), {once: true})">Cancelled</a>
+				<a download href="/file" onclick="navigation.addEventListener('navigate', (e) => e.intercept(), {once: true})">Routed</a>
+				<a download href="/never">Stalled</a> <button>Idle</button>
+				<iframe src=/frame></iframe>`,
+			"/frame": `<a download=framed.txt href="/file?ms=400">Framed</a>`,
+		})
+		home.HandleFunc("/file", func(w http.ResponseWriter, r *http.Request) {
+			hold(r)
+			_, _ = io.WriteString(w, "id,total")
+		})
+		home.HandleFunc("/missing", func(w http.ResponseWriter, r *http.Request) {
+			hold(r)
+			http.NotFound(w, r)
+		})
+		dir := t.TempDir()
+		d := enter(t, b, home, session.Options{DevOrigins: ownOrigins, DevDownloadDir: func() (string, error) { return dir, nil }})
+		for _, c := range []struct {
+			control string
+			notes   []string
+		}{
+			{"Link", []string{"download completed: link.txt"}},
+			{"Script", []string{"download completed: script.txt"}},
+			{"Both", []string{"download completed: quick.txt", "download completed: slow.txt"}},
+			{"Framed", []string{"download completed: framed.txt"}},
+			{"Missing", []string{"download canceled: missing.txt"}},
+		} {
+			result := d.click(c.control)
+			has(t, result.Notes, c.notes...)
+			lacks(t, []any{result.Notes, result.Receipts}, "nothing changed", "still busy")
+		}
+		has(t, d.click("Stalled").Notes, "still busy", "a download")
+		for _, control := range []string{"Idle", "Cancelled", "Routed"} {
+			lacks(t, d.click(control).Notes, "download")
+		}
+		same(t, "the number of files", len(contents(t, dir)), 5)
+	})
 }

@@ -42,7 +42,7 @@ var (
 	// The isolated world's files share one scope.
 	worldScript = sync.OnceValue(func() string {
 		return "{" + script("state", "geometry", "sight", "sheets", "plain", "accname", "names", "looks", "controls", "recognise", "groups", "flow",
-			"walk", "read", "act", "pointer", "keys", "entry", "segments", "picker", "sweep", "drag", "upload", "element", "overlay", "messages", "polls", "animations", "settle", "marks",
+			"walk", "read", "act", "pointer", "keys", "entry", "segments", "picker", "sweep", "drag", "upload", "element", "overlay", "messages", "polls", "animations", "downloads", "settle", "marks",
 			"findings", "unseen", "overflow", "contrast", "covers", "faults", "subject", "api") + "}"
 	})
 	hookScript = script("hook", "console")

@@ -1,5 +1,5 @@
 // Says whether the work that an action caused in this document has ended.
-// Go tracks requests and navigations; this tracks timers and loading.
+// Go tracks requests and navigations; this tracks timers, loading and downloads that have yet to begin.
 
 /** Timers up to this long are always waited for: debounces, staged renders. */
 const SHORT_TIMER = 700;
@@ -25,6 +25,7 @@ function arm() {
   releasePointer();
   releaseKeys();
   forgetPolls();
+  forgetDownloads();
   watchMessages();
   restyled = true;
 }
@@ -48,6 +49,7 @@ function showsLoading() {
 /** @returns {string} what is still going on, or "" */
 function pendingWork() {
   if (document.readyState !== "complete" && performance.now() - parsedAt < LOAD_GRACE) return "the page is loading";
+  if (awaitsDownload()) return "a download";
   const timer = askHook("timers");
   if (awaitsPoll() || timer <= SHORT_TIMER || (timer <= LONG_TIMER && showsWork())) return "a timer";
   const refresh = document.querySelector("head > meta[http-equiv=refresh i]")?.getAttribute("content") ?? "";
