@@ -75,11 +75,17 @@ var varying = []struct {
 	{regexp.MustCompile(`plan-([0-9a-f]{8})\.json`), "447e6c80"},
 }
 
-// These depend on the machine's speed. The manual prints no times, and not the line that inspect adds on a busy machine.
+// These depend on the machine's speed. The manual prints no times, and not the lines that only a busy machine adds.
+// It does print ids, but they are not compared: a page that is read before it has loaded numbers the rest later.
 var (
 	milliseconds = regexp.MustCompile(`\b\d+( ?ms)\b`)
-	slowRequest  = regexp.MustCompile(`(?m)^slow request, .*\n`)
+	slowLine     = regexp.MustCompile(`(?m)^(slow request,|Note: the page was still busy) .*\n`)
+	printedID    = regexp.MustCompile(`\[e\d+\b`)
 )
+
+func withoutIDs(text string) string {
+	return printedID.ReplaceAllString(text, "[e")
+}
 
 // follower is a user who follows one page, with a machine, an app and a stand-in for Jev.
 type follower struct {
@@ -152,7 +158,7 @@ func (f *follower) compare(e *example, got string) {
 	case e.result == nil:
 	case *update:
 		e.result.body = got
-	case e.result.body != got:
+	case withoutIDs(e.result.body) != withoutIDs(got):
 		diff := udiff.Unified("the manual", "the product", e.result.body, got)
 		f.t.Errorf("the result at line %d has changed; if that is meant, run with -update:\n%s", e.result.line, diff)
 	}
@@ -230,6 +236,6 @@ func (f *follower) printed(output string) string {
 		})
 	}
 	output = milliseconds.ReplaceAllString(output, "…$1")
-	output = slowRequest.ReplaceAllString(output, "")
+	output = slowLine.ReplaceAllString(output, "")
 	return strings.TrimSuffix(output, "\n") + "\n"
 }
