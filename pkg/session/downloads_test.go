@@ -107,6 +107,7 @@ func TestAClickWaitsForTheDownloadThatItAskedFor(t *testing.T) {
 				<a download=missing.txt href="/missing?ms=400">Missing</a>
 				<a download href="/file" onclick="navigation.addEventListener('navigate', (e) => e.preventDefault(), {once: true})">Cancelled</a>
 				<a download href="/file" onclick="navigation.addEventListener('navigate', (e) => e.intercept(), {once: true})">Routed</a>
+				<a download href="/redirect?to=CROSS/empty">Elsewhere</a>
 				<a download href="/never">Stalled</a> <button>Idle</button>
 				<iframe src=/frame></iframe>`,
 			"/frame": `<a download=framed.txt href="/file?ms=400">Framed</a>`,
@@ -119,6 +120,7 @@ func TestAClickWaitsForTheDownloadThatItAskedFor(t *testing.T) {
 			hold(r)
 			http.NotFound(w, r)
 		})
+		home.HandleFunc("/empty", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
 		dir := t.TempDir()
 		d := enter(t, b, home, session.Options{DevOrigins: ownOrigins, DevDownloadDir: func() (string, error) { return dir, nil }})
 		for _, c := range []struct {
@@ -136,7 +138,7 @@ func TestAClickWaitsForTheDownloadThatItAskedFor(t *testing.T) {
 			lacks(t, []any{result.Notes, result.Receipts}, "nothing changed", "still busy")
 		}
 		has(t, d.click("Stalled").Notes, "still busy", "a download")
-		for _, control := range []string{"Idle", "Cancelled", "Routed"} {
+		for _, control := range []string{"Idle", "Cancelled", "Routed", "Elsewhere"} {
 			lacks(t, d.click(control).Notes, "download")
 		}
 		same(t, "the number of files", len(contents(t, dir)), 5)

@@ -214,6 +214,10 @@ func (t *tab) onFrameEvent(method cdproto.MethodType, e *frameEvent) {
 		}
 	case "Page.frameStartedNavigating":
 		f.navigating, f.expectedUntil = e.Navigation != "sameDocument" && e.Navigation != "historySameDocument", time.Time{}
+		if f.navigating && f.doc != nil {
+			// A download that is redirected to another origin goes on as a navigation, and the document is not told.
+			f.doc.Post("forgetDownloads")
+		}
 	case "Page.navigatedWithinDocument":
 		if f == t.main && e.URL != f.url {
 			t.logs.add("navigation", "info", e.URL, e.URL)

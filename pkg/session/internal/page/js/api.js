@@ -36,6 +36,6 @@ Object.assign(globalThis, {
     markDestination, markRow, markPlace, locateDestination, awaitDrag, inspectUpload, attachFile, expectFile, takesFile, dropFile,
     choose, chooseHidden, chosen, frameChosen,
     findFaults, describeSubject, citedElement, listLonghands,
-    settle, downloadBegan, awaitChange, pause, showPointer, hideMarks,
+    settle, downloadBegan, forgetDownloads, awaitChange, pause, showPointer, hideMarks,
   },
 });
