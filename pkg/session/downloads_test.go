@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"context"
 	"io"
 	"io/fs"
 	"net/http"
@@ -108,7 +109,7 @@ func TestAClickWaitsForTheDownloadThatItAskedFor(t *testing.T) {
 				<a download href="/file" onclick="navigation.addEventListener('navigate', (e) => e.preventDefault(), {once: true})">Cancelled</a>
 				<a download href="/file" onclick="navigation.addEventListener('navigate', (e) => e.intercept(), {once: true})">Routed</a>
 				<a download href="/redirect?to=CROSS/empty">Elsewhere</a>
-				<a download href="/never">Stalled</a> <button>Idle</button>
+				<a download=stalled.txt href="/stalled">Stalled</a> <a download=next.txt href="/next?ms=400">Next</a> <button>Idle</button>
 				<iframe src=/frame></iframe>`,
 			"/frame": `<a download=framed.txt href="/file?ms=400">Framed</a>`,
 		})
@@ -121,6 +122,17 @@ func TestAClickWaitsForTheDownloadThatItAskedFor(t *testing.T) {
 			http.NotFound(w, r)
 		})
 		home.HandleFunc("/empty", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
+		stall, release := context.WithCancel(t.Context())
+		defer release()
+		home.HandleFunc("/stalled", func(w http.ResponseWriter, _ *http.Request) {
+			<-stall.Done()
+			_, _ = io.WriteString(w, "id,total")
+		})
+		home.HandleFunc("/next", func(w http.ResponseWriter, r *http.Request) {
+			release()
+			hold(r)
+			_, _ = io.WriteString(w, "id,total")
+		})
 		dir := t.TempDir()
 		d := enter(t, b, home, session.Options{DevOrigins: ownOrigins, DevDownloadDir: func() (string, error) { return dir, nil }})
 		for _, c := range []struct {
@@ -142,5 +154,7 @@ func TestAClickWaitsForTheDownloadThatItAskedFor(t *testing.T) {
 			lacks(t, d.click(control).Notes, "download")
 		}
 		same(t, "the number of files", len(contents(t, dir)), 5)
+		// The stalled one begins while this click waits for its own.
+		has(t, d.click("Next").Notes, "download completed: next.txt")
 	})
 }

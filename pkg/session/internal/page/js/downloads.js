@@ -5,6 +5,8 @@ const MAX_ASKED_DOWNLOADS = 100;
 
 /** The downloads that the action asked for and that have yet to begin. @type {NavigateEvent[]} */
 let askedDownloads = [];
+/** The addresses of those that are no longer waited for, and that may still begin. @type {string[]} */
+let earlierDownloads = [];
 
 navigation.addEventListener("navigate", (event) => {
   if (event.downloadRequest !== null && askedDownloads.length < MAX_ASKED_DOWNLOADS) askedDownloads.push(event);
@@ -15,12 +17,20 @@ navigation.addEventListener("currententrychange", () => {
 });
 
 function forgetDownloads() {
+  const addresses = askedDownloads.filter((event) => !event.defaultPrevented).map((event) => event.destination.url);
+  earlierDownloads = earlierDownloads.concat(addresses).slice(-MAX_ASKED_DOWNLOADS);
   askedDownloads = [];
 }
 
-/** Go calls this when a download of this document begins. */
-function downloadBegan() {
-  askedDownloads = askedDownloads.filter((event) => !event.defaultPrevented).slice(1);
+/**
+ * Go calls this when a download of this document begins. One that nothing asked for by that address counts as the action's.
+ * @param {string} address where it comes from after any redirects, cut if it is long
+ */
+function downloadBegan(address) {
+  askedDownloads = askedDownloads.filter((event) => !event.defaultPrevented);
+  const asked = askedDownloads.findIndex((event) => event.destination.url === address), earlier = earlierDownloads.indexOf(address);
+  if (asked < 0 && earlier >= 0) earlierDownloads.splice(earlier, 1);
+  else askedDownloads.splice(Math.max(asked, 0), 1);
 }
 
 /** @returns {boolean} */
