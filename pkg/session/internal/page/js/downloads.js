@@ -28,7 +28,8 @@ function forgetDownloads() {
  */
 function downloadBegan(address) {
   askedDownloads = askedDownloads.filter((event) => !event.defaultPrevented);
-  const asked = askedDownloads.findIndex((event) => event.destination.url === address), earlier = earlierDownloads.indexOf(address);
+  const asked = askedDownloads.findIndex((event) => event.destination.url === address);
+  const earlier = earlierDownloads.indexOf(address);
   if (asked < 0 && earlier >= 0) earlierDownloads.splice(earlier, 1);
   else askedDownloads.splice(Math.max(asked, 0), 1);
 }
