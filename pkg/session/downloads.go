@@ -140,11 +140,10 @@ func (ts *tabSet) onDownload(e *browser.EventDownloadWillBegin) {
 		return
 	}
 	f.navigating, f.expectedUntil = false, time.Time{}
-	if f.doc != nil {
-		// A data: address holds the whole file.
-		f.doc.Post("downloadBegan", textkit.Cut(e.URL, maxEffectURL))
-	}
 	effect := ts.ledger.add(observe.Effect{Kind: observe.Download, Text: ts.logs.cleanTo(e.SuggestedFilename, 200), URL: textkit.Cut(e.URL, maxEffectURL)})
+	if f.doc != nil {
+		f.doc.Post("downloadBegan", effect.URL)
+	}
 	if why := t.downloadRefusal(f, e.URL); why != "" {
 		ts.refuseDownload(e.GUID, effect, why)
 	} else {

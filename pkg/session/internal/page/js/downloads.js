@@ -16,8 +16,13 @@ navigation.addEventListener("currententrychange", () => {
   askedDownloads = askedDownloads.filter((event) => event.destination.url !== location.href);
 });
 
+/** Leaves out those that the page cancelled, which it may do after our listener has run. @returns {NavigateEvent[]} */
+function dueDownloads() {
+  return askedDownloads.filter((event) => !event.defaultPrevented);
+}
+
 function forgetDownloads() {
-  const addresses = askedDownloads.filter((event) => !event.defaultPrevented).map((event) => event.destination.url);
+  const addresses = dueDownloads().map((event) => event.destination.url);
   earlierDownloads = earlierDownloads.concat(addresses).slice(-MAX_ASKED_DOWNLOADS);
   askedDownloads = [];
 }
@@ -27,7 +32,7 @@ function forgetDownloads() {
  * @param {string} address where it comes from after any redirects, cut if it is long
  */
 function downloadBegan(address) {
-  askedDownloads = askedDownloads.filter((event) => !event.defaultPrevented);
+  askedDownloads = dueDownloads();
   const asked = askedDownloads.findIndex((event) => event.destination.url === address);
   const earlier = earlierDownloads.indexOf(address);
   if (asked < 0 && earlier >= 0) earlierDownloads.splice(earlier, 1);
@@ -36,5 +41,5 @@ function downloadBegan(address) {
 
 /** @returns {boolean} */
 function awaitsDownload() {
-  return askedDownloads.some((event) => !event.defaultPrevented);
+  return dueDownloads().length > 0;
 }
